@@ -1,0 +1,1 @@
+"""Pixels to dice: no camera, clock, threads or game rules."""

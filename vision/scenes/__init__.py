@@ -1,0 +1,1 @@
+"""The scene renderer behind training and the simulator. The reader never imports it."""

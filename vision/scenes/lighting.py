@@ -1,0 +1,87 @@
+"""Lamps, the shadows that they cast, and how unevenly they fall."""
+
+import math
+from dataclasses import dataclass
+from itertools import product
+
+import cv2
+import numpy as np
+
+from vision.pixels import Array
+from vision.scenes.chance import Rng, noise, spread
+from vision.scenes.geometry import Pose, View
+
+CORNERS = np.array(list(product((-0.92, 0.92), repeat=3)))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Lamp:
+    direction: Array  # From the table towards the lamp.
+    power: Array
+    softness: float  # How far a shadow's edge spreads, in die widths.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Lighting:
+    """Lamps and ambient light that add up to about 1 on the table."""
+
+    lamps: tuple[Lamp, ...]
+    ambient: Array
+    sheen: float  # How much of a bright ceiling or window the top faces mirror.
+    tube: float  # The same for a strip light.
+    tube_axis: Array
+
+
+def random_lighting(rng: Rng, *, gentle: bool = False) -> Lighting:
+    """A room's light. `gentle` light is what the build guide asks for over a tray."""
+    ambient = rng.uniform(0.4, 0.8) if gentle else rng.uniform(0.12, 0.9)
+    count = 1 + int(rng.random() < 0.35)
+    warmth = np.exp(np.array([-1, 0, 1]) * rng.normal(0, 0.04 if gentle else 0.1))
+    lamps = []
+    for _ in range(count):
+        height = math.radians(rng.uniform(35, 70) if gentle else rng.uniform(14, 88))
+        bearing = rng.uniform(0, math.tau)
+        level = math.cos(height)
+        lamps.append(
+            Lamp(
+                direction=np.array([level * math.cos(bearing), level * math.sin(bearing), math.sin(height)]),
+                power=warmth * (1 - ambient) / count / max(0.4, math.sin(height)),
+                softness=spread(rng, 0.02, 0.35),
+            )
+        )
+    sheen = spread(rng, 0.02, 0.45) if not gentle and rng.random() < 0.25 else rng.uniform(0, 0.015)
+    tube = spread(rng, 0.08, 1) if not gentle and rng.random() < 0.4 else 0
+    return Lighting(
+        lamps=tuple(lamps), ambient=ambient / warmth, sheen=sheen, tube=tube, tube_axis=rng.normal(size=3)
+    )
+
+
+def light_on_table(lighting: Lighting, view: View, poses: list[Pose]) -> Array:
+    """The light that reaches each pixel of the table past the dice."""
+    corners = [pose.place(CORNERS) for pose in poses]
+    nearby = _shadow(view, corners, np.array([0, 0, 1.0]), 0.14)
+    light = (1 - 0.75 * nearby)[..., None] * lighting.ambient.astype(np.float32)
+    for lamp in lighting.lamps:
+        lit = 1 - _shadow(view, corners, lamp.direction, lamp.softness)
+        light += lit[..., None] * (lamp.power * lamp.direction[2]).astype(np.float32)
+    return cv2.resize(light, (view.width, view.height))
+
+
+def _shadow(view: View, dice: list[Array], direction: Array, softness: float) -> Array:
+    """Shadows at half size, which is all that soft edges need."""
+    mask = np.zeros((view.height // 2, view.width // 2), np.uint8)
+    for corners in dice:
+        cast = view.project(corners - np.outer(corners[:, 2] / direction[2], direction))
+        outline = cv2.convexHull(np.clip(cast[:, :2] * 8 - 8, -3e4, 3e4).astype(np.int32))
+        cv2.fillConvexPoly(mask, outline, (255,), cv2.LINE_AA, 4)
+    return cv2.GaussianBlur(mask.astype(np.float32) / 255, (0, 0), softness * view.die_px / 2 + 0.2)
+
+
+def unevenness(rng: Rng, view: View) -> Array:
+    """A gain for each pixel: fall-off, and sometimes the shadow of an arm or a phone."""
+    shape = (view.height // 4, view.width // 4)
+    gain = np.exp(noise(rng, shape, view.die_px * rng.uniform(1, 4)) * rng.uniform(0, 0.35))
+    if rng.random() < 0.25:
+        edge = noise(rng, shape, view.die_px * rng.uniform(0.4, 2)) * spread(rng, 2, 25)
+        gain *= 1 - rng.uniform(0.3, 0.85) * np.clip(edge, 0, 1)
+    return cv2.resize(gain, (view.width, view.height))

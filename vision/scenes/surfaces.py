@@ -1,0 +1,147 @@
+"""Tables, mats and floors, including the busy ones that look most like pips."""
+
+import math
+import string
+from collections.abc import Callable
+
+import cv2
+import numpy as np
+
+from vision.pixels import Array
+from vision.scenes.chance import Rng, any_paint, clouds, mixed, noise, paint, pick, spread, tinted
+
+Shape = tuple[int, int]
+Surface = Callable[[Rng, Shape, float], Array]
+
+
+def plain(rng: Rng, shape: Shape, die_px: float) -> Array:
+    """Paper, plastic, felt or stone."""
+    field = clouds(rng, shape, die_px * spread(rng, 0.2, 4)) * spread(rng, 0.005, 0.2)
+    field += noise(rng, shape, rng.uniform(1, 3)) * spread(rng, 0.005, 0.2)
+    return tinted(np.exp(field), any_paint(rng))
+
+
+def paper(rng: Rng, shape: Shape, die_px: float) -> Array:
+    """A white sheet, on which a white die has hardly any outline."""
+    field = 1 + noise(rng, shape, die_px * 3) * 0.03
+    return tinted(field, paint(rng.uniform(0, 360), rng.uniform(0, 0.06), rng.uniform(0.75, 0.97)))
+
+
+def wood(rng: Rng, shape: Shape, die_px: float) -> Array:
+    streaks = clouds(rng, shape, max(1.5, die_px * spread(rng, 0.05, 0.5)), rng.uniform(6, 30))
+    rings = np.sin(noise(rng, shape, die_px * rng.uniform(1, 4), 4) * rng.uniform(3, 16))
+    pores = np.maximum(noise(rng, shape, 1.5, rng.uniform(2, 8)) - 1, 0)
+    field = streaks * spread(rng, 0.04, 0.3) + rings * spread(rng, 0.02, 0.2) - pores * rng.uniform(0, 0.6)
+    colour = paint(rng.uniform(10, 45), rng.uniform(0.08, 0.85), rng.uniform(0.3, 0.9))
+    return tinted(np.exp(_turned(rng, field)), colour)
+
+
+def carpet(rng: Rng, shape: Shape, die_px: float) -> Array:
+    """Tufts, gravel or speckled stone."""
+    cell_px = max(1.3, die_px * spread(rng, 0.04, 0.4))
+    field = _turned(rng, clouds(rng, shape, cell_px, spread(rng, 1, 3)))
+    if rng.random() < 0.5:
+        return tinted(np.exp(field * rng.uniform(0.25, 0.8)), any_paint(rng) * 0.7)
+    share = np.clip((field - rng.uniform(-0.3, 1.3)) * spread(rng, 0.7, 5), 0, 1)
+    return mixed(any_paint(rng), any_paint(rng), share)
+
+
+def lattice(rng: Rng, shape: Shape, die_px: float) -> Array:
+    """Weave, mesh, tiles, checks, stripes or dots, in straight rows or in rings."""
+    y, x = np.indices(shape, np.float32)
+    x -= rng.uniform(-0.3, 1.3) * shape[1]
+    y -= rng.uniform(-0.3, 1.3) * shape[0]
+    period_px = max(3, die_px * spread(rng, 0.1, 2))
+    if rng.random() < 0.3:
+        x, y = np.hypot(x, y), np.arctan2(y, x) * rng.uniform(0.3, 1) * shape[0]
+    angle, wobble = rng.uniform(0, math.pi), noise(rng, shape, period_px * 4) * spread(rng, 0.03, 1.5)
+    skew = math.pi / 2 + rng.normal(0, 0.25)
+    u, v = (
+        np.sin((x * math.cos(a) + y * math.sin(a)) * (math.tau / period_px) + wobble)
+        for a in (angle, angle + skew)
+    )
+    field: Array = [u * v, np.maximum(u, v), (u + v) / 2, u][rng.integers(4)]
+    field = field + noise(rng, shape, max(1.5, period_px / 2)) * spread(rng, 0.01, 0.5)
+    share = np.clip((field - rng.uniform(-0.2, 0.85)) * spread(rng, 1, 10) + 0.5, 0, 1)
+    ground = any_paint(rng)
+    other = any_paint(rng) if rng.random() < 0.5 else ground * spread(rng, 0.03, 0.7)
+    return mixed(ground, other, share) if rng.random() < 0.5 else mixed(other, ground, share)
+
+
+def printed(rng: Rng, shape: Shape, die_px: float) -> Array:
+    """Overlapping leaves, shapes and strokes, as on a game board or a tablecloth."""
+    inks = [_ink(any_paint(rng)) for _ in range(rng.integers(2, 8))]
+    sheet = np.full((*shape, 3), inks[0], np.uint8)
+    for _ in range(int(spread(rng, 15, 160) * shape[0] * shape[1] / 5e4)):
+        centre, ink = rng.random(2) * shape[::-1], inks[rng.integers(len(inks))]
+        size, kind = die_px * spread(rng, 0.08, 1.6), rng.random()
+        if kind < 0.5:
+            box = (tuple(centre), (size * 2, size * spread(rng, 0.2, 2)), rng.uniform(0, 180))
+            cv2.ellipse(sheet, box, ink, -1 if kind < 0.4 else 2, cv2.LINE_AA)
+            continue
+        points = (centre + rng.normal(0, size, (rng.integers(3, 6), 2))).astype(np.int32)
+        if kind < 0.75:
+            cv2.fillPoly(sheet, [points], ink, cv2.LINE_AA)
+        else:
+            cv2.polylines(sheet, [points], False, ink, int(rng.integers(1, 5)), cv2.LINE_AA)
+    return _linear(sheet)
+
+
+def lettering(rng: Rng, shape: Shape, die_px: float) -> Array:
+    """A newspaper, a score sheet or a box lid."""
+    sheet = np.zeros(shape, np.uint8)
+    line_px = max(7, die_px * spread(rng, 0.25, 1.8))
+    for y in np.arange(0, shape[0] + line_px, line_px * rng.uniform(1.1, 2.5)):
+        text = words(rng, int(2 * shape[1] / line_px))
+        cv2.putText(sheet, text, (0, int(y)), 0, line_px / 28, (255,), max(1, int(line_px / 9)), cv2.LINE_AA)
+    ground, ink = (
+        (any_paint(rng), any_paint(rng)) if rng.random() < 0.5 else (paint(0, 0, 0.9), paint(0, 0, 0.15))
+    )
+    return mixed(ground, ink, _turned(rng, sheet.astype(np.float32) / 255))
+
+
+SURFACES: dict[Surface, float] = {
+    plain: 20, paper: 10, wood: 18, carpet: 14, lattice: 20, printed: 12, lettering: 6,
+}  # fmt: skip
+
+
+def random_surface(rng: Rng, shape: Shape, die_px: float) -> Array:
+    """Any surface, sometimes with a tray, a plate or a mat on it."""
+    surface = pick(rng, SURFACES)(rng, shape, die_px)
+    if rng.random() < 0.3:
+        outline = (
+            rng.uniform(0.25, 0.75, 2) * shape[::-1],
+            rng.uniform(0.35, 1.3) * rng.uniform(0.8, 1.2, 2) * shape,
+        )
+        box = (tuple(outline[0]), tuple(outline[1]), rng.uniform(0, 180))
+        rim_px, masks = int(die_px * spread(rng, 0.05, 0.8)) + 1, np.zeros((2, *shape), np.uint8)
+        if rng.random() < 0.5:
+            points = cv2.boxPoints(box).astype(np.int32)
+        else:
+            x, y, a, b = (int(n) for n in (*outline[0], *outline[1] / 2))
+            points = np.array(cv2.ellipse2Poly((x, y), (a, b), 0, 0, 360, 4), np.int32)
+        cv2.fillPoly(masks[0], [points], (255,), cv2.LINE_AA)
+        cv2.polylines(masks[1], [points], True, (255,), rim_px, cv2.LINE_AA)
+        inside, rim = masks.astype(np.float32) / 255
+        surface = mixed(surface, pick(rng, SURFACES)(rng, shape, die_px), inside)
+        surface = mixed(surface, any_paint(rng), rim)
+    return surface
+
+
+def words(rng: Rng, length: int) -> str:
+    letters = string.ascii_letters + string.digits + "  ..::%"
+    return "".join(letters[i] for i in rng.integers(len(letters), size=length))
+
+
+def _turned(rng: Rng, field: Array) -> Array:
+    height, width = field.shape
+    matrix = cv2.getRotationMatrix2D((width / 2, height / 2), rng.uniform(0, 360), 1)
+    return cv2.warpAffine(field, matrix, (width, height), borderMode=cv2.BORDER_REFLECT)
+
+
+def _ink(colour: Array) -> tuple[float, ...]:
+    return tuple(float(c) for c in np.sqrt(colour) * 255)
+
+
+def _linear(sheet: Array) -> Array:
+    return np.square(sheet.astype(np.float32) / 255)

@@ -1,0 +1,1 @@
+"""Rebuilds the models from rendered scenes. Needs torch, and is left out of the wheel."""

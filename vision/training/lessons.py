@@ -1,0 +1,231 @@
+"""What each network is shown, and how its answers are marked."""
+
+import math
+from typing import Protocol
+
+import cv2
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from vision import faces, locate
+from vision.network import prepared
+from vision.pixels import Array, Frame, scaled
+from vision.scenes.chance import Rng, pick, spread
+from vision.training.networks import Faces, Locator
+from vision.training.samples import BORDERLINE, DIE, SIDE_PX
+
+
+class Lesson(Protocol):
+    @property
+    def network(self) -> nn.Module: ...
+
+    def losses(self) -> dict[str, Tensor]:
+        """The losses on a new batch."""
+
+
+def _batch(frames: list[Frame]) -> Tensor:
+    pixels = torch.from_numpy(np.stack([prepared(frame) for frame in frames]))
+    return pixels.contiguous(memory_format=torch.channels_last)
+
+
+def _regraded(frame: Frame, rng: Rng) -> Frame:
+    """The same scene from a slightly different camera."""
+    gains = np.exp(rng.normal(0, 0.035, 3) + rng.normal(-0.03, 0.12))
+    return cv2.transform(frame, np.column_stack([np.diag(gains), np.full(3, rng.normal(0, 4))]))
+
+
+class Locating:
+    """Tiles of scenes, shrunk as the search shrinks them."""
+
+    TILE_PX = 96
+    BATCH = 32
+
+    def __init__(self, samples: Array, rng: Rng) -> None:
+        self.network = Locator()
+        self._frames, self._dice, self._rng = samples["frame"], np.array(samples["dice"]), rng
+        # Scenes are shown again in proportion to how badly they went.
+        self._trouble = np.full(len(samples), 2.0)
+
+    def losses(self) -> dict[str, Tensor]:
+        chosen = self._rng.choice(len(self._trouble), self.BATCH, p=self._trouble / self._trouble.sum())
+        # The coarsest levels of the search are tiny pictures that are mostly border.
+        tile_px = pick(self._rng, {self.TILE_PX: 10, 40: 1, 24: 1})
+        tiles, maps = zip(*(self._tile(index, tile_px) for index in chosen), strict=True)
+        heat, counted, placed, place = torch.split(torch.from_numpy(np.stack(maps)), [1, 1, 1, 3], 1)
+        outputs = functional.pixel_shuffle(self.network(_batch(list(tiles))).float(), 2)
+        score = outputs[:, :1]
+        miss = functional.binary_cross_entropy_with_logits(score, heat, reduction="none")
+        miss = (miss * (score.sigmoid() - heat).square() * counted).sum((1, 2, 3))
+        self._trouble[chosen] = 0.5 + miss.detach().clamp(max=2.5).numpy()
+        off = (functional.smooth_l1_loss(outputs[:, 1:], place, reduction="none", beta=0.05) * placed).sum()
+        return {"heat": miss.mean(), "place": 2 * off / (placed.sum() + 1)}
+
+    def _tile(self, index: int, tile_px: int) -> tuple[Frame, Array]:
+        rng, dice = self._rng, self._dice[index]
+        dice = dice[dice["size"] > 0]
+        size = float(dice["size"].mean()) if len(dice) else spread(rng, 14, 40)
+        if tile_px < self.TILE_PX and rng.random() < 0.6:
+            scale = tile_px / SIDE_PX * rng.uniform(1, 1.3)
+        elif rng.random() < (0.7 if size > 60 else 0.12):
+            scale = spread(rng, 0.25, 1.6)
+        else:
+            scale = min(1.3, spread(rng, locate.SMALLEST_PX - 1, locate.LARGEST_PX) / size)
+        frame = scaled(np.asarray(self._frames[index]), scale)
+        side = frame.shape[0]
+        x, y, sizes = (dice[field] * side / SIDE_PX for field in ("x", "y", "size"))
+        if rng.random() < 0.5:
+            frame, x = cv2.flip(frame, 1), side - x
+        if rng.random() < 0.4:
+            frame, x, y = cv2.transpose(frame), y, x
+        if rng.random() < 0.2:
+            frame = frame[..., rng.permutation(3)]
+        left, top = rng.integers(max(0, side - tile_px) + 1, size=2)
+        tile = np.ascontiguousarray(frame[top : top + tile_px, left : left + tile_px])
+        spare = tile_px - tile.shape[0]
+        tile = cv2.copyMakeBorder(tile, 0, spare, 0, spare, cv2.BORDER_CONSTANT, value=cv2.mean(tile))
+        return _regraded(tile, rng), self._maps(tile_px, x - left, y - top, sizes, dice["visible"])
+
+    def _maps(self, tile_px: int, xs: Array, ys: Array, sizes: Array, visible: Array) -> Array:
+        """Heat, where heat counts, where place counts, then the three planes of place."""
+        cells = tile_px // locate.CELL_PX
+        down, across = (np.indices((cells, cells), np.float32) + 0.5) * locate.CELL_PX
+        maps = np.zeros((6, cells, cells), np.float32)
+        maps[1] = 1
+        for x, y, size, share in np.column_stack([xs, ys, sizes, visible]).tolist():
+            outside = max(-x, -y, x - tile_px, y - tile_px)
+            if outside > size or not locate.SMALLEST_PX * 0.6 < size < locate.LARGEST_PX * 1.5:
+                continue
+            away = np.hypot(across - x, down - y)
+            in_range = locate.SMALLEST_PX * 0.88 < size < locate.LARGEST_PX * 1.12
+            if not in_range or share < 0.4 or outside > 0:
+                maps[1, away < size * 0.55] = 0
+                continue
+            away = np.maximum(away - away.min(), 0)
+            maps[0] = np.maximum(maps[0], np.exp(-0.5 * (away / (0.13 * size + 0.6)) ** 2))
+            near = away < 0.22 * size
+            maps[2, near] = 1
+            maps[3, near] = (x - across[near]) / locate.USUAL_PX
+            maps[4, near] = (y - down[near]) / locate.USUAL_PX
+            maps[5, near] = math.log(size / locate.USUAL_PX)
+        return maps
+
+
+class Naming:
+    """Crops of dice, and of everything that the locator might take for one."""
+
+    BATCH = 96
+    DICE = 70
+    # How many spots that are no die each scene offers, beside its decoys.
+    BLANKS = 6
+
+    def __init__(self, samples: Array, rng: Rng, phantoms: Array | None = None) -> None:
+        """`phantoms` are rows of scene, x, y, size and score where the locator saw a false die."""
+        self.network = Faces()
+        self._frames, self._dice, self._rng = samples["frame"], np.array(samples["dice"]), rng
+        self._shown = np.argwhere((self._dice["size"] > 0) & (self._dice["visible"] > 0.4))
+        self._blanks = self._find_blanks(np.array(samples["decoys"]))
+        # Crops are shown again in proportion to how badly they went.
+        self._trouble = [np.full(len(self._shown), 0.5), np.full(len(self._blanks), 0.1)]
+        if phantoms is not None:
+            weights = phantoms[:, 4] ** 2
+            weights *= self._trouble[1].sum() / weights.sum()
+            self._blanks = np.vstack([self._blanks, phantoms[:, :4]])
+            self._trouble[1] = np.append(self._trouble[1], weights)
+
+    def _find_blanks(self, decoys: Array) -> Array:
+        """Rows of scene, x, y and size: decoys, bare table, single pips, and groups of dice."""
+        rng, scenes = self._rng, len(decoys)
+        spots = rng.uniform(4, SIDE_PX - 4, (scenes, self.BLANKS, 3))
+        spots[..., 2] = np.exp(rng.uniform(math.log(13), math.log(200), (scenes, self.BLANKS)))
+        for slot, (low, high) in enumerate([(0.2, 0.5), (1.9, 3.2)]):
+            die = self._dice[:, slot]
+            near = (
+                np.column_stack([die["x"], die["y"]]) + rng.normal(0, 0.4, (scenes, 2)) * die["size"][:, None]
+            )
+            beside = np.column_stack([near, die["size"] * rng.uniform(low, high, scenes)])
+            spots[:, slot] = np.where(beside[:, 2:] > 8, beside, spots[:, slot])
+        spots = np.concatenate([spots, decoys, decoys * (1, 1, 0.75)], 1)
+        blank = np.nonzero(is_blank(spots, self._dice[:, None]))
+        return np.column_stack([blank[0], spots[blank]])
+
+    def _draw(self, pool: int, count: int) -> Array:
+        trouble = self._trouble[pool]
+        offered = self._rng.integers(len(trouble), size=count * 64)
+        return self._rng.choice(offered, count, p=trouble[offered] / trouble[offered].sum())
+
+    def losses(self) -> dict[str, Tensor]:
+        picks = self._draw(0, self.DICE), self._draw(1, self.BATCH - self.DICE)
+        crops, dice = zip(*(self._die_crop(*self._shown[i]) for i in picks[0]), strict=True)
+        blanks = [self._blank_crop(*self._blanks[i]) for i in picks[1]]
+        outputs, pips = (t.float() for t in self.network.with_pips(_batch([*crops, *blanks])))
+        labels = np.concatenate(dice)
+        truth = {name: torch.from_numpy(labels[name].copy()) for name in DIE.names or ()}
+
+        kinds = functional.pad(truth["kind"].long(), (0, len(blanks)), value=faces.NO_DIE)
+        logs = outputs[:, faces.KINDS].log_softmax(1)
+        exact = -logs.gather(1, kinds.clamp(min=0)[:, None])[:, 0]
+        miss = torch.where(kinds == BORDERLINE, -logs[:, 1:].logsumexp(1), exact)
+        felt = miss.detach().clamp(max=1).numpy()
+        self._trouble[0][picks[0]] = 0.25 + 0.6 * felt[: self.DICE]
+        self._trouble[1][picks[1]] = np.minimum(self._trouble[1][picks[1]] * 0.4 + 2 * felt[self.DICE :], 4)
+
+        outputs, pips = outputs[: self.DICE], pips[: self.DICE]
+        readable = ((truth["kind"] > 0) & (truth["kind"] < faces.UNREADABLE)).float()
+        place = torch.stack([truth["x"], truth["y"], truth["size"]], 1)
+        slant = functional.smooth_l1_loss(
+            outputs[:, faces.SLANT], truth["slant"], reduction="none", beta=0.05
+        )
+        marks = functional.binary_cross_entropy_with_logits(pips, _pip_maps(truth["pips"]), reduction="none")
+        return {
+            "kind": miss.mean(),
+            "colour": 0.3 * functional.cross_entropy(outputs[:, faces.HUES], truth["colour"].long()),
+            "place": 2 * functional.smooth_l1_loss(outputs[:, faces.PLACE], place, beta=0.05),
+            "slant": (slant.mean(1) * readable).mean(),
+            "pips": 12 * (marks.mean((1, 2)) * readable).mean(),
+        }
+
+    def _die_crop(self, scene: int, slot: int) -> tuple[Frame, Array]:
+        """A loosely aimed crop, and the die's label in shares of the size aimed at."""
+        rng, label = self._rng, self._dice[scene, slot : slot + 1].copy()
+        die, slack = label[0], 2 if rng.random() < 0.2 else 1
+        x, y = (die["x"], die["y"]) + np.clip(rng.normal(0, 0.06 * slack, 2), -0.28, 0.28) * die["size"]
+        size = float(die["size"] * math.exp(np.clip(rng.normal(0, 0.1 * slack), -0.4, 0.4)))
+        left, top, side = faces.window(x, y, size)
+        crop = faces.crop(np.asarray(self._frames[scene]), x, y, size)
+        x, y, size = left + side / 2, top + side / 2, side / faces.CROP_WIDTHS
+        turn = np.eye(2)
+        if rng.random() < 0.5:
+            crop, turn = cv2.flip(crop, 1), np.diag([-1.0, 1])
+        if np.hypot(*die["slant"]) < 0.55:
+            for _ in range(rng.integers(4)):
+                crop, turn = cv2.rotate(crop, cv2.ROTATE_90_CLOCKWISE), np.array([[0, -1], [1, 0]]) @ turn
+        die["x"], die["y"] = turn @ (die["x"] - x, die["y"] - y) / size
+        die["size"] = math.log(die["size"] / size)
+        die["slant"] = turn @ die["slant"]
+        die["pips"] = (die["pips"] - (x, y)) @ turn.T / size
+        return _regraded(crop, rng), label
+
+    def _blank_crop(self, scene: float, x: float, y: float, size: float) -> Frame:
+        rng = self._rng
+        x, y = rng.normal((x, y), 0.03 * size)
+        crop = faces.crop(np.asarray(self._frames[int(scene)]), x, y, size * spread(rng, 0.93, 1.07))
+        return _regraded(np.ascontiguousarray(np.rot90(crop, int(rng.integers(4)))), rng)
+
+
+def is_blank(spots: Array, dice: Array) -> Array:
+    """For each x, y and size: whether it is a poor match for every one of a scene's dice."""
+    x, y, size = (spots[..., i, None] for i in range(3))
+    close = np.hypot(x - dice["x"], y - dice["y"]) < 0.6 * dice["size"]
+    alike = (size > 0.52 * dice["size"]) & (size < 1.85 * dice["size"])
+    return np.asarray(~(close & alike).any(-1) & (spots[..., 2] > 8))
+
+
+def _pip_maps(pips: Tensor) -> Tensor:
+    cells = faces.CROP_PX // 2
+    steps = ((torch.arange(cells) + 0.5) / cells - 0.5) * faces.CROP_WIDTHS
+    across, down = (
+        torch.exp((-0.5 * ((steps - pips[..., i, None]) / 0.065) ** 2).clamp(min=-20)) for i in (0, 1)
+    )
+    return (down[..., :, None] * across[..., None, :]).amax(1)
