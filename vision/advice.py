@@ -1,0 +1,78 @@
+"""Works out why a frame cannot be read, in words that a player can act on.
+
+The advice is to press again, not to throw again, so that refusals cannot bias the throw. Only a
+leaning die, which has no top face, is thrown again.
+"""
+
+from itertools import permutations
+
+import cv2
+import numpy as np
+
+from vision.faces import UNREADABLE, Face, crop, top_of
+from vision.pixels import Frame, within
+from vision.results import Reason, Refusal
+
+LEANING = "A die is leaning, so no face is on top. Throw that die again."
+DARK = "It is too dark to be sure. Add light and try again."
+# The brightest part of a dark picture is below this level.
+DARK_LEVEL = 60
+# Flat dice differ in slant only by perspective. These bound the lens: the slant that it adds from
+# one corner of a frame to the opposite one.
+LEAST_PERSPECTIVE, MOST_PERSPECTIVE = 0.0, 1.3
+# The slant, as a sine, that perspective may leave unexplained.
+MOST_LEAN = 0.42
+
+
+def for_nothing(frame: Frame) -> Refusal:
+    if _highlight(within(frame, 160)) < DARK_LEVEL / 2:
+        return Refusal(Reason.UNCLEAR, DARK)
+    return Refusal(Reason.NO_DICE, "I see no dice. Put them in view and try again.")
+
+
+def for_doubt(frame: Frame, face: Face) -> tuple[Reason, str]:
+    spot, (height, width) = face.spot, frame.shape[:2]
+    around = crop(frame, spot.x, spot.y, spot.size)
+    if min(spot.x, spot.y, width - spot.x, height - spot.y) < 0.6 * spot.size:
+        return Reason.CUT_OFF, "A die is cut off by the edge of the picture. Slide it in and try again."
+    if _highlight(around) < DARK_LEVEL:
+        return Reason.UNCLEAR, DARK
+    if focus_score(around) < 30:
+        return Reason.UNCLEAR, "The picture is too blurred to be sure. Check the focus and try again."
+    if (top_of(frame, face).min(2) > 245).mean() > 0.3:
+        return Reason.UNCLEAR, "There is glare on a die. Move or soften the light and try again."
+    if face.kinds[UNREADABLE] > 0.5:
+        return (
+            Reason.COVERED,
+            "A die is partly covered. Clear the view and try again. If it leans, throw it again.",
+        )
+    return Reason.UNCLEAR, "I am not sure of one die. Slide it to a clear, evenly lit spot and try again."
+
+
+def leaning(frame: Frame, faces: list[Face]) -> Face | None:
+    """The die whose slant no camera explains, given the others."""
+    diagonal = float(np.hypot(*frame.shape[:2]))
+    odd: list[Face] = []
+    for a, b in permutations(faces, 2):
+        apart = np.array([a.spot.x - b.spot.x, a.spot.y - b.spot.y]) / diagonal
+        differ = a.slant - b.slant
+        lens = np.clip(differ @ apart / (apart @ apart + 1e-9), LEAST_PERSPECTIVE, MOST_PERSPECTIVE)
+        if np.hypot(*(differ - lens * apart)) > MOST_LEAN:
+            odd.append(a)
+    return max(odd, key=lambda face: float(np.hypot(*face.slant)), default=None)
+
+
+def focus_score(frame: Frame) -> float:
+    """How steep the strongest edges are, from 0 to about 100, whatever the brightness."""
+    grey = cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY).astype(np.float32)
+    fine, coarse = (
+        cv2.morphologyEx(cv2.blur(grey, (2, 2)), cv2.MORPH_GRADIENT, np.ones((n, n), np.uint8))
+        for n in (2, 9)
+    )
+    strong = max(20, grey.size // 2000)
+    steepest, deepest = (np.partition(edges.ravel(), -strong)[-strong:].mean() for edges in (fine, coarse))
+    return float(100 * steepest / (deepest + 8))
+
+
+def _highlight(frame: Frame) -> float:
+    return float(np.percentile(frame.max(2), 99))

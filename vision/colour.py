@@ -1,0 +1,65 @@
+"""Tells which of two dice is which colour."""
+
+import math
+
+from procedure.dice import Colour
+from vision.results import Reason, Refusal, Sighting
+
+# Typical blue, green and red levels. Only their ratios matter.
+TYPICAL = {
+    Colour.WHITE: (225, 230, 230),
+    Colour.BLUE: (140, 70, 35),
+    Colour.RED: (40, 35, 180),
+    Colour.GREEN: (70, 130, 35),
+    Colour.YELLOW: (50, 190, 220),
+    Colour.BLACK: (30, 30, 30),
+}
+# The classifier must give each die at least this chance of its colour.
+LEAST_ODDS = 0.3
+# And the two must differ, in the direction that their colours do, by this much on a log scale.
+LEAST_HUE_GAP = 0.14
+LEAST_GAP = 0.45
+
+GREYSCALE = "This photo is greyscale, so I cannot tell the colours. Use a colour photo."
+
+
+def tell_apart(
+    a: Sighting, b: Sighting, colours: tuple[Colour, Colour]
+) -> tuple[Sighting, Sighting] | Refusal:
+    """The two dice in the order of `colours`.
+
+    Light tints both dice alike, so comparing them exposes two white dice that look blue.
+    """
+    for first, second in ((a, b), (b, a)):
+        odds = min(first.colour_odds[colours[0]], second.colour_odds[colours[1]])
+        if odds >= LEAST_ODDS and _differ_as(first, second, colours):
+            return first, second
+    wanted = f"one {colours[0]} and one {colours[1]}"
+    if {a.colour, b.colour} == set(colours):
+        message = f"I cannot tell the colours apart. Use {wanted}, in whiter light."
+    elif a.colour is b.colour:
+        message = f"Both dice look {_named(a)}. Use {wanted}."
+    else:
+        message = f"One die looks {_named(a)} and one {_named(b)}. Use {wanted}."
+    return Refusal(Reason.COLOURS, message, (a, b))
+
+
+def _named(die: Sighting) -> str:
+    return "another colour" if die.colour is Colour.OTHER else die.colour
+
+
+def _differ_as(first: Sighting, second: Sighting, colours: tuple[Colour, Colour]) -> bool:
+    seen = _log_ratio(first.body, second.body)
+    expected = _log_ratio(TYPICAL[colours[0]], TYPICAL[colours[1]])
+    if _along(seen, expected) < LEAST_GAP:
+        return False
+    hue = [level - sum(expected) / 3 for level in expected]
+    return math.hypot(*hue) < 0.1 or _along(seen, hue) >= LEAST_HUE_GAP
+
+
+def _log_ratio(a: tuple[float, ...], b: tuple[float, ...]) -> list[float]:
+    return [math.log((x + 8) / (y + 8)) for x, y in zip(a, b, strict=True)]
+
+
+def _along(vector: list[float], direction: list[float]) -> float:
+    return sum(v * d for v, d in zip(vector, direction, strict=True)) / math.hypot(*direction)

@@ -1,0 +1,133 @@
+"""Looks closely at one place, several times over: is it a die, and what does it show?"""
+
+import math
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from procedure.dice import Colour
+from vision.network import Network
+from vision.pixels import Array, Frame, resized
+from vision.results import Sighting, Spot
+
+CROP_PX = 48
+CROP_WIDTHS = 1.9
+# The kinds of crop are the six faces and these two.
+NO_DIE, UNREADABLE = 0, 7
+COLOURS = tuple(Colour)
+KINDS, HUES, PLACE, SLANT = slice(0, 8), slice(8, 15), slice(15, 18), slice(18, 20)
+OUTPUTS = 20
+
+# Each look's zoom, and whether it is mirrored. None is turned: in a tilted photo, up tells the
+# top face from the sides.
+LOOKS = ((1.0, False), (1.0, True), (0.9, False), (1.1, True), (1.1, False), (0.9, True))
+# Two looks that are both this sure settle it; anything less gets all of them.
+PLAIN_TO_SEE = 0.995
+
+
+@dataclass(frozen=True, kw_only=True)
+class Face:
+    """The mean of the looks at one place."""
+
+    spot: Spot
+    kinds: Array
+    colours: Array
+    slant: Array  # The top face's normal, right and down, as the camera sees it.
+
+    @property
+    def presence(self) -> float:
+        """The chance that this is a die at all."""
+        return 1 - float(self.kinds[NO_DIE])
+
+    @property
+    def value(self) -> int:
+        return 1 + int(self.kinds[1:UNREADABLE].argmax())
+
+    @property
+    def confidence(self) -> float:
+        return float(self.kinds[self.value])
+
+    def given(self, odds: float) -> "Face":
+        """This face, with other evidence multiplying the odds that it is a die."""
+        kinds = self.kinds * odds
+        kinds[NO_DIE] = self.kinds[NO_DIE]
+        return replace(self, kinds=kinds / kinds.sum())
+
+
+def window(x: float, y: float, size: float) -> tuple[int, int, int]:
+    """The left, top and side of the square around a die."""
+    side = max(4, round(size * CROP_WIDTHS))
+    return round(x - side / 2), round(y - side / 2), side
+
+
+def crop(frame: Frame, x: float, y: float, size: float) -> Frame:
+    """The square around a die, as the classifier takes it. Beyond the frame it is flat grey."""
+    left, top, side = window(x, y, size)
+    inside = frame[max(0, top) : max(0, top + side), max(0, left) : max(0, left + side)]
+    if inside.shape[:2] != (side, side):
+        padded = np.full((side, side, 3), 128, np.uint8)
+        down, across = max(0, -top), max(0, -left)
+        padded[down : down + inside.shape[0], across : across + inside.shape[1]] = inside
+        inside = padded
+    return resized(inside, CROP_PX, CROP_PX)
+
+
+def examine(network: Network, frame: Frame, spot: Spot) -> Face:
+    """What lies at a spot. Each look is aimed by the one before."""
+    looks: list[Face] = []
+    for zoom, mirrored in LOOKS:
+        looks.append(_look(network, frame, spot, zoom, mirrored))
+        if len(looks) <= 2 and looks[-1].presence > 0.5:
+            spot = looks[-1].spot
+        surest = np.min([look.kinds for look in looks], 0)
+        if surest[NO_DIE] > PLAIN_TO_SEE or (len(looks) == 2 and surest.max() > PLAIN_TO_SEE):
+            break
+    return Face(
+        spot=spot,
+        kinds=np.mean([look.kinds for look in looks], 0),
+        colours=np.mean([look.colours for look in looks], 0),
+        slant=np.mean([look.slant for look in looks], 0),
+    )
+
+
+def _look(network: Network, frame: Frame, spot: Spot, zoom: float, mirrored: bool) -> Face:
+    left, top, side = window(spot.x, spot.y, spot.size * zoom)
+    pixels = crop(frame, spot.x, spot.y, spot.size * zoom)
+    outputs = network([cv2.flip(pixels, 1) if mirrored else pixels])[0]
+    dx, dy, log_size = np.clip(outputs[PLACE], -0.5, 0.5).tolist()
+    size, sign = side / CROP_WIDTHS, -1 if mirrored else 1
+    return Face(
+        spot=Spot(
+            x=left + side / 2 + sign * dx * size, y=top + side / 2 + dy * size, size=size * math.exp(log_size)
+        ),
+        kinds=_chances(outputs[KINDS]),
+        colours=_chances(outputs[HUES]),
+        slant=outputs[SLANT] * (sign, 1),
+    )
+
+
+def _chances(scores: Array) -> Array:
+    weights = np.exp(scores - scores.max())
+    return np.asarray(weights / weights.sum())
+
+
+def top_of(frame: Frame, face: Face) -> Frame:
+    """The middle of the top face, at a fixed size."""
+    spot = face.spot
+    x, y = (spot.x, spot.y) + face.slant * spot.size / 2
+    return crop(frame, x, y, spot.size * 0.72 / CROP_WIDTHS)
+
+
+def sighting(frame: Frame, face: Face) -> Sighting:
+    body = np.median(top_of(frame, face)[::4, ::4].reshape(-1, 3), 0)
+    return Sighting(
+        x=face.spot.x,
+        y=face.spot.y,
+        size=face.spot.size,
+        value=face.value,
+        confidence=face.confidence,
+        colour=COLOURS[int(face.colours.argmax())],
+        colour_odds=dict(zip(COLOURS, face.colours.tolist(), strict=True)),
+        body=tuple(body.tolist()),
+    )

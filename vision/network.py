@@ -1,0 +1,35 @@
+"""Runs an ONNX model in OpenCV, on pixels prepared just as they were in training."""
+
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from vision.pixels import Array, Frame
+from vision.results import ModelError
+
+MODELS = Path(__file__).parent / "models"
+# On a log scale a shadow only adds a constant. The 20 keeps noise in the dark from growing.
+LOG_LEVELS = (2 * np.log(np.arange(256) + 20)).astype(np.float32)
+
+
+def prepared(frame: Frame) -> Array:
+    """A frame as a network takes it: channels first, on a log scale, with a mean of 0."""
+    planes = np.stack([cv2.LUT(plane, LOG_LEVELS) for plane in cv2.split(frame)])
+    planes -= planes[:, ::2, ::2].mean()
+    return planes
+
+
+class Network:
+    """One model. Not to be shared between threads."""
+
+    def __init__(self, path: Path) -> None:
+        try:
+            self._net = cv2.dnn.readNetFromONNX(np.frombuffer(path.read_bytes(), np.uint8))
+        except (OSError, cv2.error) as error:
+            raise ModelError(f"The model {path} is missing or damaged. Install Bluesday again.") from error
+
+    def __call__(self, frames: list[Frame]) -> Array:
+        """The outputs for frames of one size, a row each."""
+        self._net.setInput(np.stack([prepared(frame) for frame in frames]))
+        return np.array(self._net.forward())

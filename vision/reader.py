@@ -1,0 +1,84 @@
+"""Reads every die in a frame, or refuses."""
+
+import hashlib
+from pathlib import Path
+
+from vision import advice
+from vision.faces import Face, examine, sighting
+from vision.locate import locate, same_die
+from vision.network import MODELS, Network
+from vision.pixels import Frame
+from vision.results import Outcome, Reading, Reason, Refusal, Spot
+
+# Higher misreads fewer dice and refuses more. docs/reader.md says how this was set.
+SURE = 0.9
+# A find at least this likely to be a die must be read, or the frame is refused.
+MIGHT_BE_A_DIE = 0.5
+# Dice on one table are mostly within this factor of one size. Being so multiplies a find's odds of
+# being a die, and being unlike every sure die divides them: that sinks weak finds only.
+ALIKE, ODDS_IF_ALIKE, ODDS_IF_UNLIKE = 1.4, 2.0, 0.1
+# A find of an unlike size that scores less than this is not worth a closer look.
+WORTH_A_LOOK = 0.35
+# Dice further than this factor from the size expected mean that the calibration is stale.
+SIZE_SLACK = 1.25
+SMALLEST_FRAME_PX = 16
+
+
+class Reader:
+    """The two networks. Not to be shared between threads."""
+
+    def __init__(self, models: Path = MODELS) -> None:
+        paths = models / "locator.onnx", models / "faces.onnx"
+        self._locator, self._faces = (Network(path) for path in paths)
+        self.version = hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()[:12]
+
+    def read(self, frame: Frame, die_px: float | None = None) -> Outcome:
+        """Every die in the frame. `die_px`, the expected length of an edge, only saves time."""
+        if die_px is not None:
+            outcome = judge(frame, self.find(frame, die_px))
+            if isinstance(outcome, Reading) and all(
+                1 / SIZE_SLACK < die.size / die_px < SIZE_SLACK for die in outcome.dice
+            ):
+                return outcome
+        return judge(frame, self.find(frame))
+
+    def find(self, frame: Frame, die_px: float | None = None) -> list[Face]:
+        """Everything that might be a die, from left to right."""
+        if min(frame.shape[:2]) < SMALLEST_FRAME_PX:
+            return []
+        examined: list[Face] = []
+        for score, spot in locate(self._locator, frame, die_px):
+            if score >= WORTH_A_LOOK or _odds_from_size(spot, examined) >= 1:
+                examined.append(examine(self._faces, frame, spot).given(score / (1.001 - score)))
+        kept: list[Face] = []
+        for face in sorted(examined, key=lambda face: -face.confidence - face.presence):
+            face = face.given(_odds_from_size(face.spot, kept))
+            if face.presence >= MIGHT_BE_A_DIE and not any(_clash(face.spot, other.spot) for other in kept):
+                kept.append(face)
+        return sorted(kept, key=lambda face: face.spot.x)
+
+
+def _odds_from_size(spot: Spot, others: list[Face]) -> float:
+    ratios = [spot.size / other.spot.size for other in others if other.confidence >= SURE]
+    if not ratios:
+        return 1
+    return ODDS_IF_ALIKE if any(1 / ALIKE < ratio < ALIKE for ratio in ratios) else ODDS_IF_UNLIKE
+
+
+def _clash(a: Spot, b: Spot) -> bool:
+    """Whether both cannot be dice: they are one die, a die and its pip, or a die and its tray."""
+    small, large = sorted((a.size, b.size))
+    return same_die(a, b) or (large > 1.7 * small and a.distance_to(b) < 0.6 * large)
+
+
+def judge(frame: Frame, faces: list[Face]) -> Outcome:
+    """A reading if every find is a die that lies flat and can be read."""
+    if not faces:
+        return advice.for_nothing(frame)
+    dice = tuple(sighting(frame, face) for face in faces if face.confidence >= SURE)
+    if doubtful := [face for face in faces if face.confidence < SURE]:
+        reason, message = advice.for_doubt(frame, max(doubtful, key=lambda face: face.presence))
+        return Refusal(reason, message, dice, tuple(face.spot for face in doubtful))
+    if leaning := advice.leaning(frame, faces):
+        return Refusal(Reason.LEANING, advice.LEANING, dice, (leaning.spot,))
+    return Reading(dice)

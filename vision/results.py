@@ -1,0 +1,100 @@
+"""What the reader can say about a frame. Importing this does not load OpenCV."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from typing import Self
+
+from procedure.dice import Colour
+
+# A die that has moved less than this share of its width lies in the same place.
+SAME_PLACE = 0.2
+
+
+@dataclass(frozen=True, kw_only=True)
+class Spot:
+    """The centre of a die and the length of its edge, in pixels."""
+
+    x: float
+    y: float
+    size: float
+
+    def distance_to(self, other: "Spot") -> float:
+        return math.hypot(self.x - other.x, self.y - other.y)
+
+    def moved(self, scale: float = 1, left: float = 0, top: float = 0) -> Self:
+        return replace(self, x=self.x * scale + left, y=self.y * scale + top, size=self.size * scale)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sighting(Spot):
+    """One die in a frame."""
+
+    value: int
+    colour: Colour
+    confidence: float
+    colour_odds: Mapping[Colour, float] = field(default_factory=dict, compare=False)
+    body: tuple[float, ...] = field(default=(), compare=False)  # Blue, green and red, as seen.
+
+
+class Reason(StrEnum):
+    NO_DICE = "no_dice"
+    DICE_COUNT = "dice_count"
+    COLOURS = "colours"
+    UNCLEAR = "unclear"
+    MOVING = "moving"
+    LEANING = "leaning"
+    CUT_OFF = "cut_off"
+    COVERED = "covered"
+
+
+@dataclass(frozen=True)
+class Reading:
+    """Every die in a frame, from left to right. There is at least one."""
+
+    dice: tuple[Sighting, ...]
+
+    def moved(self, scale: float = 1, left: float = 0, top: float = 0) -> Self:
+        return replace(self, dice=tuple(die.moved(scale, left, top) for die in self.dice))
+
+
+@dataclass(frozen=True)
+class Refusal:
+    """Why no dice were accepted. `dice` and `doubts` are for drawing, never for answering."""
+
+    reason: Reason
+    message: str
+    dice: tuple[Sighting, ...] = ()
+    doubts: tuple[Spot, ...] = ()
+
+    def moved(self, scale: float = 1, left: float = 0, top: float = 0) -> Self:
+        return replace(
+            self,
+            dice=tuple(die.moved(scale, left, top) for die in self.dice),
+            doubts=tuple(spot.moved(scale, left, top) for spot in self.doubts),
+        )
+
+
+Outcome = Reading | Refusal
+
+
+class ModelError(Exception):
+    """A model file is missing or damaged."""
+
+
+def values_of(dice: Sequence[Sighting]) -> list[int]:
+    return sorted(die.value for die in dice)
+
+
+def lie_among(dice: Sequence[Sighting], others: Sequence[Sighting]) -> bool:
+    """Whether each of the dice is one of the others, with the same value in the same place."""
+    return all(
+        any(die.value == other.value and die.distance_to(other) < SAME_PLACE * die.size for other in others)
+        for die in dice
+    )
+
+
+def unmoved(dice: Sequence[Sighting], others: Sequence[Sighting]) -> bool:
+    """Whether these are the same dice, showing the same values in the same places."""
+    return len(dice) == len(others) and lie_among(dice, others)
