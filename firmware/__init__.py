@@ -1,0 +1,1 @@
+"""Everything with side effects: the device, its storage and the command."""

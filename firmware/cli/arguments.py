@@ -1,0 +1,136 @@
+"""Every command's arguments. Parsing them loads nothing heavy."""
+
+import argparse
+from collections.abc import Callable
+from datetime import date, datetime
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, NoReturn
+
+from firmware.config import MODES, parse_colours
+from firmware.core.days_game import Pair
+from firmware.errors import InputError
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message}. See `{self.prog} --help`.")
+
+
+def _number(low: int, high: int, what: str) -> Callable[[str], int]:
+    def parse(text: str) -> int:
+        if not (text.strip().isdecimal() and len(text) < 30 and low <= int(text) <= high):
+            raise argparse.ArgumentTypeError(f"{what} {low} to {high}, not {text!r}")
+        return int(text)
+
+    return parse
+
+
+def _colours(text: str) -> Pair:
+    try:
+        return parse_colours(text)
+    except ValueError as wanted:
+        raise argparse.ArgumentTypeError(f"give {wanted}, as in red,yellow") from None
+
+
+def _date(text: str) -> date:
+    try:
+        return date.fromisoformat(text)
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a date; write it as 2027-01-31") from None
+
+
+def _moment(text: str) -> datetime:
+    try:
+        return datetime.fromisoformat(text).astimezone()
+    except (ValueError, OverflowError):
+        raise argparse.ArgumentTypeError(
+            f"{text!r} is not a date; write 2027-01-31 or 2027-01-31T18:00"
+        ) from None
+
+
+_face = _number(1, 6, "a die shows")
+SHARED: dict[str, dict[str, Any]] = {
+    "--json": {"action": "store_true", "help": "print one JSON object a line, and nothing else"},
+    "--dice": {"type": _colours, "metavar": "A,B", "help": "another pair of colours; the first plays blue"},
+    "--camera": {"metavar": "pi|usb:N|FILE", "help": "a camera, or a photo or video to replay"},
+    "--mode": {"choices": MODES, "help": "the game to begin with"},
+    "--panel": {"action": "store_true", "default": None, "help": "serve the web page"},
+    "--port": {
+        "type": _number(0, 65535, "a port is"),
+        "help": "the web page's port (8035; 0 takes any free one)",
+    },
+    "--since": {
+        "type": _moment,
+        "metavar": "DATE",
+        "help": "only from this local date, or date and time, on",
+    },
+}
+
+
+def parser() -> Parser:
+    top = Parser(
+        prog="bluesday", description="Reads dice: three days of the week from two, Yahtzee advice from five."
+    )
+    top.add_argument("--version", action="version", version=f"bluesday {version('bluesday')}")
+    commands = top.add_subparsers(dest="command", metavar="COMMAND")
+
+    def command(name: str, summary: str, *shared: str) -> Callable[..., object]:
+        sub = commands.add_parser(
+            name, help=summary, description=summary.capitalize() + ".", allow_abbrev=False
+        )
+        for flag in ("--json", *shared):
+            sub.add_argument(flag, **SHARED[flag])
+        return sub.add_argument
+
+    add = command("demo", "try the device on simulated hardware", "--mode", "--panel", "--port")
+    add("--seed", type=_number(0, 2**63, "a seed is"), help="the same seed throws the same dice")
+
+    add = command("days", "three days from a photo or two values", "--dice")
+    add("photos", nargs="*", type=Path, metavar="PHOTO")
+    add("--blue", type=_face, metavar="N")
+    add("--white", type=_face, metavar="N")
+    add("--last", action="store_true", help="use the days that the device last chose")
+    add("--explain", action="store_true", help="show the steps")
+    add("--ics", type=Path, metavar="FILE", help="write the days as calendar events")
+    add("--week", type=_date, metavar="DATE", help="any date in the events' week (the next whole week)")
+    add("--title", metavar="TEXT", help="the events' title (Bluesday)")
+
+    add = command("read", "every die in photos, folders of photos, or videos")
+    add("paths", nargs="+", type=Path, metavar="PATH")
+    add("--annotate", type=Path, metavar="DIR", help="save pictures of what was seen")
+
+    add = command("yahtzee", "what to keep, and the exact chance")
+    add("hand", nargs="+", metavar="HAND", help="five values (4 4 2 1 6, 44216 or 4,4,2,1,6), or photos")
+    add("--rolls-left", type=int, choices=(0, 1, 2), default=2, help="throws still to come (2)")
+    add("--keep", metavar="N,N", help="compare your own keep with the best; 'none' keeps nothing")
+
+    command("odds", "the odds of a Yahtzee, case by case")
+
+    add = command("run", "run the device", "--camera", "--mode", "--dice", "--panel", "--port")
+    add(
+        "--auto",
+        action=argparse.BooleanOptionalAction,
+        help="answer each throw without the button (days only)",
+    )
+    add("--no-gpio", action="store_true", help="use no pins: Enter is the button")
+    add("--wait-for-camera", action="store_true", help="show a fault and wait if the camera is missing")
+    add("--host", help="the address that the web page listens on (127.0.0.1)")
+
+    command("calibrate", "set the camera up for the dice in the tray", "--camera")
+
+    add = command("doctor", "check every part, and say how to mend it", "--camera")
+    add("--link", action="store_true", help="only print the web page's link for the home network")
+
+    add = command("record", "save labelled frames from the camera", "--camera")
+    add("folder", type=Path, metavar="DIR")
+
+    add = command("check", "score the reader on a folder of labelled pictures")
+    add("folder", type=Path, metavar="DIR")
+
+    add = command("history", "list past rolls", "--since")
+    add("--csv", action="store_true", help="print a table for a spreadsheet")
+    add("--all", action="store_true", help="include refusals and ended turns")
+
+    command("fairness", "test whether the dice look fair", "--since", "--dice")
+    return top

@@ -1,0 +1,34 @@
+"""Works through files and folders, and goes on past the bad ones."""
+
+import os
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from firmware import photos
+from firmware.cli.output import Output
+from firmware.errors import InputError, cause
+from vision.reader import Reader
+
+
+def for_each(paths: Sequence[Path], output: Output, handle: Callable[[Path, Reader], None]) -> None:
+    reader = Reader()
+    files = [found for given in paths for found in _files_at(given)]
+    for path, error in output.progress(files):
+        try:
+            if error:
+                raise error
+            handle(path, reader)
+        except InputError as bad:
+            output.error(bad, path)
+
+
+def _files_at(path: Path) -> list[tuple[Path, InputError | None]]:
+    if not os.path.isdir(path):
+        return [(path, None)]
+    try:
+        inside = [
+            p for p in sorted(path.iterdir()) if p.suffix.lower() in photos.SUFFIXES and p.name[0] != "."
+        ]
+    except OSError as error:
+        return [(path, InputError(f"Cannot read {path}: {cause(error)}."))]
+    return [(photo, None) for photo in inside] or [(path, InputError(f"There are no photos in {path}."))]

@@ -1,0 +1,54 @@
+"""`bluesday calibrate`"""
+
+import select
+import sys
+from argparse import Namespace
+from dataclasses import asdict
+
+from firmware.calibration import calibration_or_none, save_calibration
+from firmware.cli.options import settings_for
+from firmware.cli.output import Output
+from firmware.devices.cameras import open_camera
+from firmware.eye import Eye
+from firmware.files import Home
+from vision.advice import focus_score
+from vision.reader import Reader
+from vision.results import Refusal
+
+
+def main(args: Namespace, output: Output) -> None:
+    home, settings = Home.find(), settings_for(args)
+    with open_camera(settings, home.camera_lock) as camera:
+        eye = Eye(camera, Reader(), calibration_or_none(home.calibration), settings.tray)
+        output.tell("Leave your dice in the tray, under the light that you will play in.")
+        if not camera.focuses_itself and sys.stdin.isatty():
+            camera.hold(None)
+            _focus_by_hand(eye)
+        calibration = eye.calibrate()
+        if isinstance(calibration, Refusal):
+            output.refuse(calibration)
+            output.tell("The calibration is unchanged.")
+            return
+        save_calibration(home.calibration, calibration)
+        focus, die_px = round(focus_score(eye.capture()[0])), round(eye.die_px or 0)
+    lines = [f"A die is {die_px} pixels wide, and the focus score is {focus}."]
+    if lock := calibration.lock:
+        lines.append(
+            f"Locked white balance, and exposure at {lock.exposure_us / 1000:.1f} ms, gain {lock.gain:.1f}."
+        )
+        if lock.lens_position:
+            lines.append(f"Locked the focus at about {100 / lock.lens_position:.0f} cm.")
+    else:
+        lines.append("This camera keeps its own exposure and white balance.")
+    fields = {"status": "ok", "die_px": die_px, "focus": focus, "lock": asdict(lock) if lock else None}
+    output.say(fields, "\n".join([*lines, f"Saved {home.calibration}"]))
+
+
+def _focus_by_hand(eye: Eye) -> None:
+    print("Turn the lens, or move the camera, until the score is highest. Then press Enter.", file=sys.stderr)
+    best = 0.0
+    while not select.select([sys.stdin], [], [], 0.1)[0]:
+        score = focus_score(eye.capture()[0])
+        best = max(best, score)
+        print(f"\rFocus {score:3.0f}  best {best:3.0f}  {'#' * round(score / 2):50}", end="", file=sys.stderr)
+    sys.stdin.readline()

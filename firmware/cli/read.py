@@ -1,0 +1,65 @@
+"""`bluesday read`"""
+
+import os
+from argparse import Namespace
+from itertools import count
+from pathlib import Path
+
+from firmware import videos
+from firmware.cli.batch import for_each
+from firmware.cli.output import Output
+from firmware.core.game import reading_fields, refusal_fields
+from firmware.errors import InputError
+from firmware.files import save
+from firmware.photos import jpeg, open_photo
+from vision.annotate import annotate
+from vision.pixels import Frame
+from vision.reader import Reader
+from vision.results import Outcome, Reading
+from vision.steady import Throws
+
+
+def main(args: Namespace, output: Output) -> None:
+    def read(path: Path, reader: Reader) -> None:
+        if not videos.is_video(path):
+            photo = open_photo(path)
+            outcome = photo.read(reader)
+            say(output, outcome, path)
+            _annotate(args.annotate, path.stem, photo.frame, outcome.moved(1 / photo.scale), output)
+            return
+        throws, answered = Throws(reader.read), False
+        for frame, at_s in videos.shots(path):
+            if found := throws.feed(frame, at_s):
+                answered = True
+                say(output, found, path, at_s)
+                _annotate(args.annotate, f"{path.stem}-{at_s:.2f}s", frame, found, output)
+        if not answered:
+            output.at_least(1)
+            output.tell(f"{path}: No dice came to rest.")
+
+    for_each(args.paths, output, read)
+
+
+def describe(outcome: Outcome) -> str:
+    if isinstance(outcome, Reading):
+        return ", ".join(f"{die.colour} {die.value}" for die in outcome.dice)
+    return f"No reading: {outcome.message}"
+
+
+def say(output: Output, outcome: Outcome, source: Path, at_s: float | None = None) -> None:
+    fields = reading_fields(outcome) if isinstance(outcome, Reading) else refusal_fields(outcome)
+    if at_s is None:
+        output.say(fields, describe(outcome), source)
+    else:
+        output.say({**fields, "at_s": round(at_s, 3)}, f"at {at_s:.1f} s, {describe(outcome)}", source)
+
+
+def _annotate(folder: Path | None, name: str, frame: Frame, outcome: Outcome, output: Output) -> None:
+    """Save the picture under a name that nothing has yet."""
+    if folder is None:
+        return
+    paths = (folder / f"{name}-seen{f'-{number}' * (number > 1)}.jpg" for number in count(1))
+    try:
+        save(next(path for path in paths if not os.path.exists(path)), jpeg(annotate(frame, outcome), 90))
+    except InputError as error:
+        output.warn(error)

@@ -1,0 +1,49 @@
+"""`bluesday run`"""
+
+import sys
+from argparse import Namespace
+
+from firmware.app import Bench, Device
+from firmware.cli.options import settings_for
+from firmware.cli.output import Output
+from firmware.cli.serving import serve
+from firmware.core.events import Pressed, Switched
+from firmware.devices import keyboard
+from firmware.devices.cameras import open_camera, origin_of
+from firmware.devices.gpio import open_pins
+from firmware.errors import InputError
+from firmware.files import Home
+
+
+def main(args: Namespace, output: Output) -> None:
+    home, settings = Home.find(), settings_for(args)
+    if not settings.panel and (args.host or args.port is not None):
+        raise InputError("--host and --port go with --panel.")
+    bench = Bench(
+        open_camera=lambda: open_camera(settings, home.camera_lock),
+        origin=origin_of(settings.camera),
+        open_pins=None if args.no_gpio else open_pins,
+    )
+    serve(
+        settings,
+        home,
+        bench,
+        output,
+        player=_type if args.no_gpio else None,
+        wait_for_camera=args.wait_for_camera,
+    )
+
+
+def _type(device: Device) -> None:
+    if sys.stdin and sys.stdin.isatty():
+        print(keyboard.HELP, file=sys.stderr)
+    for line in keyboard.typed_lines():
+        if line == "q":
+            break
+        device.loop.post(Switched() if line == "m" else Pressed())
+        if not device.loop.wait_until_shown():
+            return
+    else:  # The input has ended, and so does the run unless something else can still work it.
+        if device.loop.snapshot.state.watching or device.settings.panel:
+            return
+    device.loop.stop()

@@ -1,0 +1,63 @@
+"""What `run` and `demo` share: the device on a terminal, until it ends or is stopped."""
+
+import json
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING
+
+from firmware.app import Bench, Device, open_device
+from firmware.cli.output import Output
+from firmware.config import Settings
+from firmware.core.game import Fields
+from firmware.devices.terminal import Terminal
+from firmware.files import Home
+
+if TYPE_CHECKING:
+    from firmware.simulator import Simulator
+
+
+def serve(
+    settings: Settings,
+    home: Home,
+    bench: Bench,
+    output: Output,
+    *,
+    player: Callable[[Device], None] | None = None,
+    simulator: "Simulator | None" = None,
+    wait_for_camera: bool = False,
+) -> None:
+    """Run the device. The player, if any, works it from a thread of its own."""
+
+    def report(fields: Fields) -> None:
+        if output.as_json:
+            print(json.dumps({"source": settings.camera, **fields}), flush=True)
+
+    displays = [Terminal(output.aside, settings.first_day)]
+    with ExitStack() as stack:
+        device = stack.enter_context(
+            open_device(
+                settings, home, bench, report=report, displays=displays, wait_for_camera=wait_for_camera
+            )
+        )
+        stack.enter_context(_stopping_on_signals(device.loop.stop))
+        if settings.panel:
+            from firmware.panel.server import open_panel
+
+            for link in stack.enter_context(open_panel(device, simulator)):
+                output.tell(f"The panel is at {link}")
+        if player:
+            threading.Thread(target=player, args=(device,), daemon=True).start()
+        device.loop.run()
+
+
+@contextmanager
+def _stopping_on_signals(stop: Callable[[], None]) -> Iterator[None]:
+    """Left alone, SIGTERM would end Python with the LEDs lit and the camera held."""
+    before = {number: signal.signal(number, lambda *_: stop()) for number in (signal.SIGTERM, signal.SIGINT)}
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)

@@ -1,0 +1,198 @@
+"""The owner's settings. deploy/settings.toml explains each one; the program never writes them."""
+
+import difflib
+import tomllib
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+from firmware.errors import InputError
+from firmware.files import read_text
+from procedure.days import Day
+from procedure.dice import Colour
+
+T = TypeVar("T")
+Area = tuple[float, float, float, float]
+WHOLE: Area = (0.0, 0.0, 1.0, 1.0)
+MODES = ("days", "yahtzee")
+RESERVED_PINS = {0: "a HAT's EEPROM", 1: "a HAT's EEPROM", 2: "the I2C bus", 3: "the I2C bus"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    mode: str = "days"
+    auto: bool = False
+    dice: tuple[Colour, Colour] = (Colour.BLUE, Colour.WHITE)
+    first_day: Day = Day.SUNDAY
+    camera: str = "pi"
+    tray: Area = WHOLE
+    mains_hz: int = 0
+    button_pin: int = 17
+    led_pins: tuple[int, ...] = (12, 13, 16, 19, 20, 21, 26)
+    leds: bool = True
+    oled: str = "none"
+    oled_address: int = 0x3C
+    blank_after_s: int = 120
+    panel: bool = False
+    host: str = "127.0.0.1"
+    port: int = 8035
+
+
+# Each of these gives a setting's value, or raises ValueError with what it should have been.
+
+
+def _one_of(choices: Mapping[Any, T]) -> Callable[[object], T]:
+    def check(value: object) -> T:
+        for written, meant in choices.items():
+            if type(value) is type(written) and str(value).strip().lower() == str(written).lower():
+                return meant
+        raise ValueError("one of " + ", ".join(_as_toml(choice) for choice in choices))
+
+    return check
+
+
+def _named(*choices: T) -> Callable[[object], T]:
+    return _one_of({choice: choice for choice in choices})
+
+
+def _whole_number(low: int, high: int) -> Callable[[object], int]:
+    def check(value: object) -> int:
+        if type(value) is not int or not low <= value <= high:
+            raise ValueError(f"a whole number from {low} to {high}, without quotes")
+        return value
+
+    return check
+
+
+def _switch(value: object) -> bool:
+    if not isinstance(value, bool):
+        raise ValueError("true or false, without quotes")
+    return value
+
+
+def _text(value: object) -> str:
+    if not isinstance(value, str) or not value.strip():
+        raise ValueError("some text in quotes")
+    return value.strip()
+
+
+def _seven_pins(value: object) -> tuple[int, ...]:
+    if (
+        not isinstance(value, list)
+        or len(value) != 7
+        or not all(type(p) is int and 0 <= p <= 27 for p in value)
+    ):
+        raise ValueError("a list of seven BCM pin numbers up to 27, Sunday first")
+    return tuple(value)
+
+
+def parse_area(value: object) -> Area:
+    if (
+        isinstance(value, list)
+        and len(value) == 4
+        and all(type(n) in (int, float) and 0 <= n <= 1 for n in value)
+    ):
+        left, top, right, bottom = map(float, value)
+        if min(right - left, bottom - top) >= 0.1:
+            return left, top, right, bottom
+    raise ValueError("[left, top, right, bottom], each from 0 to 1, at least 0.1 wide and tall")
+
+
+def parse_colours(value: object) -> tuple[Colour, Colour]:
+    known = [colour for colour in Colour if colour is not Colour.OTHER]
+    names = value.split(",") if isinstance(value, str) else value
+    names = [str(name).strip().lower() for name in names] if isinstance(names, list) else []
+    if len(names) != 2 or names[0] == names[1] or not set(names) <= set(known):
+        raise ValueError(f"two different colours out of {', '.join(known)}")
+    return Colour(names[0]), Colour(names[1])
+
+
+KEYS: dict[str, tuple[str, Callable[[object], Any]]] = {
+    "mode": ("mode", _named(*MODES)),
+    "auto": ("auto", _switch),
+    "dice": ("dice", parse_colours),
+    "first_day": ("first_day", _one_of({name: day for day in Day for name in (day.full, day.short)})),
+    "camera.source": ("camera", _text),
+    "camera.tray": ("tray", parse_area),
+    "camera.mains_hz": ("mains_hz", _named(0, 50, 60)),
+    "pins.button": ("button_pin", _whole_number(0, 27)),
+    "pins.leds": ("led_pins", _seven_pins),
+    "display.leds": ("leds", _switch),
+    "display.oled": ("oled", _named("none", "ssd1306", "sh1106")),
+    "display.oled_address": ("oled_address", _whole_number(0x03, 0x77)),
+    "display.blank_after_s": ("blank_after_s", _whole_number(1, 86400)),
+    "panel.enabled": ("panel", _switch),
+    "panel.host": ("host", _text),
+    "panel.port": ("port", _whole_number(1, 65535)),
+}
+
+
+def load_settings(path: Path) -> Settings:
+    try:
+        return parse_settings(read_text(path)) if path.exists() else Settings()
+    except (ValueError, OSError) as error:
+        raise InputError(f"{path}: {error}") from error
+
+
+def parse_settings(text: str) -> Settings:
+    """The settings in some TOML. A ValueError names the mistake and the fix."""
+    try:
+        table = tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise ValueError(_syntax_advice(text, str(error))) from error
+    values = {}
+    for key, value in _flattened(table):
+        if key not in KEYS:
+            raise ValueError(f"{key} is not a setting. {_suggestion(key)}")
+        field, check = KEYS[key]
+        try:
+            values[field] = check(value)
+        except ValueError as wanted:
+            raise ValueError(f"{key} is {_as_toml(value)}, but must be {wanted}.") from None
+    settings = Settings(**values)
+    _check_pins(settings)
+    return settings
+
+
+def _flattened(table: Mapping[str, Any], section: str = "") -> Iterator[tuple[str, object]]:
+    for key, value in table.items():
+        if isinstance(value, dict) and section + key not in KEYS:
+            yield from _flattened(value, f"{section}{key}.")
+        else:
+            yield section + key, value
+
+
+def _suggestion(key: str) -> str:
+    misplaced = [known for known in KEYS if key.split(".")[-1].lower() in known.split(".")]
+    close = difflib.get_close_matches(key.lower(), misplaced or list(KEYS), 1, 0 if misplaced else 0.6)
+    if not close:
+        return f"The settings are {', '.join(KEYS)}."
+    section, _, name = close[0].rpartition(".")
+    return f"Did you mean {name}, {f'under [{section}]' if section else 'above the first [section]'}?"
+
+
+def _syntax_advice(text: str, error: str) -> str:
+    number = error.rpartition("at line ")[2].partition(",")[0]
+    lines = text.split("\n")
+    line = lines[int(number) - 1] if number.isdigit() else text.strip().rpartition("\n")[2]
+    fix = 'Write each setting once, as name = value, with text in "straight quotes" and / in paths.'
+    return f"cannot understand `{line.strip()}`: {error}. {fix}"
+
+
+def _check_pins(settings: Settings) -> None:
+    users = [("pins.button", settings.button_pin)]
+    if settings.leds:
+        users += [(f"pins.leds ({day.full})", settings.led_pins[day]) for day in Day]
+    taken = dict(RESERVED_PINS)
+    for key, pin in users:
+        if pin in taken:
+            free = next(p for p in (5, 6, 22, 23, 27, *range(4, 28)) if p not in dict(users).values())
+            raise ValueError(
+                f"{key} is GPIO {pin}, which {taken[pin]} uses. Choose a free pin, such as {free}."
+            )
+        taken[pin] = key
+
+
+def _as_toml(value: object) -> str:
+    return str(value).lower() if isinstance(value, bool) else repr(value).replace("'", '"')

@@ -1,0 +1,1 @@
+"""The device as pure code: events in, effects and screens out."""

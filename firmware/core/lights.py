@@ -1,0 +1,35 @@
+"""Everything that seven plain LEDs can say, designed as one set."""
+
+from collections.abc import Sequence
+
+from firmware.core.screen import Look, Screen
+from procedure.days import Day
+
+# What is lit, and for how many seconds, over and over.
+Pattern = list[tuple[frozenset[Day], float]]
+DARK: frozenset[Day] = frozenset()
+
+
+def pattern(screen: Screen, row: Sequence[Day]) -> Pattern:
+    """The pattern for a screen, on LEDs that stand in the order of `row`."""
+    lit, everything = screen.lit, frozenset(row)
+    beats: Pattern = {
+        Look.READY: [(DARK, 2.9), (lit, 0.1)],
+        Look.NEW_GAME: [(lit, 0.3), (DARK, 0.2)],
+        Look.READING: [(frozenset({day}), 0.1) for day in row],
+        Look.RESULT: [(lit, 2.0)],
+        Look.EARLIER: [(DARK, 0.3), (lit, 2.7)],
+        Look.CELEBRATION: [(frozenset(row[::2]), 0.15), (frozenset(row[1::2]), 0.15)],
+        Look.START_OVER: [(frozenset(row[:count]), 0.25) for count in (7, 6, 5, 4, 3, 2, 1, 0)],
+        Look.REFUSAL: [(everything, 0.25), (DARK, 0.25)],
+        Look.FAULT: [(frozenset(row[:1]), 1.0), (frozenset(row[-1:]), 1.0)],
+    }[screen.look]
+    return [*beats, (everything, 0.1)] if screen.warning else beats
+
+
+def lit_at(beats: Pattern, elapsed_s: float) -> frozenset[Day]:
+    left_s = elapsed_s % sum(seconds for _, seconds in beats)
+    for lit, seconds in beats[:-1]:
+        if (left_s := left_s - seconds) < 0:
+            return lit
+    return beats[-1][0]

@@ -1,0 +1,46 @@
+"""What to tell the player. The LEDs, OLED, terminal and panel each decide how."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from procedure.days import Day
+from procedure.dice import Colour
+
+
+class Look(StrEnum):
+    READY = "ready"
+    NEW_GAME = "new_game"
+    READING = "reading"
+    RESULT = "result"
+    CELEBRATION = "celebration"
+    EARLIER = "earlier"
+    START_OVER = "start_over"
+    REFUSAL = "refusal"
+    FAULT = "fault"
+
+
+class Marker(StrEnum):
+    BLUESDAY = "bluesday"
+    SUM_DAY = "sum day"
+    CHOSEN = "chosen"
+
+
+@dataclass(frozen=True)
+class ShownDie:
+    value: int
+    colour: Colour
+    kept: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Screen:
+    look: Look
+    headline: str
+    lines: tuple[str, ...] = ()
+    dice: tuple[ShownDie, ...] = ()
+    week: Mapping[Day, Marker] = field(default_factory=dict)
+    steps: tuple[str, ...] = ()
+    lit: frozenset[Day] = frozenset()  # The answer for those who have only LEDs.
+    warning: str | None = None
+    attempt: int = 0  # Makes a repeated answer a new screen.

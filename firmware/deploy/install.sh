@@ -1,0 +1,149 @@
+#!/usr/bin/env bash
+# Installs Bluesday as a service on Raspberry Pi OS, Bookworm or Trixie.
+set -euo pipefail
+
+usage() {
+  cat <<'END'
+Usage: sudo firmware/deploy/install.sh [options]
+
+Run it again to upgrade. Settings and history are always kept.
+
+  --panel       serve the web page to the home network, behind a token
+  --no-panel    stop doing so (with neither, an upgrade keeps your choice)
+  --user NAME   whose settings and history to use (whoever ran sudo)
+  --dry-run     print the steps and change nothing
+  --uninstall   remove the service and the program
+END
+}
+
+# One for each run-time dependency in pyproject.toml; a test keeps the two in step.
+LIBRARIES=(
+  python3-flask python3-gpiozero python3-icalendar python3-luma.oled python3-numpy
+  python3-opencv python3-picamera2 python3-pil python3-tqdm python3-waitress
+)
+TOOLS=(python3-lgpio python3-venv python3-hatchling)
+
+# DESTDIR moves everything under another root, as for building an image.
+PREFIX=/opt/bluesday
+VENV=${DESTDIR:-}$PREFIX
+UNIT=${DESTDIR:-}/etc/systemd/system/bluesday.service
+LINK=${DESTDIR:-}/usr/local/bin/bluesday
+HERE=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
+PANEL_FLAGS=" --panel --host 0.0.0.0"
+
+fail() {
+  echo "install.sh: $*" >&2
+  exit 2
+}
+
+run() {
+  echo "+ $*"
+  [ -n "$dry_run" ] || "$@" || fail "that step failed. Mend what it says above, and run this again."
+}
+
+as_owner() {
+  run runuser -u "$owner" -- env "XDG_CONFIG_HOME=$config" "XDG_DATA_HOME=$data" "BLUESDAY_HOME=$home" "$@"
+}
+
+# What an earlier installation set a variable to.
+installed() {
+  [ ! -f "$UNIT" ] || sed -n "s/^Environment=.*\"$1=\([^\"]*\)\".*/\1/p" "$UNIT" | sed 's/%%/%/g'
+}
+
+write_unit() {
+  local text name
+  local -A values=(
+    [USER]=$owner [GROUPS]=${groups[*]} [CONFIG]=$config [DATA]=$data [HOME]=$home
+    [PREFIX]=$VENV [PANEL]=$panel
+  )
+  text=$(<"$HERE/bluesday.service")
+  for name in "${!values[@]}"; do
+    text=${text//"@$name@"/"${values[$name]//%/%%}"}
+  done
+  mkdir -p "$(dirname "$UNIT")" && printf '%s\n' "$text" >"$UNIT"
+}
+
+dry_run='' uninstall='' panel='' owner=${SUDO_USER:-} earlier_owner=''
+if [ -f "$UNIT" ]; then
+  earlier_owner=$(sed -n 's/^User=//p' "$UNIT")
+  owner=$earlier_owner
+  if grep -qF -- "$PANEL_FLAGS" "$UNIT"; then panel=$PANEL_FLAGS; fi
+fi
+while [ $# -gt 0 ]; do
+  case $1 in
+    --panel) panel=$PANEL_FLAGS ;;
+    --no-panel) panel='' ;;
+    --user) [ $# -gt 1 ] || fail "--user needs a name."; owner=$2; shift ;;
+    --dry-run) dry_run=yes ;;
+    --uninstall) uninstall=yes ;;
+    -h | --help) usage; exit 0 ;;
+    *) fail "unknown option $1. See --help." ;;
+  esac
+  shift
+done
+[ -n "$dry_run" ] || [ "$(id -u)" = 0 ] || fail "run it with sudo, or add --dry-run to see the steps."
+
+if [ -n "$uninstall" ]; then
+  [ ! -f "$UNIT" ] || run systemctl disable --now bluesday.service
+  run rm -rf "$UNIT" "$LINK" "$VENV" "${DESTDIR:-}/var/lib/bluesday"
+  run systemctl daemon-reload
+  [ -n "$dry_run" ] || echo "Bluesday is removed. Your settings, your history and the apt packages are kept."
+  exit 0
+fi
+
+[ -n "$owner" ] || [ -z "$dry_run" ] || owner=$(id -un)
+[ -n "$owner" ] || fail "cannot tell whose device this is. Add --user NAME."
+account=$(getent passwd "$owner") || fail "there is no user called $owner."
+owner_home=$(cut -d: -f6 <<<"$account")
+[ -n "$dry_run" ] || command -v raspi-config >/dev/null ||
+  fail "this is not Raspberry Pi OS. On a laptop, run: make demo"
+
+config=${XDG_CONFIG_HOME:-} data=${XDG_DATA_HOME:-} home=${BLUESDAY_HOME:-}
+if [ "$owner" = "$earlier_owner" ]; then
+  config=${config:-$(installed XDG_CONFIG_HOME)}
+  data=${data:-$(installed XDG_DATA_HOME)}
+  home=${home:-$(installed BLUESDAY_HOME)}
+fi
+config=${config:-$owner_home/.config} data=${data:-$owner_home/.local/share}
+[[ -z $home || $home == /* ]] || fail "BLUESDAY_HOME must be an absolute path."
+settings=${home:-$config/bluesday}/settings.toml
+
+# This also upgrades picamera2, which must be 0.3.20 or later to recover from a hung camera.
+run apt-get update
+run apt-get install --yes --no-install-recommends "${LIBRARIES[@]}" "${TOOLS[@]}"
+
+# Without --no-deps, pip would put its own numpy over apt's, and break OpenCV and picamera2.
+umask 022
+run /usr/bin/python3 -m venv --system-site-packages "$VENV"
+run "$VENV/bin/pip" install --quiet --no-deps --no-index --no-build-isolation --force-reinstall \
+  "$(dirname "$(dirname "$HERE")")"
+run mkdir -p "$(dirname "$LINK")"
+run ln -sf "$VENV/bin/bluesday" "$LINK"
+
+run raspi-config nonint do_i2c 0
+groups=()
+for group in video render gpio i2c; do
+  if getent group "$group" >/dev/null; then
+    groups+=("$group")
+    run usermod --append --groups "$group" "$owner"
+  fi
+done
+
+if [ ! -e "$settings" ]; then
+  example=$("$VENV/bin/python" -I -c 'import firmware; print(firmware.__path__[0])' 2>/dev/null) || example=$HERE/..
+  as_owner install -D -m 644 "$example/deploy/settings.toml" "$settings"
+fi
+
+run write_unit
+run systemctl daemon-reload
+run systemctl enable bluesday.service
+echo "+ systemctl restart bluesday.service"
+[ -z "$dry_run" ] || { echo "That was a dry run: nothing has changed."; exit 0; }
+systemctl restart bluesday.service ||
+  fail "Bluesday is installed, but did not start. To see why, run: bluesday doctor; journalctl -u bluesday"
+
+echo "Bluesday is running, and starts at boot. Its settings are in $settings."
+if [ -n "$panel" ]; then
+  echo "Open this on your phone. Anyone on your network who has it can see the camera:"
+  as_owner "$VENV/bin/bluesday" doctor --link | tail -n +2
+fi

@@ -1,0 +1,33 @@
+"""Seven LEDs, one a day, each wired from a BCM pin through 330 ohms to ground."""
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from firmware.core.lights import lit_at, pattern
+from firmware.core.screen import Screen
+from firmware.devices.gpio import as_hardware_error
+from procedure.days import Day, week_from
+
+
+class Leds:
+    def __init__(self, numbers: Sequence[int], first_day: Day, *, pins: Any) -> None:
+        """`numbers` are the pins for Sunday to Saturday."""
+        from gpiozero import LEDBoard
+
+        with as_hardware_error("The LEDs"):
+            self._board = LEDBoard(*numbers, pin_factory=pins)
+        self._row = week_from(first_day)
+        self._screen: Screen | None = None
+        self._since_s = 0.0
+
+    def show(self, screen: Screen, now_s: float) -> None:
+        if screen != self._screen:
+            self._screen, self._since_s = screen, now_s
+        self.light(lit_at(pattern(screen, self._row), now_s - self._since_s))
+
+    def light(self, days: Collection[Day]) -> None:
+        self._board.value = tuple(day in days for day in Day)
+
+    def close(self) -> None:
+        self.light(())
+        self._board.close()

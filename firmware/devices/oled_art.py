@@ -1,0 +1,84 @@
+"""Screens as 128x64 pictures of one bit."""
+
+import textwrap
+
+from PIL import Image, ImageDraw, ImageFont
+
+from firmware.core.screen import Look, Marker, Screen, ShownDie
+from procedure.days import Day, week_from
+from procedure.dice import Colour, pip_places
+
+WIDTH, HEIGHT = 128, 64
+# Pillow's built-in bitmap font, which is 6 px a letter. From 10.1 on, the default is another.
+FONT = getattr(ImageFont, "load_default_imagefont", ImageFont.load_default)()
+LETTERS, LINE_PX = WIDTH // 6, 10
+
+Pen = ImageDraw.ImageDraw
+
+
+def draw(screen: Screen, first_day: Day) -> Image.Image:
+    picture = Image.new("1", (WIDTH, HEIGHT))
+    pen = ImageDraw.Draw(picture)
+    note = "NOT SAVED" if screen.warning else "earlier" if screen.look is Look.EARLIER else ""
+    if screen.week:
+        _dice(pen, screen.dice, 0, 27)
+        row = week_from(first_day)
+        _text(pen, 94, 2 if note else 8, " ".join(day.short for day in row if day in screen.week))
+        _text(pen, 94, 14, note)
+        _week(pen, screen, row)
+    elif screen.dice:
+        _dice(pen, screen.dice, (WIDTH - 25 * len(screen.dice) + 4) // 2, 21)
+        _banner(
+            pen, 28, screen.headline if not note else f"{screen.headline[: LETTERS - len(note) - 1]} {note}"
+        )
+        _paragraph(pen, 41, screen.lines, 2)
+    elif screen.look is Look.READING:
+        _text(pen, WIDTH // 2, 26, screen.headline)
+    else:
+        _banner(pen, 0, screen.headline)
+        _paragraph(pen, 13, screen.lines, 5)
+    return picture
+
+
+def _text(pen: Pen, middle: int, top: int, text: str, ink: int = 1) -> None:
+    text = text.encode("ascii", "replace").decode().replace("`", "")
+    pen.text((middle - pen.textbbox((0, 0), text, FONT)[2] // 2, top), text, ink, FONT)
+
+
+def _banner(pen: Pen, top: int, text: str) -> None:
+    pen.rectangle((0, top, WIDTH - 1, top + 11), 1)
+    _text(pen, WIDTH // 2, top, text, 0)
+
+
+def _paragraph(pen: Pen, top: int, lines: tuple[str, ...], most: int) -> None:
+    rows = [row for line in lines for row in textwrap.wrap(line, LETTERS)]
+    if len(rows) > most:
+        rows[most - 1 :] = [rows[most - 1][: LETTERS - 3] + "..."]
+    top += (most - len(rows)) * LINE_PX // 2
+    for number, row in enumerate(rows):
+        _text(pen, WIDTH // 2, top + number * LINE_PX, row)
+
+
+def _dice(pen: Pen, dice: tuple[ShownDie, ...], left: int, side: int) -> None:
+    """Light dice are lit with dark pips, dark dice the other way round. Kept ones are underlined."""
+    step, radius = side * 2 // 7, side // 10
+    for die in dice:
+        light = int(die.colour in (Colour.WHITE, Colour.YELLOW))
+        pen.rounded_rectangle((left, 0, left + side - 1, side - 1), 3, light, 1)
+        for column, row in pip_places(die.value):
+            x, y = left + side // 2 + column * step, side // 2 + row * step
+            pen.ellipse((x - radius, y - radius, x + radius, y + radius), 1 - light)
+        if die.kept:
+            pen.rectangle((left + 2, side + 2, left + side - 3, side + 3), 1)
+        left += side + 4
+
+
+def _week(pen: Pen, screen: Screen, row: tuple[Day, ...]) -> None:
+    for place, day in enumerate(row):
+        middle = 10 + place * 18
+        _text(pen, middle + 1, 33, day.short[:2])
+        if marker := screen.week.get(day):
+            pen.ellipse((middle - 7, 47, middle + 7, 61), 1)
+            _text(pen, middle + 1, 49, {Marker.BLUESDAY: "B", Marker.SUM_DAY: "S"}.get(marker, ""), 0)
+        else:
+            pen.rectangle((middle - 1, 54, middle, 55), 1)

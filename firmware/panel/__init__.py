@@ -1,0 +1,1 @@
+"""The web page that shows the device on a phone."""

@@ -1,0 +1,78 @@
+"""Who may use the panel. It shows a camera in someone's home."""
+
+import ipaddress
+import os
+import re
+import secrets
+import socket
+import struct
+from contextlib import suppress
+from pathlib import Path
+
+from firmware.files import read_text, save
+
+GET_INTERFACE_ADDRESS = 0x8915  # Linux's SIOCGIFADDR.
+IPV6_ADDRESSES = Path("/proc/net/if_inet6")
+
+
+def load_token(path: Path) -> str:
+    """The secret in the panel's link. Deleting its file makes a new one."""
+    token = read_text(path).strip() if path.exists() else ""
+    if re.fullmatch(r"[\w-]{20,}", token, re.ASCII):
+        if path.stat().st_mode & 0o077:
+            os.chmod(path, 0o600)
+        return token
+    token = secrets.token_urlsafe(18)
+    save(path, f"{token}\n".encode(), mode=0o600)
+    return token
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"
+
+
+def own_addresses() -> list[str]:
+    """This machine's addresses now, asked of the kernel without sending anything."""
+    found = []
+    with suppress(ImportError, OSError), socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as probe:
+        import fcntl
+
+        for _, name in socket.if_nameindex():
+            with suppress(OSError):
+                answer = fcntl.ioctl(probe, GET_INTERFACE_ADDRESS, struct.pack("256s", name.encode()))
+                found.append(socket.inet_ntoa(answer[20:24]))
+        found += [
+            str(ipaddress.IPv6Address(int(line[:32], 16))) for line in IPV6_ADDRESSES.read_text().splitlines()
+        ]
+    return found
+
+
+def local_name() -> str:
+    return socket.gethostname().lower().partition(".")[0] + ".local"
+
+
+def is_own_host(header: str, listening_on: str) -> bool:
+    """Whether a Host header names this machine. Another name may be a site that rebinds its DNS."""
+    parts = re.fullmatch(r"(?:\[([0-9a-f:.]+)\]|([\w.-]+?)\.?)(?::[0-9]+)?", header.lower())
+    if parts is None:
+        return False
+    name = parts[1] or parts[2]
+    names = {
+        socket.gethostname().lower(),
+        local_name(),
+        local_name().removesuffix(".local"),
+        listening_on.lower(),
+    }
+    return is_loopback(name) or name in names or name in own_addresses()
+
+
+def links(host: str, port: int, token: str | None) -> list[str]:
+    hosts = [host]
+    if host in ("0.0.0.0", "::"):
+        hosts = [local_name(), *(a for a in own_addresses() if "." in a and not is_loopback(a))]
+    return [
+        f"http://{f'[{h}]' if ':' in h else h}:{port}/{f'?token={token}' if token else ''}" for h in hosts
+    ]

@@ -1,0 +1,66 @@
+"""Serves the panel through waitress, on threads of its own."""
+
+import errno
+import logging
+import socket
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from waitress import create_server, wasyncore
+
+from firmware.app import Device
+from firmware.errors import InputError, cause
+from firmware.panel.access import is_loopback, links, load_token
+from firmware.panel.routes import create_app
+from firmware.panel.uploads import MOST_BYTES
+
+if TYPE_CHECKING:
+    from firmware.simulator import Simulator
+
+
+@contextmanager
+def open_panel(device: Device, simulator: "Simulator | None" = None) -> Iterator[list[str]]:
+    """Serve the page, and give its links."""
+    host = device.settings.host
+    token = None if is_loopback(host) else load_token(device.home.token)
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # Polls that queue briefly are normal.
+    with _listen(host, device.settings.port) as listener:
+        channels: dict[int, Any] = {}
+        server = create_server(
+            create_app(device, token, simulator),
+            channels,
+            sockets=[listener],
+            threads=4,
+            channel_timeout=20,
+            max_request_body_size=2 * MOST_BYTES,
+        )
+        stopping = threading.Event()
+
+        def serve() -> None:
+            while not stopping.is_set():
+                wasyncore.loop(0.2, map=channels, count=1)
+
+        thread = threading.Thread(target=serve, name="panel", daemon=True)
+        thread.start()
+        try:
+            yield links(host, listener.getsockname()[1], token)
+        finally:
+            stopping.set()
+            thread.join()
+            server.task_dispatcher.shutdown(timeout=2)
+            wasyncore.close_all(channels)
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except (OSError, TypeError) as error:
+        if getattr(error, "errno", None) == errno.EADDRINUSE:
+            raise InputError(
+                f"Port {port} is in use, perhaps by another Bluesday. Choose another with --port."
+            ) from error
+        raise InputError(
+            f"The panel cannot listen on {host}, port {port}: {cause(error)}. Check --host and --port."
+        ) from error
