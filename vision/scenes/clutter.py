@@ -65,6 +65,18 @@ def coin(rng: Rng) -> Sprite:
     return mixed(colours, any_paint(rng), _share(relief) * rng.random()), mask, spread(rng, 0.4, 2.6)
 
 
+def bead(rng: Rng) -> Sprite:
+    """A glossy ball or a hollow with glints in it, as one pip looks from close by."""
+    mask, glints = _blank(), _blank()
+    cv2.ellipse(mask, ((MIDDLE, MIDDLE), (60, 60 * rng.uniform(0.75, 1)), 0), (255,), -1, cv2.LINE_AA)
+    for x, y in rng.uniform(MIDDLE - 20, MIDDLE + 20, (rng.integers(1, 4), 2)).tolist():
+        box = ((x, y), (rng.uniform(4, 22), rng.uniform(4, 11)), rng.uniform(0, 180))
+        cv2.ellipse(glints, box, (255,), -1, cv2.LINE_AA)
+    shine = cv2.GaussianBlur(_share(glints), (0, 0), rng.uniform(1, 3)) * rng.uniform(0.2, 1)
+    colours = _solid(rng, mask, any_paint(rng) * spread(rng, 0.02, 0.5), spread(rng, 2, 12))
+    return mixed(colours, paint(0, 0, 1), shine), mask, spread(rng, 0.8, 2.5)
+
+
 def pen(rng: Rng) -> Sprite:
     """A pen, a battery or a cable with its plug."""
     mask, bands = _blank(), _blank()
@@ -129,9 +141,11 @@ def gadget(rng: Rng) -> Sprite:
         tone = colour if part == 0 or rng.random() < 0.6 else any_paint(rng)
         colours = mixed(colours, _solid(rng, mask, tone, spread(rng, 1, 5)), _share(mask))
         outline |= mask
-    slots = _blank()
+    slots, style = _blank(), int(rng.choice([-1, 1]))
     for x, y in rng.integers(MIDDLE - 16, MIDDLE + 16, (rng.integers(0, 4), 2)).tolist():
-        cv2.rectangle(slots, (x, y), (x + int(rng.integers(1, 9)), y + int(rng.integers(0, 4))), (255,), -1)
+        cv2.rectangle(
+            slots, (x, y), (x + int(rng.integers(2, 10)), y + int(rng.integers(0, 6))), (255,), style
+        )
     if rng.random() < 0.5:
         lead = _blank()
         cv2.line(lead, (2, MIDDLE), (SIDE - 3, MIDDLE), (255,), int(rng.integers(3, 10)), cv2.LINE_AA)
@@ -164,7 +178,17 @@ def specks(rng: Rng) -> Sprite:
     return _solid(rng, mask, colour, 1), mask, spread(rng, 1, 4)
 
 
-THINGS: dict[Thing, float] = {finger: 3, coin: 3, pen: 2.5, card: 1.5, key: 2, gadget: 5, lump: 3, specks: 3}
+THINGS: dict[Thing, float] = {
+    finger: 3,
+    coin: 2.5,
+    bead: 1.5,
+    pen: 2.5,
+    card: 2.5,
+    key: 2,
+    gadget: 6,
+    lump: 3,
+    specks: 3,
+}
 
 
 def lay(picture: Array, sprite: Sprite, x: float, y: float, die_px: float, rng: Rng) -> Array:

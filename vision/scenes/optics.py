@@ -28,7 +28,7 @@ class Optics:
 
 def random_optics(rng: Rng, die_px: float) -> Optics:
     """Any camera in any room, now and then too poor to read dice by."""
-    poor = rng.random(5) < (0.12, 0.08, 0.1, 0.07, 0.3)
+    poor = rng.random(5) < (0.1, 0.08, 0.08, 0.06, 0.3)
     dim, burnt, blurred, shaken, cast = poor
     exposure = spread(rng, 0.03, 0.4) if dim else spread(rng, 1.3, 3.5) if burnt else spread(rng, 0.5, 1.4)
     return Optics(

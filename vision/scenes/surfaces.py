@@ -48,7 +48,8 @@ def carpet(rng: Rng, shape: Shape, die_px: float) -> Array:
 
 def lattice(rng: Rng, shape: Shape, die_px: float) -> Array:
     """Weave, mesh, tiles, checks, stripes or dots, in straight rows or in rings."""
-    y, x = np.indices(shape, np.float32)
+    grid: Array = np.indices(shape, np.float32)
+    y, x = grid
     x -= rng.uniform(-0.3, 1.3) * shape[1]
     y -= rng.uniform(-0.3, 1.3) * shape[0]
     period_px = max(3, die_px * spread(rng, 0.1, 2))

@@ -61,16 +61,18 @@ class Tray:
         rim = tinted(1 + noise(rng, shape, 3, 20) * 0.08, paint(28, 0.55, 0.5))
         return mixed(floor * cv2.resize(shade, shape[::-1])[..., None], rim, wall)
 
-    def throw(self, dice: Sequence[tuple[Colour, int]], kept: Sequence[Die] = ()) -> list[Die]:
+    def throw(
+        self, dice: Sequence[tuple[Colour, int]], kept: Sequence[Die] = (), edge: float = 1
+    ) -> list[Die]:
         """These dice, at random places clear of the walls, with the kept ones where they lay."""
         rng, placed = self._rng, list(kept)
-        margin = WALL_PX + self.view.die_px
+        margin = WALL_PX + self.view.die_px * edge
         for colour, value in dice:
             while True:
                 x, y = self.view.table_point(
                     rng.uniform(margin, WIDTH_PX - margin), rng.uniform(margin, HEIGHT_PX - margin)
                 )
-                pose = Pose(x=x, y=y, spin=rng.uniform(0, math.tau))
+                pose = Pose(x=x, y=y, edge=edge, spin=rng.uniform(0, math.tau))
                 if not any(overlaps(pose, die.pose) for die in placed):
                     break
             placed.append(Die(style=self._styles[colour], pose=pose, faces=faces_under(rng, value)))
@@ -82,4 +84,7 @@ class Tray:
 
     def photograph(self, dice: Sequence[Die], **changes: float) -> Frame:
         """A frame of these dice, with any changes to the optics."""
-        return photograph(self.light(dice), replace(self.optics, **changes), self._rng)  # type: ignore[arg-type]
+        return self.develop(self.light(dice), **changes)
+
+    def develop(self, light: Array, **changes: float) -> Frame:
+        return photograph(light, replace(self.optics, **changes), self._rng)  # type: ignore[arg-type]

@@ -99,7 +99,7 @@ class Locating:
                 continue
             away = np.hypot(across - x, down - y)
             in_range = locate.SMALLEST_PX * 0.88 < size < locate.LARGEST_PX * 1.12
-            if not in_range or share < 0.4 or outside > 0:
+            if not in_range or share < 0.35 or outside > 0:
                 maps[1, away < size * 0.55] = 0
                 continue
             away = np.maximum(away - away.min(), 0)
@@ -124,7 +124,7 @@ class Naming:
         """`phantoms` are rows of scene, x, y, size and score where the locator saw a false die."""
         self.network = Faces()
         self._frames, self._dice, self._rng = samples["frame"], np.array(samples["dice"]), rng
-        self._shown = np.argwhere((self._dice["size"] > 0) & (self._dice["visible"] > 0.4))
+        self._shown = np.argwhere((self._dice["size"] > 0) & (self._dice["visible"] > 0.35))
         self._blanks = self._find_blanks(np.array(samples["decoys"]))
         # Crops are shown again in proportion to how badly they went.
         self._trouble = [np.full(len(self._shown), 0.5), np.full(len(self._blanks), 0.1)]
@@ -192,6 +192,10 @@ class Naming:
         die, slack = label[0], 2 if rng.random() < 0.2 else 1
         x, y = (die["x"], die["y"]) + np.clip(rng.normal(0, 0.06 * slack, 2), -0.28, 0.28) * die["size"]
         size = float(die["size"] * math.exp(np.clip(rng.normal(0, 0.1 * slack), -0.4, 0.4)))
+        if np.hypot(*die["slant"]) > 0.5 and rng.random() < 0.12:
+            # Aimed at a side face, as if that were a die seen from above. It must aim again.
+            x, y = (x, y) - die["slant"] * die["size"] * rng.uniform(0.2, 0.5)
+            size *= rng.uniform(0.75, 1)
         left, top, side = faces.window(x, y, size)
         crop = faces.crop(np.asarray(self._frames[scene]), x, y, size)
         x, y, size = left + side / 2, top + side / 2, side / faces.CROP_WIDTHS

@@ -51,13 +51,13 @@ def render_sample(rng: Rng) -> tuple[Frame, Array, Array]:
     decoys = np.zeros((MOST_DECOYS, 3), np.float32)
     count = pick(rng, {0: 18, 1: 5, 2: 8, 3: 10, 5: 22, 7: 19, MOST_DICE: 18})
     count = min(count, 2) if view.die_px > 60 else count
-    for decoy in decoys[: rng.integers(MOST_DECOYS + 1) if rng.random() < 0.45 or not count else 0]:
+    for decoy in decoys[: rng.integers(MOST_DECOYS + 1) if rng.random() < 0.5 or not count else 0]:
         sprite, place = pick(rng, clutter.THINGS)(rng), rng.uniform(10, SIDE_PX - 10, 2)
         clutter.lay(surface, sprite, place[0], place[1], view.die_px, rng)
         decoy[:] = (*place, view.die_px * (sprite[2] * 0.65 if sprite[2] < 5 else 1))
     dice = _random_dice(rng, view, count)
     picture, owners = set_table(surface, dice, view, random_lighting(rng), rng)
-    if dice and rng.random() < 0.2:
+    if dice and rng.random() < 0.27:
         x, y, size = view.project(dice[0].pose.centre)[0]
         thing = pick(
             rng, {clutter.finger: 5, clutter.pen: 2, clutter.card: 1, clutter.lump: 1, clutter.coin: 1}
@@ -148,7 +148,7 @@ def _is_dark_blob(top: Array, pips: Array) -> bool:
     if not (top.size and pips.size):
         return False
     body = np.percentile(top, 35, axis=0)
-    return bool(body.max() < 80 and np.abs(pips.mean(0) - body).max() < 17)
+    return bool(body.max() < 80 and np.abs(pips.mean(0) - body).max() < 19)
 
 
 def _share_shown(points: Array, shown: Array) -> float:

@@ -56,7 +56,7 @@ def render_chunk(plan: Plan, start: int) -> None:
 
 def train_locator(plan: Plan) -> None:
     torch.manual_seed(plan.seed)
-    samples = np.load(plan.samples, mmap_mode="r")
+    samples = np.load(plan.samples)
     lesson = Locating(samples, np.random.default_rng(plan.seed))
     fit(lesson, plan.locator_steps, plan.locator_steps, plan.work / "locator.pt")
     export(lesson.network, plan.work / "locator.onnx")
@@ -78,9 +78,7 @@ def find_phantoms(locator: Network, samples: Array) -> Array:
 def train_faces(plan: Plan, with_phantoms: bool) -> None:
     torch.manual_seed(plan.seed)
     rng = np.random.default_rng([plan.seed, with_phantoms])
-    lesson = Naming(
-        np.load(plan.samples, mmap_mode="r"), rng, np.load(plan.phantoms) if with_phantoms else None
-    )
+    lesson = Naming(np.load(plan.samples), rng, np.load(plan.phantoms) if with_phantoms else None)
     until = plan.faces_steps if with_phantoms else round(plan.faces_steps * BEFORE_PHANTOMS)
     fit(lesson, plan.faces_steps, until, plan.work / "faces.pt")
     export(lesson.network, plan.work / "faces.onnx")
@@ -89,9 +87,11 @@ def train_faces(plan: Plan, with_phantoms: bool) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--scenes", type=int, default=60_000, help="each takes 130 kB of disk")
-    parser.add_argument("--locator-steps", type=int, default=20_000)
-    parser.add_argument("--faces-steps", type=int, default=30_000)
+    parser.add_argument(
+        "--scenes", type=int, default=45_000, help="each takes 130 kB of disk, 260 kB of memory"
+    )
+    parser.add_argument("--locator-steps", type=int, default=16_000)
+    parser.add_argument("--faces-steps", type=int, default=28_000)
     parser.add_argument(
         "--work", type=Path, default=Path("build/training"), help="a stopped run goes on from here"
     )

@@ -20,7 +20,7 @@ export async function ask(path, options = {}, timeoutMs = 4000) {
 export async function send(path, body = {}) {
   const options = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
   try {
-    await ask(path, options, 15000);
+    await (await ask(path, options, 15000)).json();
     return true;
   } catch (error) {
     setText(byId("notice"), error.message);

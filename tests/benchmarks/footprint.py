@@ -1,0 +1,68 @@
+"""Memory, and the history at 100,000 rolls: `python -m tests.benchmarks.footprint`. Linux only."""
+
+import os
+import sqlite3
+import subprocess
+import sys
+import time
+from contextlib import closing
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from PIL import Image
+
+from firmware import history
+from firmware.files import Home
+from tests.rig import running
+from tests.samples import DAYS, fixture
+
+# The kernel's own figure for a child would include this process's peak.
+MEASURED = """
+import re, sys
+from firmware.cli import main
+if "pi" in sys.argv:
+    from tests.samples import picture
+    from tests.stand_ins import libcamera
+    libcamera.install()
+    libcamera.plug("imx219").scene = picture("roll-3-5")
+status = main(sys.argv[1:])
+print(status, re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1], file=sys.stderr)
+"""
+
+
+def measure(name, *arguments, typed=""):
+    began = time.perf_counter()
+    command = [sys.executable, "-c", MEASURED, *map(str, arguments)]
+    done = subprocess.run(command, input=typed, text=True, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True)
+    status, peak_kib = map(int, done.stderr.split()[-2:])
+    assert status == 0, done.stderr
+    print(f"{name:44}{time.perf_counter() - began:6.2f} s {peak_kib * 1.024 / 1000:6.0f} MB")
+
+
+def fill(home, rolls):
+    with running(home) as rig:
+        for blue, white in DAYS:
+            rig.press(f"roll-{blue}-{white}")
+    columns = ", ".join([*history.COLUMNS[1:], "fields"])
+    with closing(sqlite3.connect(home.history)) as db, db:
+        while missing := rolls - db.execute("SELECT count(*) FROM attempts").fetchone()[0]:
+            db.execute(f"INSERT INTO attempts ({columns}) SELECT {columns} FROM attempts LIMIT ?", [missing])
+
+
+def main():
+    with TemporaryDirectory() as folder:
+        os.environ["BLUESDAY_HOME"] = folder
+        measure("days from values", "days", "--blue", 3, "--white", 5)
+        presses = "\n" * 20
+        measure("run, 20 presses through picamera2", "run", "--no-gpio", "--camera", "pi", typed=presses)
+        measure("the same with the panel", "run", "--no-gpio", "--camera", "pi", "--panel", "--port", 0, typed=presses + "q\n")
+        for size in ((8000, 6000), (12000, 9000)):
+            Image.open(fixture("roll-3-5")).resize(size).save(path := Path(folder) / "large.jpg")
+            measure(f"days from a {size[0] * size[1] // 10**6} MP JPEG", "days", path)
+        fill(Home.find(), 100_000)
+        for command in ("history", "history --json", "history --csv", "fairness"):
+            measure(f"{command}, 100,000 rolls", *command.split())
+
+
+if __name__ == "__main__":
+    main()

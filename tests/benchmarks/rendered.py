@@ -1,0 +1,88 @@
+"""Accuracy on fresh rendered scenes: `python -m tests.benchmarks.rendered trays|faces|thresholds`."""
+
+import argparse
+from collections import Counter
+from dataclasses import replace
+
+import cv2
+import numpy as np
+from scipy import stats
+
+from firmware.core.days_game import BLUE_AND_WHITE, read_days
+from procedure.dice import FACES, Colour
+from vision.faces import UNREADABLE
+from vision.reader import Reader
+from vision.results import Refusal
+from vision.scenes.cube import faces_under
+from vision.scenes.tray import Tray
+from vision.training.samples import render_sample
+
+# Training draws from [1, n], so these streams are fresh.
+TRAYS, BIAS, VALIDATION = 101, 102, 103
+
+
+def outcome_of(reader, frame, roll, die_px=None):
+    seen = reader.read(frame, die_px)
+    answer = seen if isinstance(seen, Refusal) else read_days(seen, BLUE_AND_WHITE)
+    if isinstance(answer, Refusal):
+        return f"refused ({answer.reason})"
+    return "right" if [answer.fields["blue"], answer.fields["white"]] == list(roll) else "wrong"
+
+
+def trays(reader, scenes):
+    """Each scene has its own tray, light, camera and dice."""
+    counts = {"knowing nothing": Counter(), "die size known": Counter()}
+    for number in range(scenes):
+        rng = np.random.default_rng([TRAYS, number])
+        tray, roll = Tray(rng, felt=number % 4 == 0), rng.integers(1, 7, 2).tolist()
+        frame = tray.photograph(tray.throw(list(zip(BLUE_AND_WHITE, roll, strict=True))))
+        for count, die_px in zip(counts.values(), (None, tray.view.die_px), strict=True):
+            count[outcome_of(reader, frame, roll, die_px)] += 1
+    for name, count in counts.items():
+        print(f"{scenes} trays, {name}: {dict(count)}")
+
+
+def faces(reader, scenes, severity=1.0):
+    """The same scenes with each face on one die, blurred, dim and noisy. The other die is random."""
+    counts = {face: Counter() for face in FACES}
+    for number in range(scenes):
+        rng = np.random.default_rng([BIAS, number])
+        tray, roll = Tray(rng, felt=number % 4 == 0), rng.integers(1, 7, 2).tolist()
+        dice, which = tray.throw([(Colour.BLUE, roll[0]), (Colour.WHITE, roll[1])]), number % 2
+        harm = rng.uniform(0.4, 1) * severity
+        poor = {"blur_px": tray.view.die_px * 0.1 * harm, "exposure": 0.9 * 0.15**harm, "noise": 9 * harm}
+        for face in FACES:
+            roll[which], dice[which] = face, replace(dice[which], faces=faces_under(rng, face))
+            counts[face][outcome_of(reader, tray.photograph(dice, **poor), roll).split()[0]] += 1
+    for face, count in counts.items():
+        low, high = stats.binomtest(count["refused"], scenes).proportion_ci(method="wilson")
+        print(f"face {face}: {count['refused'] / scenes:.1%} refused (95%: {low:.1%} to {high:.1%}), {count['wrong']} wrong")
+
+
+def thresholds(reader, scenes):
+    """On scenes as hard as the training ones: what each confidence threshold lets through."""
+    finds, readable = [], 0
+    for number in range(scenes):
+        frame, dice, _ = render_sample(np.random.default_rng([VALIDATION, number]))
+        dice = dice[dice["size"] > 0]
+        readable += np.isin(dice["kind"], FACES).sum()
+        for face in reader.find(frame):
+            away = np.hypot(dice["x"] - face.spot.x, dice["y"] - face.spot.y) / dice["size"]
+            kind = dice["kind"][away.argmin()] if (away < 0.5).any() else 0
+            if 0 <= kind < UNREADABLE:
+                finds.append((face.confidence, face.value == kind))
+    confidence, right = np.array(finds).T
+    for sure in (0.5, 0.6, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95, 0.98):
+        taken = right[confidence >= sure]
+        print(f"{sure:.2f}: {taken.sum() / readable:.1%} of {readable} dice read, {1 - taken.mean():.2%} of answers false")
+
+
+if __name__ == "__main__":
+    measures = {"trays": (trays, 5000), "faces": (faces, 500), "thresholds": (thresholds, 3000)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("measure", choices=measures)
+    parser.add_argument("--scenes", type=int)
+    args = parser.parse_args()
+    cv2.setNumThreads(1)
+    measure, usual = measures[args.measure]
+    measure(Reader(), args.scenes or usual)

@@ -1,0 +1,85 @@
+import importlib.util
+import json
+import os
+import sys
+from dataclasses import dataclass
+
+import cv2
+import pytest
+from hypothesis import settings
+
+from firmware import capture
+from firmware.cli import main
+from firmware.files import Home
+from tests.stand_ins import libcamera
+from tests.stand_ins.i2c import OledChip
+from vision.reader import Reader
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
+settings.load_profile("seeded")
+cv2.setNumThreads(1)
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """No test may touch the settings or the history of whoever runs it."""
+    monkeypatch.setenv("BLUESDAY_HOME", str(tmp_path / "home"))
+    monkeypatch.setattr(capture, "RETRY_S", 0.02)
+    (tmp_path / "home").mkdir()
+    return Home.find()
+
+
+@pytest.fixture(scope="session")
+def reader():
+    return Reader()
+
+
+@pytest.fixture
+def need():
+    """Skips a test for want of something, except in CI, which must have everything."""
+
+    def check(present, reason):
+        if not present:
+            (pytest.fail if os.environ.get("BLUESDAY_NO_SKIPS") else pytest.skip)(reason)
+
+    return check
+
+
+@pytest.fixture
+def plug(need):
+    """Connects a camera module to the real picamera2."""
+    need(sys.platform == "linux" and importlib.util.find_spec("picamera2"), "needs Linux and picamera2")
+    libcamera.install()
+    libcamera.plug(None)
+    return libcamera.plug
+
+
+@pytest.fixture
+def oled_chip(monkeypatch):
+    """Puts an OLED on the I2C bus."""
+
+    def connect(kind):
+        chip = OledChip(kind)
+        monkeypatch.setattr("smbus2.SMBus", lambda port: chip)
+        return chip
+
+    return connect
+
+
+@dataclass
+class Ran:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return [json.loads(line) for line in self.out.splitlines()]
+
+
+@pytest.fixture
+def bluesday(capsys):
+    def run(*arguments):
+        return Ran(main([str(argument) for argument in arguments]), *capsys.readouterr())
+
+    return run

@@ -1,0 +1,56 @@
+from contextlib import closing
+
+import numpy as np
+
+from firmware.core.screen import Look
+from firmware.devices.pi_camera import PiCamera
+from tests.rig import SceneCamera, running
+from tests.samples import DAYS, eventually, picture
+
+
+def test_all_36_rolls_go_from_the_button_through_picamera2_to_the_right_leds(plug, home):
+    with running(home, plug("imx219"), open_camera=lambda: closing(PiCamera())) as rig:
+        for (blue, white), days in DAYS.items():
+            assert rig.press(f"roll-{blue}-{white}")["days"] == days
+            if days:
+                assert rig.lit() == days
+            else:
+                assert rig.screen.look is Look.START_OVER
+                eventually(lambda: len(rig.lit()) == 5)
+        assert len(rig.stored) == 36
+
+
+def test_a_refusal_blinks_every_led_and_keeps_its_frame(home):
+    with running(home) as rig:
+        assert rig.press("two-white")["reason"] == "colours"
+        eventually(lambda: len(rig.lit()) == 7)
+        eventually(lambda: not rig.lit())
+    assert [path.name for path in home.refused.iterdir()] == ["00000001-colours.jpg"]
+
+
+def test_after_a_restart_the_last_days_return_as_earlier_and_are_not_stored_twice(home):
+    with running(home) as rig:
+        rig.press("roll-3-5")
+    with running(home) as rig:
+        assert rig.screen.look is Look.EARLIER
+        eventually(lambda: rig.lit() == DAYS[3, 5])
+        assert rig.press("roll-3-5")["repeat"]
+        assert rig.stored == ["Tue Thu Fri"]
+
+
+def test_a_press_waits_for_dice_that_are_still_rolling(home):
+    frames = [np.roll(picture("roll-1-1"), 12 * n, 1) for n in range(12)]
+    with running(home) as rig:
+        rest = picture("roll-3-5")
+        assert rig.press(lambda: frames.pop() if frames else rest)["days"] == DAYS[3, 5]
+
+
+def test_auto_ignores_the_dice_at_start_up_and_an_empty_tray(home):
+    camera = SceneCamera()
+    camera.scene = picture("roll-1-1")
+    with running(home, camera, auto=True) as rig:
+        for name in ("roll-1-1", "roll-3-5", "empty"):
+            camera.scene, until = picture(name), camera.frames + 30
+            eventually(lambda until=until: camera.frames > until)
+        rig.device.loop.wait_until_shown()
+        assert (rig.stored, rig.lit(), len(rig.reports)) == (["Tue Thu Fri"], DAYS[3, 5], 1)

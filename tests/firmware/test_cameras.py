@@ -1,0 +1,113 @@
+from contextlib import closing
+
+import numpy as np
+import pytest
+
+from firmware.calibration import load_calibration
+from firmware.devices.cameras import claim
+from firmware.devices.pi_camera import PiCamera
+from firmware.devices.webcam import Webcam
+from firmware.errors import HardwareError
+from tests.rig import running
+from tests.samples import fixture, picture
+from tests.stand_ins.libcamera import SENSORS, controls
+
+
+@pytest.mark.parametrize("model", SENSORS)
+def test_every_module_gives_its_whole_view_in_opencvs_colour_order(plug, model):
+    sensor = plug(model)
+    sensor.scene = np.full((300, 400, 3), (255, 0, 0), np.uint8)
+    sensor.scene[4:-4, 4:-4] = (0, 0, 255)
+    with closing(PiCamera()) as camera:
+        frame = camera.capture().frame
+    middle_y, middle_x = frame.shape[0] // 2, frame.shape[1] // 2
+    edges = [frame[0, middle_x], frame[-1, middle_x], frame[middle_y, 0], frame[middle_y, -1]]
+    assert np.array_equal([*edges, frame[middle_y, middle_x]], [(255, 0, 0)] * 4 + [(0, 0, 255)])
+
+
+def test_a_frame_is_never_older_than_the_request(plug):
+    sensor = plug("imx219")
+    with closing(PiCamera()) as camera:
+        for level in range(20):
+            sensor.scene = np.full((48, 64, 3), level, np.uint8)
+            assert camera.capture().frame[0, 0, 0] == level
+
+
+def test_flicker_and_focus_are_set_up_from_the_start(plug):
+    sensor = plug("imx708")
+    with closing(PiCamera(mains_hz=60)):
+        assert (sensor.applied["AeFlickerPeriod"], sensor.applied["AfMode"]) == (8333, controls.AfModeEnum.Continuous)
+
+
+def wide(name):
+    return np.pad(picture(name), ((0, 0), (85, 85), (0, 0)), "edge")
+
+
+def test_calibrate_locks_the_camera_and_the_lock_returns_next_time(plug, bluesday, home):
+    sensor = plug("imx708")
+    sensor.scene = wide("roll-3-5")
+    assert bluesday("calibrate").status == 0
+    assert load_calibration(home.calibration).die_share == pytest.approx(53 / 682, rel=0.1)
+    sensor.applied.clear()
+    with running(home, sensor, open_camera=lambda: closing(PiCamera())) as rig:
+        assert rig.press()["blue"] == 3
+    locked = {"ExposureTime": 12000, "ExposureTimeMode": 1, "AwbEnable": False, "ColourGains": (1.9, 1.6)}
+    assert (locked | {"AfMode": controls.AfModeEnum.Manual, "LensPosition": 4}).items() <= sensor.applied.items()
+
+
+def test_a_calibration_for_another_camera_is_ignored(plug, bluesday, home):
+    plug("imx708").scene = wide("roll-3-5")
+    bluesday("calibrate")
+    sensor = plug("imx219")
+    with running(home, sensor, open_camera=lambda: closing(PiCamera())) as rig:
+        assert rig.press("roll-2-4")["white"] == 4
+    assert sensor.applied["ExposureTimeMode"] == 0
+
+
+def test_a_failed_calibration_changes_nothing(plug, bluesday, home):
+    assert bluesday("calibrate", "--camera", fixture("roll-3-5")).status == 0
+    before, sensor = home.calibration.read_bytes(), plug("imx708")
+    assert bluesday("calibrate").status == 1
+    sensor.focus_ends = controls.AfStateEnum.Failed
+    assert "could not find focus" in bluesday("calibrate").err
+    assert home.calibration.read_bytes() == before
+
+
+@pytest.mark.parametrize("command", ["calibrate", "record frames", "doctor --camera usb:0"])
+def test_commands_say_when_the_service_holds_the_camera(bluesday, home, monkeypatch, command):
+    monkeypatch.setenv("NOTIFY_SOCKET", "")
+    with claim(home.camera_lock):
+        ran = bluesday(*command.split())
+    assert ran.status == 3
+    assert "sudo systemctl stop bluesday" in ran.out + ran.err
+
+
+class QueueingWebcam:
+    """Holds four old frames, as a V4L2 driver does."""
+
+    def __init__(self):
+        self.queued, self.present = [0] * 4, True
+
+    def read(self):
+        return self.present, np.full((4, 4, 3), self.queued.pop() if self.queued else 255, np.uint8)
+
+    def grab(self):
+        return self.read()[0]
+
+    def isOpened(self):  # noqa: N802
+        return self.present
+
+    def set(self, *_):
+        pass
+
+
+def test_a_webcam_drops_queued_frames_and_reports_being_unplugged(monkeypatch):
+    driver = QueueingWebcam()
+    monkeypatch.setattr("cv2.VideoCapture", lambda number: driver)
+    camera = Webcam(0)
+    assert camera.capture().frame.min() == 255
+    driver.present = False
+    with pytest.raises(HardwareError, match="stopped"):
+        camera.capture()
+    with pytest.raises(HardwareError, match="missing or busy"):
+        Webcam(0)

@@ -1,0 +1,200 @@
+import io
+import json
+import subprocess
+import sys
+from datetime import date, timedelta
+
+import cv2
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from icalendar import Calendar
+
+from firmware.calendar_file import dates_for
+from firmware.cli.yahtzee import parse_values
+from procedure.days import Day
+from tests.samples import DAYS, fixture, picture, write_video
+
+ROLL = ("--blue", 3, "--white", 5)
+
+
+def test_days_from_values(bluesday):
+    ran = bluesday("days", *ROLL, "--json")
+    assert (ran.status, ran.json) == (0, [{"status": "ok", "blue": 3, "white": 5, "case": "weekdays", "days": DAYS[3, 5]}])
+
+
+def test_start_over_exits_1(bluesday):
+    ran = bluesday("days", "--blue", 1, "--white", 6, "--json")
+    assert (ran.status, ran.json) == (1, [{"status": "start_over", "blue": 1, "white": 6, "days": []}])
+
+
+def test_the_week_is_drawn_with_three_markers_from_the_first_day(bluesday, home):
+    home.settings.write_text('first_day = "Monday"')
+    lines = bluesday("days", "--blue", 2, "--white", 3, "--explain").out.splitlines()
+    assert lines[2].split() == ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"]
+    assert lines[3].split()[:7] == [".", "(B)", ".", ".", "(S)", ".", "(*)"]
+    assert "mark Tuesday, the bluesday" in lines[5]
+
+
+def test_typed_values_do_not_load_opencv():
+    code = "import sys, firmware.cli as c; c.main('days --blue 3 --white 5'.split()); sys.exit('cv2' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_several_photos_give_the_highest_status_and_store_nothing(bluesday, home):
+    ran = bluesday("days", "--json", fixture("roll-3-5"), fixture("three-dice"))
+    assert (ran.status, [got["status"] for got in ran.json]) == (1, ["ok", "refused"])
+    assert ran.json[0]["source"] == str(fixture("roll-3-5"))
+    assert not list(home.data.iterdir())
+
+
+def test_the_first_named_colour_plays_blue(bluesday):
+    assert bluesday("days", "--json", "--dice", "red,yellow", fixture("red-yellow")).json[0]["days"] == DAYS[3, 5]
+    assert bluesday("days", "--json", "--dice", "yellow,red", fixture("red-yellow")).json[0]["days"] == DAYS[5, 3]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("days --blue 7 --white 1", "1 to 6"),
+        ("days --blue 3", "both"),
+        ("days", "photos"),
+        ("days missing.jpg", "missing.jpg"),
+        ("days --last", "yet"),
+        ("days --dice red,red a.jpg", "two different colours"),
+        ("days --blue 1 --white 1 --week 2027-01-01", "--ics"),
+        ("days --blue 1 --white 1 --ics a.ics --week 1/2/2027", "2027-01-31"),
+        ("days --blue 1 --white 1 --ics a.ics --week 9999-12-31", "outside the calendar"),
+        ("yahtzee 1 2 3 4", "five dice"),
+        ("yahtzee 44217", "not '7'"),
+        ("yahtzee 4 4 x 1 6", "not 'x'"),
+        ("yahtzee 44216 --keep 4,4,4", "cannot keep"),
+        ("yahtzee 44216 --rolls-left 3", "invalid choice"),
+        ("run --camera usb:x", "usb:0"),
+        ("run --camera missing.mp4", "missing.mp4"),
+        ("check nowhere", "labels.jsonl"),
+        ("history --since yesterday", "not a date"),
+    ],
+)
+def test_bad_input_gets_one_clear_line_and_exit_2(bluesday, monkeypatch, tmp_path, arguments, message):
+    monkeypatch.chdir(tmp_path)
+    ran = bluesday(*arguments.split())
+    assert (ran.status, ran.out, len(ran.err.splitlines())) == (2, "", 1)
+    assert message in ran.err
+
+
+@pytest.mark.parametrize("hand", ["4 4 2 1 6", "44216", "4,4,2,1,6", "4, 4, 2, 1, 6"])
+def test_a_hand_may_be_typed_several_ways(bluesday, hand):
+    expected = {"status": "ok", "values": [1, 2, 4, 4, 6], "keep": [4, 4], "rolls_left": 2, "chance": "113/3888"}
+    assert bluesday("yahtzee", "--json", *hand.split()).json == [expected]
+
+
+@given(st.lists(st.integers(1, 6)), st.sampled_from(["", " ", ",", ", "]))
+def test_typed_values_come_back_as_typed(values, between):
+    assert parse_values(between.join(map(str, values))) == values
+
+
+def test_yahtzee_from_a_photo_with_your_own_keep(bluesday):
+    five, four = bluesday("yahtzee", "--json", "--keep", "6", fixture("hand-12446"), fixture("hand-6661")).json
+    assert (five["chance"], five["your_chance"], four["reason"]) == ("113/3888", "221/17496", "dice_count")
+
+
+def test_odds(bluesday):
+    (odds,) = bluesday("odds", "--json").json
+    assert (odds["turn"], odds["cases"][1]) == ("347897/7558272", {"groups": [4, 5], "chance": "25/7776"})
+    assert all(text in bluesday("odds").out for text in ("4.60%", "1 in 21.7", "125/23328"))
+
+
+def test_annotating_twice_overwrites_nothing(bluesday, tmp_path):
+    bluesday("read", "--annotate", tmp_path / "seen", fixture("covered"), fixture("covered"))
+    first, _ = (cv2.imread(str(path)) for path in (tmp_path / "seen").iterdir())
+    assert (np.abs(first.astype(int) - (40, 150, 255)).sum(2) < 40).sum() > 100  # The doubt's orange box.
+
+
+@pytest.fixture
+def clip(tmp_path):
+    frames = [picture("empty")] * 12
+    for name in ("roll-3-5", "roll-2-2"):
+        frames += [np.roll(picture(name), 9 * n, 1) for n in range(6, 0, -1)] + [picture(name)] * 15
+    return write_video(tmp_path / "clip.avi", frames)
+
+
+def test_a_video_gives_each_throw_once_at_rest(bluesday, clip):
+    first, second = bluesday("read", "--json", clip).json
+    assert [sorted(die["value"] for die in got["dice"]) for got in (first, second)] == [[3, 5], [2, 2]]
+    assert 0.6 < first["at_s"] < 1.1 < 1.3 < second["at_s"]
+
+
+def test_a_video_cut_short_is_an_error(bluesday, clip):
+    clip.write_bytes(clip.read_bytes()[: clip.stat().st_size // 3])
+    assert "cut short" in bluesday("read", clip).err
+
+
+def test_auto_plays_a_video_once_and_stores_its_throws(bluesday, clip, monkeypatch):
+    monkeypatch.setattr("firmware.devices.keyboard.typed_lines", list)
+    ran = bluesday("run", "--json", "--auto", "--no-gpio", "--camera", clip)
+    assert (ran.status, [got["days"] for got in ran.json]) == (0, [DAYS[3, 5], DAYS[2, 2]])
+    assert bluesday("fairness", "--json").json[0]["rolls"] == 2
+
+
+def test_enter_is_the_button_and_the_end_of_input_ends_the_run():
+    command = [sys.executable, "-m", "firmware", "run", "--json", "--no-gpio", "--camera", fixture("roll-3-5")]
+    done = subprocess.run(command, input=b"\n\nm\n\n", capture_output=True, check=True, timeout=60)
+    answers = [json.loads(line) for line in done.stdout.splitlines()]
+    assert [(got["status"], got.get("repeat")) for got in answers] == [("ok", None), ("ok", True), ("refused", None)]
+
+
+def test_run_without_a_camera_points_to_the_demo_and_exits_3(bluesday, plug):
+    ran = bluesday("run")
+    assert (ran.status, "No camera" in ran.err, "bluesday demo" in ran.err) == (3, True, True)
+
+
+def test_the_demo_repeats_for_a_seed_and_leaves_the_history_alone(bluesday, home):
+    first, second = (bluesday("demo", "--json", "--seed", 1) for _ in range(2))
+    assert (first.status, len(first.json)) == (0, 3)
+    assert [got["days"] for got in first.json] == [DAYS[got["blue"], got["white"]] for got in second.json]
+    assert not list(home.data.iterdir())
+
+
+def test_the_demo_plays_a_turn_and_keeps_what_it_is_told_to(bluesday):
+    turn = bluesday("demo", "--json", "--mode", "yahtzee", "--seed", 2).json
+    assert [got["rolls_left"] for got in turn] == [2, 1, 0]
+    assert turn[1]["values"].count(turn[0]["keep"][0]) >= len(turn[0]["keep"])
+
+
+def test_recorded_labels_are_confirmed_or_corrected_and_then_checked(bluesday, monkeypatch, tmp_path):
+    typed = ["", "", "", "seven", "blue 5, white 3", "", "s", "", "refuse"]
+    monkeypatch.setattr("sys.stdin", io.StringIO("\n".join(typed) + "\n"))
+    assert bluesday("record", tmp_path / "mine", "--camera", fixture("roll-3-5")).status == 0
+    ran = bluesday("check", "--json", tmp_path / "mine")
+    assert (ran.status, [got["verdict"] for got in ran.json]) == (1, ["right", "wrong", "wrong"])
+    assert "3 pictures: 1 right, 0 refused, 2 wrong. A read took" in ran.err
+
+
+def test_a_bad_label_is_named_by_its_line(bluesday, tmp_path):
+    (tmp_path / "labels.jsonl").write_text('\n{"file": "a.jpg", "dice": [{"value": 9}]}\n')
+    assert "line 2: a die shows 1 to 6" in bluesday("check", tmp_path).err
+
+
+def test_calendar_events_keep_their_title_as_text_and_their_identity(bluesday, tmp_path):
+    title, path, imports = 'Gym, "legs"; Zoë\nEND:VEVENT', tmp_path / "days.ics", []
+    for _ in range(2):
+        ran = bluesday("days", *ROLL, "--ics", path, "--week", "2027-01-06", "--title", title)
+        imports.append(Calendar.from_ical(path.read_bytes()).walk("VEVENT"))
+    assert "Tue 2027-01-05, Thu 2027-01-07, Fri 2027-01-08" in ran.out
+    assert [(e["summary"], e["dtstart"].dt) for e in imports[0]] == [(title, date(2027, 1, d)) for d in (5, 7, 8)]
+    assert len({event["uid"] for events in imports for event in events}) == 3
+
+
+def test_a_calendar_never_replaces_someone_elses_file(bluesday, tmp_path):
+    (path := tmp_path / "work.ics").write_text("BEGIN:VCALENDAR")
+    assert (bluesday("days", *ROLL, "--ics", path).status, path.read_text()) == (2, "BEGIN:VCALENDAR")
+
+
+@given(st.dates(date(2000, 1, 1), date(2100, 1, 1)), st.sampled_from(Day))
+def test_the_next_whole_week_starts_on_the_first_day_and_has_no_past_day(today, first):
+    week = dates_for(Day, first, today=today)
+    assert week == [week[0] + timedelta(n) for n in range(7)]
+    assert (week[0].strftime("%A"), 0 <= (week[0] - today).days < 7) == (first.full, True)
+    assert today in dates_for(Day, first, today=today, week=today)

@@ -1,0 +1,144 @@
+from itertools import combinations
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from firmware.core.days_game import DaysGame
+from firmware.core.events import Broke, Capture, Mended, NotStored, Pressed, Report, Seen, Store, Switched, Tick
+from firmware.core.lights import pattern
+from firmware.core.machine import State, step, view
+from firmware.core.screen import Look, Screen
+from firmware.core.yahtzee_game import YahtzeeGame
+from procedure.days import Day
+from tests.samples import DAYS, hand, pair
+from vision.results import Reason, Refusal
+
+EMPTY, UNCLEAR = Refusal(Reason.NO_DICE, "none"), Refusal(Reason.UNCLEAR, "unsure")
+
+
+class Machine:
+    def __init__(self, auto=False):
+        self.state, self.now_s, self.stored = State(games=(DaysGame(), YahtzeeGame()), auto=auto), 0, []
+
+    def send(self, event, after_s=0):
+        self.now_s += after_s
+        self.state, effects = step(self.state, event, self.now_s)
+        self.stored += [effect.fields for effect in effects if isinstance(effect, Store)]
+        return effects
+
+    def press(self, outcome):
+        (capture,) = self.send(Pressed())
+        return self.send(Seen(capture.attempt, outcome))[-1].fields
+
+    @property
+    def screen(self):
+        return view(self.state)
+
+
+def test_a_press_puts_the_old_days_out_at_once():
+    machine = Machine()
+    machine.press(pair(3, 5))
+    assert machine.send(Pressed()) == [Capture(2)]
+    assert (machine.screen.look, machine.screen.lit) == (Look.READING, set())
+
+
+def test_a_result_stays_but_a_refusal_or_a_start_over_gives_way_to_it_as_earlier():
+    machine = Machine()
+    machine.press(pair(3, 5))
+    days = machine.screen.lit
+    machine.send(Tick(), after_s=7 * 86400)
+    assert machine.screen.look is Look.RESULT
+    for outcome, look in ((UNCLEAR, Look.REFUSAL), (pair(1, 6), Look.START_OVER)):
+        machine.press(outcome)
+        assert machine.screen.look is look
+        machine.send(Tick(), after_s=60)
+        assert (machine.screen.look, machine.screen.lit) == (Look.EARLIER, days)
+
+
+def test_unmoved_dice_are_the_same_throw_but_the_same_values_elsewhere_are_new():
+    machine = Machine()
+    machine.press(pair(3, 5))
+    assert machine.press(pair(3, 5, x=103))["repeat"]
+    assert "repeat" not in machine.press(pair(3, 5, x=300))
+    assert len(machine.stored) == 2
+
+
+def test_a_result_that_comes_late_is_dropped():
+    machine = Machine()
+    machine.send(Pressed())
+    machine.send(Tick(), after_s=60)
+    assert machine.screen.look is Look.FAULT
+    machine.send(Mended())
+    machine.send(Pressed())
+    assert machine.send(Seen(1, pair(3, 5))) == []
+    assert machine.screen.look is Look.READING
+
+
+def test_a_warning_stays_with_its_roll_until_another_is_stored():
+    machine = Machine()
+    machine.press(pair(3, 5))
+    machine.send(NotStored("disk full"))
+    machine.press(UNCLEAR)
+    machine.press(pair(3, 5))
+    assert machine.screen.warning == "disk full"
+    machine.press(pair(2, 2))
+    assert machine.screen.warning is None
+
+
+def test_auto_applies_to_days_alone():
+    machine = Machine(auto=True)
+    assert machine.send(Seen(None, pair(3, 5)))[-1].fields["days"] == DAYS[3, 5]
+    machine.send(Switched())
+    assert machine.send(Seen(None, hand("12446"))) == []
+
+
+def test_a_yahtzee_tie_stays_with_the_face_already_kept():
+    machine = Machine()
+    machine.send(Switched("yahtzee"))
+    machine.press(hand("22135"))
+    assert machine.press(hand("22551"))["keep"] == [2, 2]
+
+
+def test_every_look_has_its_own_led_pattern_and_only_a_result_is_steady():
+    lit = frozenset({Day.TUESDAY, Day.THURSDAY, Day.FRIDAY})
+    patterns = {look: pattern(Screen(look=look, headline="", lit=lit), list(Day)) for look in Look}
+    assert [look for look, beats in patterns.items() if len(beats) == 1] == [Look.RESULT]
+    assert all(a != b for a, b in combinations(patterns.values(), 2))
+    outcomes = (Look.READING, Look.RESULT, Look.START_OVER, Look.REFUSAL, Look.FAULT)
+    shapes = [frozenset(lit for lit, _ in patterns[look]) for look in outcomes]
+    assert len(set(shapes)) == len(outcomes)
+    assert pattern(Screen(look=Look.RESULT, headline="", lit=lit, warning="!"), list(Day)) != patterns[Look.RESULT]
+
+
+faces, places = st.integers(1, 6), st.sampled_from([100, 700])
+outcomes = st.one_of(
+    st.builds(pair, faces, faces, places),
+    st.builds(hand, st.lists(faces, min_size=4, max_size=6), places),
+    st.sampled_from([EMPTY, UNCLEAR]),
+)
+moves = st.one_of(
+    st.sampled_from([Pressed(), Pressed(), Switched(), Switched("days"), Tick(), Broke("gone"), Mended()]),
+    st.tuples(st.sampled_from([0, 0, 0, 1, None]), outcomes),
+)
+
+
+@settings(max_examples=300)
+@given(st.booleans(), st.lists(st.tuples(moves, st.sampled_from([0, 1, 30])), max_size=40))
+def test_whatever_happens_only_fresh_dice_give_a_new_answer(auto, script):
+    machine = Machine(auto)
+    for move, pause_s in script:
+        before, shown = machine.state, machine.screen
+        if isinstance(move, tuple):
+            move = Seen(None if move[0] is None else before.attempt - move[0], move[1])
+        effects = machine.send(move, pause_s)
+        reports = [effect.fields for effect in effects if isinstance(effect, Report)]
+        answers = (Look.RESULT, Look.CELEBRATION, Look.START_OVER)
+        if machine.screen.look in answers and machine.screen != shown:
+            assert isinstance(move, Seen)
+            assert before.watching if move.attempt is None else (before.reading and move.attempt == before.attempt)
+            assert sorted(d.value for d in machine.screen.dice) == sorted(d.value for d in move.outcome.dice)
+            assert reports[0].get("repeat") or machine.stored[-1] == reports[0]
+        assert len(reports) <= 1
+        assert not (machine.state.fault and machine.screen.look in answers)
+        assert all(getattr(game, "throws_used", 0) < 3 for game in machine.state.games)
+        assert sorted(game.name for game in machine.state.games) == ["days", "yahtzee"]

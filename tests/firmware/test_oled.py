@@ -1,0 +1,68 @@
+import textwrap
+from contextlib import closing
+
+import numpy as np
+import pytest
+
+from firmware.config import Settings
+from firmware.core.screen import Look
+from firmware.devices import oled_art
+from firmware.devices.oled import Oled
+from firmware.errors import HardwareError
+from procedure.days import Day
+from tests.samples import picture
+from tests.screens import screens
+
+SCREENS = screens()
+RESULT = SCREENS["three days"]
+
+
+def drawn(screen):
+    return np.asarray(oled_art.draw(screen, Day.SUNDAY))
+
+
+@pytest.fixture(params=["ssd1306", "sh1106"])
+def display(request, oled_chip):
+    chip = oled_chip(request.param)
+    with closing(Oled(Settings(oled=request.param))) as oled:
+        yield oled, chip
+    assert not chip.picture().any()
+
+
+def test_the_bytes_on_the_bus_decode_to_each_screen(display):
+    oled, chip = display
+    for screen in SCREENS.values():
+        oled.show(screen, 0)
+        assert np.array_equal(chip.picture(), drawn(screen))
+
+
+def test_every_look_is_drawn_and_no_two_screens_are_alike():
+    assert {screen.look for screen in SCREENS.values()} == set(Look)
+    assert len({drawn(screen).tobytes() for screen in SCREENS.values()}) == len(SCREENS)
+
+
+@pytest.mark.parametrize("name", ["empty", "leaning", "cut-off", "covered", "dark", "blurred", "glare"])
+def test_advice_fits_on_the_display(reader, name):
+    assert len(textwrap.wrap(reader.read(picture(name)).message, oled_art.LETTERS)) <= 5
+
+
+def test_it_sends_a_picture_once_blanks_when_idle_and_wakes_for_news(display):
+    oled, chip = display
+    for now_s in range(120):
+        oled.show(RESULT, now_s)
+    assert (chip.data_bytes, chip.picture().any()) == (1024, True)
+    oled.show(RESULT, 121)
+    assert not chip.picture().any()
+    oled.show(SCREENS["reading"], 122)
+    assert np.array_equal(chip.picture(), drawn(SCREENS["reading"]))
+
+
+def test_it_is_set_up_again_after_being_unplugged(display):
+    oled, chip = display
+    oled.show(RESULT, 0)
+    chip.present = False
+    with pytest.raises(HardwareError, match="wires"):
+        oled.show(RESULT, 2)
+    chip.plug()
+    oled.show(RESULT, 4)
+    assert np.array_equal(chip.picture(), drawn(RESULT))

@@ -1,0 +1,30 @@
+from dataclasses import replace
+from itertools import permutations
+
+import numpy as np
+import pytest
+
+from firmware.core.days_game import BLUE_AND_WHITE, read_days
+from procedure.dice import Colour
+from tests.samples import die
+from vision.colour import TYPICAL, tell_apart
+from vision.results import Reason
+from vision.scenes.tray import Tray
+
+
+@pytest.mark.parametrize("colours", list(permutations(TYPICAL, 2)), ids="-".join)
+def test_any_two_named_colours_make_a_pair(reader, colours):
+    tray = Tray(np.random.default_rng(5), felt=True)
+    frame = tray.photograph(tray.throw(list(zip(colours, (2, 5), strict=True))), warmth=0)
+    fields = read_days(reader.read(frame), colours).fields
+    assert (fields["blue"], fields["white"]) == (2, 5)
+
+
+def test_a_die_called_blue_that_is_as_pale_as_the_white_one_is_refused():
+    tinted = replace(die(1, "blue"), body=(235, 215, 190))
+    assert tell_apart(tinted, replace(die(2), body=(230, 220, 200)), BLUE_AND_WHITE).reason is Reason.COLOURS
+
+
+def test_a_black_die_that_is_no_bluer_than_the_white_one_is_refused():
+    black = replace(die(1, "blue"), body=TYPICAL[Colour.BLACK])
+    assert tell_apart(black, die(2), BLUE_AND_WHITE).reason is Reason.COLOURS

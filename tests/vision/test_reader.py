@@ -1,0 +1,105 @@
+import shutil
+
+import cv2
+import numpy as np
+import pytest
+
+from firmware.core.days_game import BLUE_AND_WHITE, read_days
+from firmware.fixtures import Verdict, check, load_labels
+from procedure.dice import Colour
+from tests.samples import FIXTURES, picture
+from vision.network import MODELS
+from vision.reader import Reader
+from vision.results import ModelError, Reading, Reason, Refusal, values_of
+from vision.scenes import clutter
+from vision.scenes.tray import Tray
+
+PAIR = [(Colour.BLUE, 3), (Colour.WHITE, 5)]
+
+
+def days_from(outcome):
+    return read_days(outcome, BLUE_AND_WHITE) if isinstance(outcome, Reading) else outcome
+
+
+@pytest.mark.parametrize("label", load_labels(FIXTURES), ids=lambda label: label["file"])
+def test_each_fixture_is_read_or_refused_as_labelled(reader, label):
+    assert check(FIXTURES, label, reader).verdict is Verdict.RIGHT
+
+
+@pytest.mark.parametrize(
+    ("name", "reason", "advice"),
+    [
+        ("empty", Reason.NO_DICE, "Put them in view"),
+        ("one-die", Reason.DICE_COUNT, "I see 1 die"),
+        ("three-dice", Reason.DICE_COUNT, "I see 3 dice. Leave one blue and one white."),
+        ("two-white", Reason.COLOURS, "Both dice look white"),
+        ("two-white-in-blue-light", Reason.COLOURS, "one blue and one white"),
+        ("two-blue", Reason.COLOURS, "Both dice look blue"),
+        ("leaning", Reason.LEANING, "Throw that die again"),
+        ("cut-off", Reason.CUT_OFF, "Slide it in"),
+        ("covered", Reason.COVERED, "Clear the view"),
+        ("dark", Reason.UNCLEAR, "Add light"),
+        ("blurred", Reason.UNCLEAR, "focus"),
+        ("glare", Reason.UNCLEAR, "glare"),
+    ],
+)
+def test_a_refusal_says_what_to_do(reader, name, reason, advice):
+    refusal = days_from(reader.read(picture(name)))
+    assert refusal.reason is reason
+    assert advice in refusal.message
+
+
+def test_a_die_is_placed_where_the_renderer_put_it(reader):
+    tray = Tray(np.random.default_rng(1))
+    dice = tray.throw(PAIR)
+    truth = sorted(tray.view.project(die.pose.centre)[0].tolist() for die in dice)
+    found = [[die.x, die.y, die.size] for die in reader.read(tray.photograph(dice)).dice]
+    assert np.allclose(found, truth, atol=0.12 * tray.view.die_px)
+
+
+@pytest.mark.parametrize("die_px", [12, 25, 52, 100, 300])
+def test_a_stale_die_size_changes_no_answer(reader, die_px):
+    assert values_of(reader.read(picture("three-dice"), die_px).dice) == [3, 4, 5]
+
+
+@pytest.mark.parametrize("calibrated", [False, True])
+@pytest.mark.parametrize("trouble", ["small", "large", "covered", "smeared"])
+def test_a_third_die_is_never_dropped_to_make_a_pair(reader, trouble, calibrated):
+    for seed in range(6):
+        rng = np.random.default_rng(seed)
+        tray = Tray(rng, felt=True, die_px=50)
+        edge = {"small": 0.62, "large": 1.7}.get(trouble, 1)
+        dice = tray.throw(PAIR, tray.throw([(Colour.RED, seed + 1)], edge=edge))
+        x, y, _ = tray.view.project(dice[0].pose.centre)[0]
+        light = tray.light(dice)
+        if trouble == "covered":
+            clutter.lay(light, (*clutter.coin(rng)[:2], 1.3), x + 25, y, 50, rng)
+        elif trouble == "smeared":
+            patch = light[int(y) - 40 : int(y) + 40, int(x) - 40 : int(x) + 40]
+            patch[:] = cv2.blur(patch, (15, 5))
+        outcome = reader.read(tray.develop(light), 50 if calibrated else None)
+        assert isinstance(days_from(outcome), Refusal), seed
+
+
+def test_twenty_dice_are_all_read(reader):
+    tray = Tray(np.random.default_rng(3), felt=True, die_px=40)
+    values = [n % 6 + 1 for n in range(20)]
+    frame = tray.photograph(tray.throw([(Colour.WHITE, value) for value in values]))
+    assert values_of(reader.read(frame).dice) == sorted(values)
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (2, 900), (900, 17), (16, 16), (480, 640)])
+def test_noise_of_any_shape_is_refused(reader, shape):
+    frame = np.random.default_rng(0).integers(0, 256, (*shape, 3), np.uint8)
+    assert isinstance(reader.read(frame), Refusal)
+
+
+def test_the_models_fit_in_2_mb():
+    assert sum(path.stat().st_size for path in MODELS.iterdir()) <= 2_000_000
+
+
+def test_a_damaged_model_is_named(tmp_path):
+    models = shutil.copytree(MODELS, tmp_path / "models")
+    (models / "faces.onnx").write_bytes(b"not a model")
+    with pytest.raises(ModelError, match=r"faces\.onnx"):
+        Reader(models)
