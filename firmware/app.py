@@ -11,7 +11,7 @@ from firmware import history
 from firmware.calibration import calibration_or_none
 from firmware.capture import CameraThread
 from firmware.config import Settings
-from firmware.core.days_game import DaysGame, stored_answer
+from firmware.core.days_game import DaysGame
 from firmware.core.events import Pressed, Switched
 from firmware.core.game import Fields, Game
 from firmware.core.machine import State
@@ -102,6 +102,6 @@ def _remembered(rolls: history.History, settings: Settings) -> DaysGame:
         latest = chosen = None
     return DaysGame(
         colours=settings.dice,
-        latest=stored_answer(latest) if latest else None,
-        chosen=stored_answer(chosen) if chosen else None,
+        latest=latest[0] if latest else None,
+        chosen=chosen[0] if chosen else None,
     )

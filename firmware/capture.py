@@ -11,6 +11,7 @@ from queue import Empty, SimpleQueue
 from firmware.calibration import save_calibration
 from firmware.config import Area
 from firmware.core.events import Broke, Capture, Event, Mended, Seen
+from firmware.core.game import Game
 from firmware.devices.parts import VideoEndedError
 from firmware.errors import BluesdayError, InputError
 from firmware.eye import Eye
@@ -79,7 +80,7 @@ class CameraThread:
         self._attempt: tuple[int, Attempt] | None = None
         self._throws: Throws | None = None
         self._viewed_s = float("-inf")
-        self.watching = False
+        self.watching: Game | None = None  # The game whose throws need no press.
         self.doubted = False  # The machine shows a fault, and must be told when frames arrive.
         self.beat_s = time.monotonic()
         self.glimpse: Glimpse | None = None
@@ -153,21 +154,28 @@ class CameraThread:
             self.notice, self._throws = self._adjust(eye, job), None
             self.notices += 1
         frame, at_s = eye.capture()
-        if not (self.watching or viewed):
+        if not ((self.watching or viewed) and eye.warm):
             self._throws = None
         elif self._throws is None:
-            self._throws = Throws(eye.read, skip_first=True)
+            self._throws = Throws(lambda frame: self._playable(eye.read(frame)), skip_first=True)
+        assert eye.frame is not None
         if self._attempt:
             if outcome := self._attempt[1].feed(frame, at_s):
-                self._post(Framed(Seen(self._attempt[0], outcome), frame))
+                self._post(Framed(Seen(self._attempt[0], outcome), eye.frame))
                 self._attempt = None
-                if self._throws and isinstance(outcome, Reading):
+                if self._throws and isinstance(outcome := self._playable(outcome), Reading):
                     self._throws.note(outcome)
         elif self._throws and (outcome := self._throws.feed(frame, at_s)) and self.watching:
-            self._post(Framed(Seen(None, outcome), frame))
-        assert eye.frame is not None
+            self._post(Framed(Seen(None, outcome), eye.frame))
         in_view = self._throws.in_view if self._throws else None
         self.glimpse = Glimpse(frame=eye.frame, tray=eye.tray, tray_frame=frame, outcome=in_view)
+
+    def _playable(self, outcome: Outcome) -> Outcome:
+        """Dice that the game would refuse must not be remembered as a throw."""
+        if (game := self.watching) and isinstance(outcome, Reading):
+            played = game.throw(outcome)
+            return played if isinstance(played, Refusal) else outcome
+        return outcome
 
     def _adjust(self, eye: Eye, job: Calibrate | SetTray) -> str:
         try:

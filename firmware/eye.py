@@ -1,5 +1,6 @@
 """A camera and the reader together, aimed at the tray."""
 
+import math
 from dataclasses import replace
 from statistics import median
 
@@ -19,6 +20,8 @@ class Eye:
         self.die_px: float | None = None
         self._corner = (0, 0)
         self.frame: Frame | None = None  # The latest whole frame.
+        self._began_s = math.inf
+        self.warm = False  # Whether exposure and focus have had time to settle.
         self.adopt(calibration)
 
     def adopt(self, calibration: Calibration) -> None:
@@ -30,6 +33,8 @@ class Eye:
     def capture(self) -> tuple[Frame, float]:
         """The tray's part of a new frame, and its time."""
         frame, at_s = self.camera.capture()
+        self._began_s = min(self._began_s, at_s)
+        self.warm = at_s - self._began_s >= self.camera.warm_up_s
         height, width = frame.shape[:2]
         left, top, right, bottom = (
             round(share * side) for share, side in zip(self.tray, (width, height) * 2, strict=True)

@@ -17,7 +17,7 @@ class Home:
     @classmethod
     def find(cls) -> Self:
         if home := os.environ.get("BLUESDAY_HOME"):
-            folder = Path(home).expanduser().absolute()
+            folder = Path(os.path.expanduser(home)).absolute()
             return cls(folder, folder)
         return cls(_xdg("XDG_CONFIG_HOME", ".config"), _xdg("XDG_DATA_HOME", ".local/share"))
 

@@ -55,6 +55,8 @@ def _label(line: str) -> Label:
         raise TypeError("file must be text")
     for die in label["dice"]:
         check_face(die["value"])
+        if not isinstance(die.get("colour", ""), str | None):
+            raise TypeError("colour must be text")
     return label
 
 

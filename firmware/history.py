@@ -11,6 +11,8 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+from firmware.core.days_game import stored_answer
+from firmware.core.game import Answer
 from firmware.errors import InputError, cause
 
 log = logging.getLogger(__name__)
@@ -25,7 +27,7 @@ CREATE TABLE IF NOT EXISTS attempts (
     origin TEXT NOT NULL,  -- camera, recording or simulated
     source TEXT NOT NULL,  -- pi, usb:N or a file
     model TEXT NOT NULL,
-    status TEXT NOT NULL,  -- ok, start_over, refused or turn_ended
+    status TEXT NOT NULL,  -- ok, start_over, turn_ended, refused or error
     blue INTEGER,
     white INTEGER,
     dice TEXT NOT NULL,    -- For people: "blue 3, white 5".
@@ -95,7 +97,7 @@ def _select(path: Path, what: str, where: str, rest: str, since: datetime | None
 
 
 def rows(path: Path, since: datetime | None = None, *, everything: bool = False) -> Iterator[tuple[Any, ...]]:
-    """COLUMNS for each roll, oldest first. `everything` adds refusals and ended turns."""
+    """COLUMNS for each roll, oldest first. `everything` adds the other attempts."""
     return _select(path, ", ".join(COLUMNS), "1" if everything else ROLL, "ORDER BY id", since)
 
 
@@ -109,15 +111,24 @@ def recent(path: Path, most: int) -> list[dict[str, Any]]:
     return [dict(zip(COLUMNS, row, strict=True)) for row in found]
 
 
-def last_days(path: Path, *, or_start_over: bool = False) -> dict[str, Any] | None:
+def last_days(path: Path, *, or_start_over: bool = False) -> tuple[Answer, str, str] | None:
+    """The last days chosen, with their source and time."""
     where = "mode = 'days' AND " + (ROLL if or_start_over else "status = 'ok'")
-    found = list(_select(path, AS_JSON, where, "ORDER BY id DESC LIMIT 1"))
-    return json.loads(found[0][0]) if found else None
+    for fields, source, time in list(
+        _select(path, "fields, source, time", where, "ORDER BY id DESC LIMIT 1")
+    ):
+        try:
+            return stored_answer(json.loads(fields)), source, time
+        except (ValueError, KeyError, TypeError) as error:
+            raise InputError(
+                f"The last roll in {path} is damaged. The next throw will take its place."
+            ) from error
+    return None
 
 
 def tally(path: Path, since: datetime | None = None) -> tuple[dict[tuple[int, int], int], int]:
     """How often each blue and white came up in real throws, and how many attempts were refused."""
-    where = "mode = 'days' AND origin IN ('camera', 'recording')"
+    where = "mode = 'days' AND origin IN ('camera', 'recording') AND status != 'error'"
     found = _select(path, "blue, white, count(*)", where, "GROUP BY blue, white", since)
     counts = {(blue, white): times for blue, white, times in found}
     refusals = counts.pop((None, None), 0)

@@ -21,6 +21,7 @@ from vision.scenes.cube import Die
 from vision.scenes.tray import Tray
 
 TUMBLE_FRAMES, TUMBLE_S = 3, 0.15
+LIGHT = {"exposure": 1.25, "warmth": 0.0, "blur_px": 0.5}
 DISPLAY_ON, DISPLAY_OFF = (0xAF,), (0xAE,)
 
 
@@ -55,7 +56,7 @@ class Simulator(Camera):
         self._rng, self._settings = np.random.default_rng(seed), settings
         self._tray = Tray(self._rng, felt=True, die_px=62)
         self._dice: list[Die] = []
-        self._film: tuple[float, list[Frame]] = (0, [self._tray.photograph([])])
+        self._film: tuple[float, list[Frame]] = (0, [self._tray.photograph([], **LIGHT)])
         self._throwing = threading.Lock()
         self.pins = MockFactory()
         self.oled = OledMemory()
@@ -84,7 +85,7 @@ class Simulator(Camera):
             kept = [die for die in self._dice if die.faces[2] in keep][: len(keep)]
             thrown = [(colour, int(self._rng.integers(1, 7))) for colour in colours[len(kept) :]]
             self._dice = self._tray.throw(thrown, kept)
-            light = {"exposure": 0.004, "noise": 5.0} if trouble == "dim" else {}
+            light = {"exposure": 0.004, "noise": 5.0} if trouble == "dim" else LIGHT
             frames = [
                 self._tray.photograph(
                     [*kept, *(_rolling(die, n) for die in self._dice[len(kept) :])], **light

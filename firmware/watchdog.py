@@ -5,6 +5,10 @@ import socket
 from contextlib import suppress
 
 
+def is_service() -> bool:
+    return "NOTIFY_SOCKET" in os.environ
+
+
 def notify(news: str) -> None:
     if address := os.environ.get("NOTIFY_SOCKET"):
         with suppress(OSError), socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as sender:

@@ -65,11 +65,20 @@ class Rig:
 
 
 @contextmanager
-def running(home, camera=None, *, open_camera=None, wait_for_camera=False, displays=(), report=None, **settings):
+def running(
+    home, camera=None, *, open_camera=None, wait_for_camera=False, displays=(), report=None, **settings
+):
     camera, pins, reports = camera or SceneCamera(), MockFactory(), []
-    bench = Bench(open_camera=open_camera or (lambda: nullcontext(camera)), origin=Origin.CAMERA, open_pins=lambda: pins)
+    bench = Bench(
+        open_camera=open_camera or (lambda: nullcontext(camera)), origin=Origin.CAMERA, open_pins=lambda: pins
+    )
     with open_device(
-        Settings(**settings), home, bench, report=report or reports.append, displays=displays, wait_for_camera=wait_for_camera
+        Settings(**settings),
+        home,
+        bench,
+        report=report or reports.append,
+        displays=displays,
+        wait_for_camera=wait_for_camera,
     ) as device:
         thread = threading.Thread(target=device.loop.run)
         thread.start()

@@ -39,7 +39,9 @@ def picture(name):
 def die(value, colour="white", x=0):
     colour = Colour(colour)
     odds = {other: float(other is colour) for other in Colour}
-    return Sighting(x=x, y=100, size=50, value=value, colour=colour, confidence=1, colour_odds=odds, body=TYPICAL[colour])
+    return Sighting(
+        x=x, y=100, size=50, value=value, colour=colour, confidence=1, colour_odds=odds, body=TYPICAL[colour]
+    )
 
 
 def pair(blue, white, x=100):

@@ -17,29 +17,37 @@ LEANING = "A die is leaning, so no face is on top. Throw that die again."
 DARK = "It is too dark to be sure. Add light and try again."
 # The brightest part of a dark picture is below this level.
 DARK_LEVEL = 60
-# Flat dice differ in slant only by perspective. These bound the lens: the slant that it adds from
+BURNT_LEVEL = 248
+# Flat dice differ in slant only by perspective. This bounds the lens: the slant that it adds from
 # one corner of a frame to the opposite one.
-LEAST_PERSPECTIVE, MOST_PERSPECTIVE = 0.0, 1.3
+MOST_PERSPECTIVE = 1.3
 # The slant, as a sine, that perspective may leave unexplained.
-MOST_LEAN = 0.42
+MOST_LEAN = 0.5
 
 
 def for_nothing(frame: Frame) -> Refusal:
-    if _highlight(within(frame, 160)) < DARK_LEVEL / 2:
+    thumbnail = within(frame, 160)
+    if _highlight(thumbnail) < DARK_LEVEL / 2:
         return Refusal(Reason.UNCLEAR, DARK)
+    if (thumbnail.max(2) > BURNT_LEVEL).mean() > 0.6:
+        return Refusal(
+            Reason.UNCLEAR, "I see no dice, but the glare may hide them. Soften the light and try again."
+        )
     return Refusal(Reason.NO_DICE, "I see no dice. Put them in view and try again.")
 
 
-def for_doubt(frame: Frame, face: Face) -> tuple[Reason, str]:
+def for_doubt(frame: Frame, face: Face, *, leans: bool) -> tuple[Reason, str]:
     spot, (height, width) = face.spot, frame.shape[:2]
     around = crop(frame, spot.x, spot.y, spot.size)
     if min(spot.x, spot.y, width - spot.x, height - spot.y) < 0.6 * spot.size:
         return Reason.CUT_OFF, "A die is cut off by the edge of the picture. Slide it in and try again."
+    if leans:
+        return Reason.LEANING, LEANING
     if _highlight(around) < DARK_LEVEL:
         return Reason.UNCLEAR, DARK
     if focus_score(around) < 30:
         return Reason.UNCLEAR, "The picture is too blurred to be sure. Check the focus and try again."
-    if (top_of(frame, face).min(2) > 245).mean() > 0.3:
+    if (top_of(frame, face).min(2) > BURNT_LEVEL).mean() > 0.3:
         return Reason.UNCLEAR, "There is glare on a die. Move or soften the light and try again."
     if face.kinds[UNREADABLE] > 0.5:
         return (
@@ -56,7 +64,7 @@ def leaning(frame: Frame, faces: list[Face]) -> Face | None:
     for a, b in permutations(faces, 2):
         apart = np.array([a.spot.x - b.spot.x, a.spot.y - b.spot.y]) / diagonal
         differ = a.slant - b.slant
-        lens = np.clip(differ @ apart / (apart @ apart + 1e-9), LEAST_PERSPECTIVE, MOST_PERSPECTIVE)
+        lens = np.clip(differ @ apart / (apart @ apart + 1e-9), 0, MOST_PERSPECTIVE)
         if np.hypot(*(differ - lens * apart)) > MOST_LEAN:
             odd.append(a)
     return max(odd, key=lambda face: float(np.hypot(*face.slant)), default=None)

@@ -26,7 +26,7 @@ LOOKS = ((1.0, False), (1.0, True), (0.9, False), (1.1, True), (1.1, False), (0.
 PLAIN_TO_SEE = 0.995
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Face:
     """The mean of the looks at one place."""
 

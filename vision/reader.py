@@ -1,11 +1,12 @@
 """Reads every die in a frame, or refuses."""
 
 import hashlib
+import math
 from pathlib import Path
 
 from vision import advice
 from vision.faces import Face, examine, sighting
-from vision.locate import locate, same_die
+from vision.locate import locate
 from vision.network import MODELS, Network
 from vision.pixels import Frame
 from vision.results import Outcome, Reading, Reason, Refusal, Spot
@@ -53,7 +54,7 @@ class Reader:
         kept: list[Face] = []
         for face in sorted(examined, key=lambda face: -face.confidence - face.presence):
             face = face.given(_odds_from_size(face.spot, kept))
-            if face.presence >= MIGHT_BE_A_DIE and not any(_clash(face.spot, other.spot) for other in kept):
+            if face.presence >= MIGHT_BE_A_DIE and not any(_clash(face.spot, other) for other in kept):
                 kept.append(face)
         return sorted(kept, key=lambda face: face.spot.x)
 
@@ -65,10 +66,15 @@ def _odds_from_size(spot: Spot, others: list[Face]) -> float:
     return ODDS_IF_ALIKE if any(1 / ALIKE < ratio < ALIKE for ratio in ratios) else ODDS_IF_UNLIKE
 
 
-def _clash(a: Spot, b: Spot) -> bool:
-    """Whether both cannot be dice: they are one die, a die and its pip, or a die and its tray."""
-    small, large = sorted((a.size, b.size))
-    return same_die(a, b) or (large > 1.7 * small and a.distance_to(b) < 0.6 * large)
+def _clash(spot: Spot, die: Face) -> bool:
+    """Whether a find is too close to a die to be another: it is the die, its pip or its tray.
+
+    Touching dice look closer together the more the view is tilted.
+    """
+    small, large = sorted((spot.size, die.spot.size))
+    upright = math.sqrt(max(0.0, 1 - float(die.slant @ die.slant)))
+    closest = 0.6 * large if large > 1.7 * small else max(0.5, 0.72 * upright) * small
+    return spot.distance_to(die.spot) < closest
 
 
 def judge(frame: Frame, faces: list[Face]) -> Outcome:
@@ -76,9 +82,11 @@ def judge(frame: Frame, faces: list[Face]) -> Outcome:
     if not faces:
         return advice.for_nothing(frame)
     dice = tuple(sighting(frame, face) for face in faces if face.confidence >= SURE)
+    leaning = advice.leaning(frame, faces)
     if doubtful := [face for face in faces if face.confidence < SURE]:
-        reason, message = advice.for_doubt(frame, max(doubtful, key=lambda face: face.presence))
+        likeliest = max(doubtful, key=lambda face: face.presence)
+        reason, message = advice.for_doubt(frame, likeliest, leans=likeliest is leaning)
         return Refusal(reason, message, dice, tuple(face.spot for face in doubtful))
-    if leaning := advice.leaning(frame, faces):
+    if leaning:
         return Refusal(Reason.LEANING, advice.LEANING, dice, (leaning.spot,))
     return Reading(dice)

@@ -13,9 +13,7 @@ Read = Callable[[Frame], Outcome]
 MOVING = Refusal(
     Reason.MOVING, "Something keeps moving. Let the dice lie, take your hand away and try again."
 )
-WAVERING = Refusal(
-    Reason.UNCLEAR, "The dice look different from one frame to the next. Add light and try again."
-)
+WAVERING = "The dice look different from one frame to the next. Add light and try again."
 LOG_LEVELS = np.log(np.arange(256) + 30).astype(np.float32)
 
 
@@ -75,7 +73,10 @@ class Steady:
         self._reads += 1
         agreed = previous is not None and _agree(previous, self._previous)
         self.settled = agreed or self._reads >= self._steadiness.most_reads
-        return self._previous if agreed else WAVERING if self.settled else None
+        if agreed or not self.settled:
+            return self._previous if agreed else None
+        doubts = self._previous.doubts if isinstance(self._previous, Refusal) else ()
+        return Refusal(Reason.UNCLEAR, WAVERING, doubts=(*self._previous.dice, *doubts))
 
 
 def _agree(a: Outcome, b: Outcome) -> bool:
@@ -120,7 +121,9 @@ class Throws:
                 self._glance(frame, at_s)
             return None
         if outcome is not None:
-            self.in_view, skipped, self._skipping = outcome, self._skipping, False
+            self.in_view, skipped = outcome, self._skipping
+            # Dice that lay there in the dark are still no throw when the light comes on.
+            self._skipping &= isinstance(outcome, Refusal) and outcome.reason is Reason.UNCLEAR
             if isinstance(outcome, Reading):
                 return outcome if self.note(outcome) and not skipped else None
             self._note_refusal(outcome, skipped)
@@ -137,7 +140,7 @@ class Throws:
             if len(reading.dice) == len(last.dice):
                 self._misses = 0
             return False
-        self._last, self._misses, self._complained = reading, 0, None
+        self._last, self._misses, self._complained, self._skipping = reading, 0, None, False
         return last is None or lost or values_of(reading.dice) != values_of(last.dice)
 
     def _note_refusal(self, refusal: Refusal, skipped: bool) -> None:
@@ -145,12 +148,20 @@ class Throws:
             self._misses, self._complained = 2, None
             return
         spots, before = (*refusal.dice, *refusal.doubts), self._last.dice if self._last else ()
-        nothing_new = before and all(any(s.distance_to(die) < die.size / 2 for die in before) for s in spots)
+        # No spots at all is a light going out, which is no throw either.
+        nothing_new = all(any(s.distance_to(die) < die.size / 2 for die in before) for s in spots)
         if not (skipped or nothing_new or refusal.reason is self._complained):
             self._complaint = refusal
 
     def _glance(self, frame: Frame, at_s: float) -> None:
-        if self._last and self._misses < 2 and at_s - self._glanced_s >= self._steadiness.glance_every_s:
-            self._glanced_s = at_s
-            found = values_of(self._read(frame).dice) == values_of(self._last.dice)
-            self._misses = 0 if found else self._misses + 1
+        """While things move: what lay there at the start, or whether the last throw still does."""
+        curious = self._skipping or (self._last and self._misses < 2)
+        if not curious or at_s - self._glanced_s < self._steadiness.glance_every_s:
+            return
+        self._glanced_s, seen = at_s, self._read(frame)
+        if self._skipping and isinstance(seen, Reading):
+            self._skipping, self._last = False, seen
+        elif isinstance(seen, Refusal) and seen.reason is Reason.NO_DICE:
+            self._skipping = False
+        if self._last:
+            self._misses = 0 if values_of(seen.dice) == values_of(self._last.dice) else self._misses + 1

@@ -130,7 +130,7 @@ def parser() -> Parser:
 
     add = command("history", "list past rolls", "--since")
     add("--csv", action="store_true", help="print a table for a spreadsheet")
-    add("--all", action="store_true", help="include refusals and ended turns")
+    add("--all", action="store_true", help="include refusals, faults and ended turns")
 
     command("fairness", "test whether the dice look fair", "--since", "--dice")
     return top

@@ -9,7 +9,7 @@ from firmware import history
 from firmware.cli.options import settings_for
 from firmware.cli.output import Output
 from firmware.config import Settings
-from firmware.core.days_game import days_answer, read_days, stored_answer
+from firmware.core.days_game import days_answer, read_days
 from firmware.core.game import Answer
 from firmware.devices.terminal import as_text
 from firmware.errors import InputError
@@ -29,7 +29,8 @@ def main(args: Namespace, output: Output) -> None:
     elif not args.last:
         _say(days_answer(args.blue, args.white, settings.dice), args, settings, output)
     elif stored := history.last_days(Home.find().history):
-        _say(stored_answer(stored), args, settings, output, stored["source"], stored["time"])
+        answer, source, time = stored
+        _say(answer, args, settings, output, source, time)
     else:
         raise InputError("The device has not chosen any days yet.")
 

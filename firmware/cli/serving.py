@@ -1,6 +1,7 @@
 """What `run` and `demo` share: the device on a terminal, until it ends or is stopped."""
 
 import json
+import logging
 import signal
 import threading
 from collections.abc import Callable, Iterator
@@ -12,10 +13,14 @@ from firmware.cli.output import Output
 from firmware.config import Settings
 from firmware.core.game import Fields
 from firmware.devices.terminal import Terminal
+from firmware.errors import InputError
 from firmware.files import Home
+from firmware.watchdog import is_service
 
 if TYPE_CHECKING:
     from firmware.simulator import Simulator
+
+log = logging.getLogger(__name__)
 
 
 def serve(
@@ -45,8 +50,14 @@ def serve(
         if settings.panel:
             from firmware.panel.server import open_panel
 
-            for link in stack.enter_context(open_panel(device, simulator)):
-                output.tell(f"The panel is at {link}")
+            try:
+                for link in stack.enter_context(open_panel(device, simulator)):
+                    # The service's output goes to the journal, which is no place for the token.
+                    output.tell(f"The panel is at {link.partition('?')[0] if is_service() else link}")
+            except InputError as error:
+                if not wait_for_camera:
+                    raise
+                log.warning("%s Going on without the panel.", error)
         if player:
             threading.Thread(target=player, args=(device,), daemon=True).start()
         device.loop.run()

@@ -84,9 +84,10 @@ class DaysGame:
 
     def throw(self, reading: Reading) -> tuple[Game, Answer] | Refusal:
         answer = read_days(reading, self.colours)
-        if isinstance(answer, Refusal):
-            return answer
-        return replace(self, latest=answer, chosen=answer if answer.screen.week else self.chosen), answer
+        return answer if isinstance(answer, Refusal) else (self.remember(answer), answer)
+
+    def remember(self, answer: Answer) -> Game:
+        return replace(self, latest=answer, chosen=answer if answer.screen.week else self.chosen)
 
     def empty_tray(self) -> tuple[Game, Fields, Screen] | None:
         return None

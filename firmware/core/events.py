@@ -38,6 +38,8 @@ class Mended:
 
 @dataclass(frozen=True)
 class NotStored:
+    """The roll that was just answered could not be stored."""
+
     message: str
 
 

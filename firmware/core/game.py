@@ -1,11 +1,11 @@
 """The small interface between the machine and a game."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar, Protocol
 
 from firmware.core.screen import Screen
-from vision.results import Reading, Refusal, Sighting
+from vision.results import Reading, Refusal, Sighting, unmoved
 
 Fields = Mapping[str, object]
 
@@ -17,6 +17,15 @@ class Answer:
     dice: tuple[Sighting, ...]
     fields: Fields  # As `--json` prints them.
     screen: Screen
+
+    def repeats(self, earlier: "Answer") -> bool:
+        """Whether this is the same throw: the same values in the same places, to the same effect."""
+        return unmoved(self.dice, earlier.dice) and self.screen.week == earlier.screen.week
+
+    def warned(self, warning: str) -> "Answer":
+        return replace(
+            self, fields={**self.fields, "warning": warning}, screen=replace(self.screen, warning=warning)
+        )
 
 
 class Game(Protocol):
@@ -38,6 +47,9 @@ class Game(Protocol):
 
     def throw(self, reading: Reading) -> "tuple[Game, Answer] | Refusal":
         """Play a new throw."""
+
+    def remember(self, answer: Answer) -> "Game":
+        """The game with this as its latest answer."""
 
     def empty_tray(self) -> "tuple[Game, Fields, Screen] | None":
         """Play a press on an empty tray, if that means something now."""

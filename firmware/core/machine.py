@@ -18,7 +18,7 @@ from firmware.core.events import (
 )
 from firmware.core.game import Fields, Game, refusal_fields
 from firmware.core.screen import Look, Screen
-from vision.results import Outcome, Reading, Reason, Refusal, unmoved
+from vision.results import Outcome, Reading, Reason, Refusal
 
 # How long news stays up before the game's resting screen returns. A result stays for good.
 SHOWN_FOR_S = {Look.NEW_GAME: 2.5, Look.REFUSAL: 10, Look.START_OVER: 15, Look.CELEBRATION: 15}
@@ -36,16 +36,15 @@ class State:
     news: Screen | None = None
     since_s: float = 0  # When the reading began, or the news came.
     fault: str | None = None
-    warning: str | None = None  # Why the latest roll is not in the history.
 
     @property
     def game(self) -> Game:
         return self.games[0]
 
     @property
-    def watching(self) -> bool:
-        """Whether throws are answered without a press."""
-        return self.auto and self.game.follows_auto
+    def watching(self) -> Game | None:
+        """The game whose throws are answered without a press, if any."""
+        return self.game if self.auto and self.game.follows_auto else None
 
 
 Step = tuple[State, list[Effect]]
@@ -54,7 +53,7 @@ Step = tuple[State, list[Effect]]
 def step(state: State, event: Event, now_s: float) -> Step:
     match event:
         case Pressed() if state.fault:
-            return replace(state, attempt=state.attempt + 1), [_failed(state.fault)]
+            return replace(state, attempt=state.attempt + 1), _failed(state, state.fault)
         case Pressed() if not state.reading:
             attempt = state.attempt + 1
             return replace(state, attempt=attempt, reading=True, news=None, since_s=now_s), [Capture(attempt)]
@@ -65,13 +64,19 @@ def step(state: State, event: Event, now_s: float) -> Step:
         case Switched(name) if name != state.game.name:
             games = (*state.games[1:], state.game)
             games = tuple(sorted(games, key=lambda game: game.name != name))
-            return replace(state, games=games, reading=False, news=games[0].opening(), since_s=now_s), []
+            dropped = _failed(state, "The game was switched before the dice were read.") * state.reading
+            return replace(state, games=games, reading=False, news=games[0].opening(), since_s=now_s), dropped
         case Broke(message):
-            return replace(state, fault=message, reading=False, news=None), [_failed(message)] * state.reading
+            return replace(state, fault=message, reading=False, news=None), _failed(
+                state, message
+            ) * state.reading
         case Mended():
             return replace(state, fault=None), []
-        case NotStored(message):
-            return replace(state, warning=message), []
+        case NotStored(message) if state.game.latest:
+            answer = state.game.latest.warned(message)
+            return replace(
+                state, games=(state.game.remember(answer), *state.games[1:]), news=answer.screen
+            ), []
         case Tick() if state.reading and now_s - state.since_s > ANSWER_WITHIN_S:
             return step(state, Broke(NO_ANSWER), now_s)
         case Tick() if state.news and now_s - state.since_s > SHOWN_FOR_S.get(state.news.look, float("inf")):
@@ -86,18 +91,18 @@ def view(state: State) -> Screen:
         screen = Screen(look=Look.FAULT, headline="Fault", lines=(state.fault,))
     else:
         screen = state.news or state.game.resting()
-    return replace(screen, attempt=state.attempt, warning=state.warning if screen.dice else None)
+    return replace(screen, attempt=state.attempt)
 
 
 def _play(state: State, outcome: Outcome) -> Step:
     game = state.game
     if isinstance(outcome, Reading):
-        if game.latest and unmoved(outcome.dice, game.latest.dice):
-            return replace(state, news=game.latest.screen), [Report({**game.latest.fields, "repeat": True})]
         played = game.throw(outcome)
         if not isinstance(played, Refusal):
-            game, answer = played
-            return _news(replace(state, warning=None), game, answer.fields, answer.screen)
+            after, answer = played
+            if (latest := game.latest) and answer.repeats(latest):
+                return replace(state, news=latest.screen), [Report({**latest.fields, "repeat": True})]
+            return _news(state, after, answer.fields, answer.screen)
         outcome = played
     if outcome.reason is Reason.NO_DICE and (ended := game.empty_tray()):
         return _news(state, *ended)
@@ -113,5 +118,6 @@ def _news(state: State, game: Game, fields: Fields, screen: Screen) -> Step:
     return state, [Store(game.name, fields), Report(fields)]
 
 
-def _failed(message: str) -> Effect:
-    return Report({"status": "error", "message": message})
+def _failed(state: State, message: str) -> list[Effect]:
+    fields = {"status": "error", "message": message}
+    return [Store(state.game.name, fields), Report(fields)]

@@ -102,6 +102,9 @@ class YahtzeeGame:
             return YahtzeeGame(latest=answer), answer
         return YahtzeeGame(latest=answer, throws_used=self.throws_used + 1, kept_face=keep[0]), answer
 
+    def remember(self, answer: Answer) -> Game:
+        return replace(self, latest=answer)
+
     def empty_tray(self) -> tuple[Game, Fields, Screen] | None:
         if not self.throws_used:
             return None

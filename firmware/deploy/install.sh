@@ -85,7 +85,7 @@ done
 
 if [ -n "$uninstall" ]; then
   [ ! -f "$UNIT" ] || run systemctl disable --now bluesday.service
-  run rm -rf "$UNIT" "$LINK" "$VENV" "${DESTDIR:-}/var/lib/bluesday"
+  run rm -rf "$UNIT" "$LINK" "$VENV"
   run systemctl daemon-reload
   [ -n "$dry_run" ] || echo "Bluesday is removed. Your settings, your history and the apt packages are kept."
   exit 0
@@ -106,6 +106,7 @@ if [ "$owner" = "$earlier_owner" ]; then
 fi
 config=${config:-$owner_home/.config} data=${data:-$owner_home/.local/share}
 [[ -z $home || $home == /* ]] || fail "BLUESDAY_HOME must be an absolute path."
+[[ $home/ != "$PREFIX"/* ]] || fail "BLUESDAY_HOME cannot be under $PREFIX, which --uninstall deletes."
 settings=${home:-$config/bluesday}/settings.toml
 
 # This also upgrades picamera2, which must be 0.3.20 or later to recover from a hung camera.
@@ -129,6 +130,7 @@ for group in video render gpio i2c; do
   fi
 done
 
+[ -z "$home" ] || [ -d "$home" ] || run install -d -o "$owner" "$home"
 if [ ! -e "$settings" ]; then
   example=$("$VENV/bin/python" -I -c 'import firmware; print(firmware.__path__[0])' 2>/dev/null) || example=$HERE/..
   as_owner install -D -m 644 "$example/deploy/settings.toml" "$settings"
@@ -146,4 +148,6 @@ echo "Bluesday is running, and starts at boot. Its settings are in $settings."
 if [ -n "$panel" ]; then
   echo "Open this on your phone. Anyone on your network who has it can see the camera:"
   as_owner "$VENV/bin/bluesday" doctor --link | tail -n +2
+elif grep -Eq '^ *(panel\.)?enabled *= *true' "$settings"; then
+  echo "Those settings switch the web page on. To close it, set enabled = false under [panel]."
 fi

@@ -13,6 +13,7 @@ from firmware.devices.pi_camera import PiCamera
 from firmware.devices.replay import StillReplay, VideoReplay
 from firmware.devices.webcam import Webcam
 from firmware.errors import HardwareError, InputError
+from firmware.watchdog import is_service
 
 HELD = {
     "service": "The Bluesday service holds the camera. Stop it with `sudo systemctl stop bluesday`, "
@@ -31,7 +32,7 @@ def open_camera(settings: Settings, lock_file: Path) -> Iterator[Camera]:
     with ExitStack() as stack:
         camera: Camera
         if origin_of(source) is Origin.RECORDING:
-            path = Path(source).expanduser()
+            path = Path(os.path.expanduser(source))
             if not os.path.exists(path):
                 raise InputError(
                     f"There is no camera or file called {source}. Use pi, usb:0, a photo or a video."
@@ -60,5 +61,5 @@ def claim(lock_file: Path) -> Iterator[None]:
             except BlockingIOError:
                 raise HardwareError(HELD.get(lock_file.read_text(), HELD["command"])) from None
             file.truncate(0)
-            file.write(b"service" if "NOTIFY_SOCKET" in os.environ else b"command")
+            file.write(b"service" if is_service() else b"command")
         yield

@@ -10,6 +10,8 @@ from firmware.devices import oled_art
 from firmware.errors import HardwareError, cause
 
 CHECK_EVERY_S = 1.0
+# Left out of the start-up commands, so that sending them again does not flicker.
+DISPLAY_OFF = 0xAE
 
 
 class _Link:
@@ -23,10 +25,10 @@ class _Link:
         self.start_up: list[tuple[int, ...]] = []
 
     def command(self, *codes: int) -> None:
-        if self.serial is None:
-            self.start_up.append(codes)
-        else:
+        if self.serial is not None:
             self.serial.command(*codes)
+        elif codes := codes[codes[0] == DISPLAY_OFF :]:
+            self.start_up.append(codes)
 
     def data(self, values: list[int]) -> None:
         if self.serial is not None:
@@ -52,7 +54,7 @@ class Oled:
         self._driver = getattr(device, settings.oled)(self._link)
         self._screen: Screen | None = None
         self._changed_s = self._checked_s = float("-inf")
-        self._lit, self._trouble = False, ""
+        self._trouble = ""
 
     def show(self, screen: Screen, now_s: float) -> None:
         changed = screen != self._screen
@@ -77,12 +79,11 @@ class Oled:
         fresh = self._link.serial is None
         if fresh:
             self._link.serial = self._connect()
-        if fresh or (lit and not self._lit):
+        if fresh or changed:
+            # It may have been unplugged and plugged in again between two checks.
             for codes in self._link.start_up:
                 self._link.command(*codes)
-        if fresh or changed:
             self._driver.display(oled_art.draw(screen, self._settings.first_day))
-        self._lit = lit
         # Sent even when nothing has changed, to notice a display that has gone.
         (self._driver.show if lit else self._driver.hide)()
 

@@ -23,15 +23,13 @@ def draw(screen: Screen, first_day: Day) -> Image.Image:
     if screen.week:
         _dice(pen, screen.dice, 0, 27)
         row = week_from(first_day)
-        _text(pen, 94, 2 if note else 8, " ".join(day.short for day in row if day in screen.week))
-        _text(pen, 94, 14, note)
+        _text(pen, 95, 2 if note else 8, " ".join(day.short for day in row if day in screen.week))
+        _text(pen, 95, 14, note)
         _week(pen, screen, row)
     elif screen.dice:
         _dice(pen, screen.dice, (WIDTH - 25 * len(screen.dice) + 4) // 2, 21)
-        _banner(
-            pen, 28, screen.headline if not note else f"{screen.headline[: LETTERS - len(note) - 1]} {note}"
-        )
-        _paragraph(pen, 41, screen.lines, 2)
+        _banner(pen, 28, screen.headline)
+        _paragraph(pen, 41, (note, screen.lines[0]) if note else screen.lines, 2)
     elif screen.look is Look.READING:
         _text(pen, WIDTH // 2, 26, screen.headline)
     else:
@@ -41,7 +39,8 @@ def draw(screen: Screen, first_day: Day) -> Image.Image:
 
 
 def _text(pen: Pen, middle: int, top: int, text: str, ink: int = 1) -> None:
-    text = text.encode("ascii", "replace").decode().replace("`", "")
+    # Without the spaces, Pillow clips a first or last letter that overhangs its cell.
+    text = " " + text.encode("ascii", "replace").decode().replace("`", "") + " "
     pen.text((middle - pen.textbbox((0, 0), text, FONT)[2] // 2, top), text, ink, FONT)
 
 

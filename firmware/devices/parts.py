@@ -32,6 +32,8 @@ class Camera:
     focuses_itself = False
     # A video goes on whether or not anyone is looking.
     plays_on = False
+    # Until then, dice that come into focus could pass for a throw.
+    warm_up_s = 0.0
 
     def capture(self) -> Shot:
         """A frame exposed after this call began. Raises HardwareError if there is none."""

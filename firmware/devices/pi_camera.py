@@ -23,6 +23,8 @@ SETTLE_FRAMES, MOST_FRAMES = 5, 90
 
 
 class PiCamera(Camera):
+    warm_up_s = 3.0
+
     def __init__(self, *, mains_hz: int = 0, timeout_s: float = 3.0) -> None:
         self._timeout_s = timeout_s
         self._camera = _open()

@@ -13,6 +13,8 @@ FRESH_WITHIN_S = 0.05
 
 
 class Webcam(Camera):
+    warm_up_s = 3.0
+
     def __init__(self, number: int) -> None:
         self.model = f"usb:{number}"
         self._video = cv2.VideoCapture(number)

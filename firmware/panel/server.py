@@ -25,7 +25,7 @@ def open_panel(device: Device, simulator: "Simulator | None" = None) -> Iterator
     """Serve the page, and give its links."""
     host = device.settings.host
     token = None if is_loopback(host) else load_token(device.home.token)
-    logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # Polls that queue briefly are normal.
+    logging.getLogger("waitress").setLevel(logging.ERROR)  # Queued and dropped polls are normal.
     with _listen(host, device.settings.port) as listener:
         channels: dict[int, Any] = {}
         server = create_server(

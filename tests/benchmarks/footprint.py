@@ -33,7 +33,9 @@ print(status, re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1
 def measure(name, *arguments, typed=""):
     began = time.perf_counter()
     command = [sys.executable, "-c", MEASURED, *map(str, arguments)]
-    done = subprocess.run(command, input=typed, text=True, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True)
+    done = subprocess.run(
+        command, input=typed, text=True, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True
+    )
     status, peak_kib = map(int, done.stderr.split()[-2:])
     assert status == 0, done.stderr
     print(f"{name:44}{time.perf_counter() - began:6.2f} s {peak_kib * 1.024 / 1000:6.0f} MB")
@@ -55,7 +57,17 @@ def main():
         measure("days from values", "days", "--blue", 3, "--white", 5)
         presses = "\n" * 20
         measure("run, 20 presses through picamera2", "run", "--no-gpio", "--camera", "pi", typed=presses)
-        measure("the same with the panel", "run", "--no-gpio", "--camera", "pi", "--panel", "--port", 0, typed=presses + "q\n")
+        measure(
+            "the same with the panel",
+            "run",
+            "--no-gpio",
+            "--camera",
+            "pi",
+            "--panel",
+            "--port",
+            0,
+            typed=presses + "q\n",
+        )
         for size in ((8000, 6000), (12000, 9000)):
             Image.open(fixture("roll-3-5")).resize(size).save(path := Path(folder) / "large.jpg")
             measure(f"days from a {size[0] * size[1] // 10**6} MP JPEG", "days", path)

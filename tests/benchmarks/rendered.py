@@ -56,7 +56,10 @@ def faces(reader, scenes, severity=1.0):
             counts[face][outcome_of(reader, tray.photograph(dice, **poor), roll).split()[0]] += 1
     for face, count in counts.items():
         low, high = stats.binomtest(count["refused"], scenes).proportion_ci(method="wilson")
-        print(f"face {face}: {count['refused'] / scenes:.1%} refused (95%: {low:.1%} to {high:.1%}), {count['wrong']} wrong")
+        print(
+            f"face {face}: {count['refused'] / scenes:.1%} refused (95%: {low:.1%} to {high:.1%}), "
+            f"{count['wrong']} wrong"
+        )
 
 
 def thresholds(reader, scenes):
@@ -74,7 +77,10 @@ def thresholds(reader, scenes):
     confidence, right = np.array(finds).T
     for sure in (0.5, 0.6, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95, 0.98):
         taken = right[confidence >= sure]
-        print(f"{sure:.2f}: {taken.sum() / readable:.1%} of {readable} dice read, {1 - taken.mean():.2%} of answers false")
+        print(
+            f"{sure:.2f}: {taken.sum() / readable:.1%} of {readable} dice read, "
+            f"{1 - taken.mean():.2%} of answers false"
+        )
 
 
 if __name__ == "__main__":

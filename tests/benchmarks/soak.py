@@ -79,7 +79,10 @@ def soak(home, presses, fault_every, samples=2):
     with (
         patch("smbus2.SMBus", lambda port: chip),
         running(
-            home, libcamera.plug("imx219"), open_camera=lambda: closing(HurriedCamera(timeout_s=1)), oled="ssd1306"
+            home,
+            libcamera.plug("imx219"),
+            open_camera=lambda: closing(HurriedCamera(timeout_s=1)),
+            oled="ssd1306",
         ) as rig,
     ):
         for number in range(1, presses + 1):

@@ -20,8 +20,12 @@ def recipe(detector, frame, die_px):
     blobs = detector.detect(cv2.medianBlur(cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY), 7))
     groups = []
     for blob in blobs:
-        near = [group for group in groups if any(np.hypot(*np.subtract(blob.pt, pt)) < die_px for pt in group)]
-        groups = [group for group in groups if group not in near] + [[blob.pt, *(pt for g in near for pt in g)]]
+        near = [
+            group for group in groups if any(np.hypot(*np.subtract(blob.pt, pt)) < die_px for pt in group)
+        ]
+        groups = [group for group in groups if group not in near] + [
+            [blob.pt, *(pt for g in near for pt in g)]
+        ]
     return [len(group) for group in groups]
 
 

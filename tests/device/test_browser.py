@@ -67,14 +67,20 @@ def test_a_whole_visit(panel, tmp_path):
     with page.expect_download() as download:
         page.get_by_role("button", name="Add to calendar").click()
     events = Calendar.from_ical(download.value.path().read_bytes()).walk("VEVENT")
-    assert [(e["dtstart"].dt.strftime("%a"), e["summary"]) for e in events] == [(d, "Run, <b>fast</b>") for d in days]
+    assert [(e["dtstart"].dt.strftime("%a"), e["summary"]) for e in events] == [
+        (d, "Run, <b>fast</b>") for d in days
+    ]
 
     page.set_input_files("#photo", shutil.copy(fixture("roll-3-5"), tmp_path / "<img src=x>.jpg"))
     expect(page.locator("#photo-result .headline")).to_have_text("Tuesday, Thursday, Friday")
     expect(page.locator("#photo-name")).to_have_text("<img src=x>.jpg")
 
     other.goto(link)
-    for trouble, advice in {"An extra die": "3 dice", "Two white dice": "look white", "Dim light": "dark"}.items():
+    for trouble, advice in {
+        "An extra die": "3 dice",
+        "Two white dice": "look white",
+        "Dim light": "dark",
+    }.items():
         other.get_by_role("button", name=trouble).click()
         expect(page.locator("#result")).to_contain_text(advice)
 

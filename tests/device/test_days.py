@@ -1,5 +1,6 @@
 from contextlib import closing
 
+import cv2
 import numpy as np
 
 from firmware.core.screen import Look
@@ -54,3 +55,15 @@ def test_auto_ignores_the_dice_at_start_up_and_an_empty_tray(home):
             eventually(lambda until=until: camera.frames > until)
         rig.device.loop.wait_until_shown()
         assert (rig.stored, rig.lit(), len(rig.reports)) == (["Tue Thu Fri"], DAYS[3, 5], 1)
+
+
+def test_under_auto_taking_the_third_die_away_gives_the_answer(home, reader):
+    three = picture("three-dice")
+    red = next(die for die in reader.read(three).dice if die.colour == "red")
+    two = cv2.circle(three.copy(), (round(red.x), round(red.y)), round(red.size), three[2, 2].tolist(), -1)
+    with running(home, auto=True) as rig:
+        eventually(lambda: rig.camera.frames > 5)
+        rig.camera.scene = three
+        rig.shows(Look.REFUSAL)
+        rig.camera.scene = two
+        eventually(lambda: rig.lit() == DAYS[4, 3])

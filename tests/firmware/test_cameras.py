@@ -36,7 +36,10 @@ def test_a_frame_is_never_older_than_the_request(plug):
 def test_flicker_and_focus_are_set_up_from_the_start(plug):
     sensor = plug("imx708")
     with closing(PiCamera(mains_hz=60)):
-        assert (sensor.applied["AeFlickerPeriod"], sensor.applied["AfMode"]) == (8333, controls.AfModeEnum.Continuous)
+        assert (sensor.applied["AeFlickerPeriod"], sensor.applied["AfMode"]) == (
+            8333,
+            controls.AfModeEnum.Continuous,
+        )
 
 
 def wide(name):
@@ -52,7 +55,9 @@ def test_calibrate_locks_the_camera_and_the_lock_returns_next_time(plug, bluesda
     with running(home, sensor, open_camera=lambda: closing(PiCamera())) as rig:
         assert rig.press()["blue"] == 3
     locked = {"ExposureTime": 12000, "ExposureTimeMode": 1, "AwbEnable": False, "ColourGains": (1.9, 1.6)}
-    assert (locked | {"AfMode": controls.AfModeEnum.Manual, "LensPosition": 4}).items() <= sensor.applied.items()
+    assert (
+        locked | {"AfMode": controls.AfModeEnum.Manual, "LensPosition": 4}
+    ).items() <= sensor.applied.items()
 
 
 def test_a_calibration_for_another_camera_is_ignored(plug, bluesday, home):

@@ -21,7 +21,10 @@ ROLL = ("--blue", 3, "--white", 5)
 
 def test_days_from_values(bluesday):
     ran = bluesday("days", *ROLL, "--json")
-    assert (ran.status, ran.json) == (0, [{"status": "ok", "blue": 3, "white": 5, "case": "weekdays", "days": DAYS[3, 5]}])
+    assert (ran.status, ran.json) == (
+        0,
+        [{"status": "ok", "blue": 3, "white": 5, "case": "weekdays", "days": DAYS[3, 5]}],
+    )
 
 
 def test_start_over_exits_1(bluesday):
@@ -38,8 +41,8 @@ def test_the_week_is_drawn_with_three_markers_from_the_first_day(bluesday, home)
 
 
 def test_typed_values_do_not_load_opencv():
-    code = "import sys, firmware.cli as c; c.main('days --blue 3 --white 5'.split()); sys.exit('cv2' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+    code = "import sys, firmware.cli as c; sys.exit(c.main(sys.argv[1:]) or 'cv2' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code, "days", *map(str, ROLL)], check=False).returncode == 0
 
 
 def test_several_photos_give_the_highest_status_and_store_nothing(bluesday, home):
@@ -50,8 +53,14 @@ def test_several_photos_give_the_highest_status_and_store_nothing(bluesday, home
 
 
 def test_the_first_named_colour_plays_blue(bluesday):
-    assert bluesday("days", "--json", "--dice", "red,yellow", fixture("red-yellow")).json[0]["days"] == DAYS[3, 5]
-    assert bluesday("days", "--json", "--dice", "yellow,red", fixture("red-yellow")).json[0]["days"] == DAYS[5, 3]
+    assert (
+        bluesday("days", "--json", "--dice", "red,yellow", fixture("red-yellow")).json[0]["days"]
+        == DAYS[3, 5]
+    )
+    assert (
+        bluesday("days", "--json", "--dice", "yellow,red", fixture("red-yellow")).json[0]["days"]
+        == DAYS[5, 3]
+    )
 
 
 @pytest.mark.parametrize(
@@ -86,7 +95,13 @@ def test_bad_input_gets_one_clear_line_and_exit_2(bluesday, monkeypatch, tmp_pat
 
 @pytest.mark.parametrize("hand", ["4 4 2 1 6", "44216", "4,4,2,1,6", "4, 4, 2, 1, 6"])
 def test_a_hand_may_be_typed_several_ways(bluesday, hand):
-    expected = {"status": "ok", "values": [1, 2, 4, 4, 6], "keep": [4, 4], "rolls_left": 2, "chance": "113/3888"}
+    expected = {
+        "status": "ok",
+        "values": [1, 2, 4, 4, 6],
+        "keep": [4, 4],
+        "rolls_left": 2,
+        "chance": "113/3888",
+    }
     assert bluesday("yahtzee", "--json", *hand.split()).json == [expected]
 
 
@@ -96,7 +111,9 @@ def test_typed_values_come_back_as_typed(values, between):
 
 
 def test_yahtzee_from_a_photo_with_your_own_keep(bluesday):
-    five, four = bluesday("yahtzee", "--json", "--keep", "6", fixture("hand-12446"), fixture("hand-6661")).json
+    five, four = bluesday(
+        "yahtzee", "--json", "--keep", "6", fixture("hand-12446"), fixture("hand-6661")
+    ).json
     assert (five["chance"], five["your_chance"], four["reason"]) == ("113/3888", "221/17496", "dice_count")
 
 
@@ -139,10 +156,23 @@ def test_auto_plays_a_video_once_and_stores_its_throws(bluesday, clip, monkeypat
 
 
 def test_enter_is_the_button_and_the_end_of_input_ends_the_run():
-    command = [sys.executable, "-m", "firmware", "run", "--json", "--no-gpio", "--camera", fixture("roll-3-5")]
+    command = [
+        sys.executable,
+        "-m",
+        "firmware",
+        "run",
+        "--json",
+        "--no-gpio",
+        "--camera",
+        fixture("roll-3-5"),
+    ]
     done = subprocess.run(command, input=b"\n\nm\n\n", capture_output=True, check=True, timeout=60)
     answers = [json.loads(line) for line in done.stdout.splitlines()]
-    assert [(got["status"], got.get("repeat")) for got in answers] == [("ok", None), ("ok", True), ("refused", None)]
+    assert [(got["status"], got.get("repeat")) for got in answers] == [
+        ("ok", None),
+        ("ok", True),
+        ("refused", None),
+    ]
 
 
 def test_run_without_a_camera_points_to_the_demo_and_exits_3(bluesday, plug):
@@ -183,7 +213,9 @@ def test_calendar_events_keep_their_title_as_text_and_their_identity(bluesday, t
         ran = bluesday("days", *ROLL, "--ics", path, "--week", "2027-01-06", "--title", title)
         imports.append(Calendar.from_ical(path.read_bytes()).walk("VEVENT"))
     assert "Tue 2027-01-05, Thu 2027-01-07, Fri 2027-01-08" in ran.out
-    assert [(e["summary"], e["dtstart"].dt) for e in imports[0]] == [(title, date(2027, 1, d)) for d in (5, 7, 8)]
+    assert [(e["summary"], e["dtstart"].dt) for e in imports[0]] == [
+        (title, date(2027, 1, d)) for d in (5, 7, 8)
+    ]
     assert len({event["uid"] for events in imports for event in events}) == 3
 
 

@@ -36,7 +36,10 @@ def test_a_file_from_windows_notepad_works_and_is_left_alone(home, encoding):
         ("[panel]\nauto = true", "panel.auto is not a setting. Did you mean auto, above the first"),
         ('auto = "yes"', 'auto is "yes", but must be true or false'),
         ("[pins]\nbutton = true", "pins.button is true, but must be a whole number"),
-        ("[pins]\nbutton = 12", r"pins.leds \(Sunday\) is GPIO 12, which pins.button uses. Choose a free pin"),
+        (
+            "[pins]\nbutton = 12",
+            r"pins.leds \(Sunday\) is GPIO 12, which pins.button uses. Choose a free pin",
+        ),
         ("[pins]\nbutton = 3", "pins.button is GPIO 3, which the I2C bus uses"),
         ("[pins]\nleds = [4, 5]", "pins.leds .* seven"),
         ('dice = ["red", "red"]', "dice .* two different colours"),
@@ -88,7 +91,10 @@ def test_a_failed_write_leaves_the_old_calibration_whole(home, monkeypatch):
     assert list(home.data.iterdir()) == [home.calibration]
 
 
-@pytest.mark.parametrize("text", ["", "[]", '{"version": 2}', '{"version": 1, "camera": 1, "tray": null, "lock": null, "die_share": 0}'])
+@pytest.mark.parametrize(
+    "text",
+    ["", "[]", '{"version": 2}', '{"version": 1, "camera": 1, "tray": null, "lock": null, "die_share": 0}'],
+)
 def test_a_bad_calibration_says_to_calibrate_again(home, text):
     home.calibration.write_text(text)
     with pytest.raises(InputError, match="bluesday calibrate"):

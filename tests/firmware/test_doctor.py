@@ -48,8 +48,15 @@ def test_each_failure_comes_with_a_fix(bluesday, pi, plug, oled_chip, home, monk
     home.history.write_text("not a database" * 100)
     monkeypatch.setenv("THROTTLED", "0x50000")
     ran = bluesday("doctor", "--json")
-    fixes = {"camera": "ribbon cable", "display": "wires", "storage": "sets it aside", "power": "power supply"}
-    failed = {name: finding["message"] for name, finding in by_check(ran).items() if finding["status"] == "failed"}
+    fixes = {
+        "camera": "ribbon cable",
+        "display": "wires",
+        "storage": "sets it aside",
+        "power": "power supply",
+    }
+    failed = {
+        name: finding["message"] for name, finding in by_check(ran).items() if finding["status"] == "failed"
+    }
     assert (ran.status, failed.keys()) == (3, fixes.keys())
     assert all(fix in failed[name] for name, fix in fixes.items())
 
@@ -65,7 +72,9 @@ def test_with_someone_there_it_tries_the_button_and_each_led(pi, home):
             lit.append([pin for pin in (12, 13, 16, 19, 20, 21, 26) if pi.pin(pin).state])
         return "n" if Day.WEDNESDAY.full in question else ""
 
-    found = {finding.check: finding for finding in doctor.Doctor(home, lambda settings: settings, owner).findings()}
+    found = {
+        finding.check: finding for finding in doctor.Doctor(home, lambda settings: settings, owner).findings()
+    }
     assert lit == [[12], [13], [16], [19], [20], [21], [26]]
     assert (found["button"].status, found["leds"].status) == ("ok", "failed")
     assert "Wednesday (GPIO 19)" in found["leds"].message

@@ -26,7 +26,9 @@ def store(home, rolls, origin="camera", year=2027, source="pi"):
     with closing(history.History(home.history, origin=origin, source=source, model="m")) as rolls_file:
         for roll in rolls:
             fields = roll if isinstance(roll, dict) else read_days(pair(*roll), BLUE_AND_WHITE).fields
-            rolls_file.add("yahtzee" if "keep" in fields else "days", fields, datetime(year, 6, 1, tzinfo=UTC))
+            rolls_file.add(
+                "yahtzee" if "keep" in fields else "days", fields, datetime(year, 6, 1, tzinfo=UTC)
+            )
 
 
 def test_a_version_1_file_opens_whole_and_takes_more(bluesday, home):
@@ -34,7 +36,11 @@ def test_a_version_1_file_opens_whole_and_takes_more(bluesday, home):
     store(home, [(2, 2)])
     attempts = bluesday("history", "--json", "--all").json
     assert [got["status"] for got in attempts] == ["ok", "start_over", "refused", "ok", "turn_ended", "ok"]
-    assert (attempts[0]["days"], attempts[3]["chance"], attempts[0]["source"]) == (DAYS[3, 5], "113/3888", "pi")
+    assert (attempts[0]["days"], attempts[3]["chance"], attempts[0]["source"]) == (
+        DAYS[3, 5],
+        "113/3888",
+        "pi",
+    )
 
 
 def test_a_newer_file_is_refused_and_untouched(bluesday, home):
@@ -74,7 +80,12 @@ def test_fairness_counts_only_real_throws_for_days(bluesday, home):
     store(home, [*DAYS, REFUSAL, read_hand(hand("12446"), 2).fields], year=2020)
     store(home, [(6, 6)] * 40, origin="simulated")
     (report,) = bluesday("fairness", "--json").json
-    assert (report["rolls"], report["start_overs"], report["refusals"], report["days"]["Sun"]) == (36, 1, 1, 15)
+    assert (report["rolls"], report["start_overs"], report["refusals"], report["days"]["Sun"]) == (
+        36,
+        1,
+        1,
+        15,
+    )
     assert "does not prove" in report["verdict"]
     store(home, [(6, n % 6 + 1) for n in range(30)], origin="recording")
     assert "The blue die looks uneven" in bluesday("fairness", "--since", "2027-01-01").out
@@ -111,7 +122,10 @@ def test_a_locked_database_gives_a_warning_and_the_answer_still_shows(home):
         with closing(sqlite3.connect(home.history)) as other:
             other.execute("BEGIN EXCLUSIVE")
             assert "locked" in rig.press("roll-3-5")["warning"]
-            assert ("Not saved" in rig.screen.warning, rig.screen.headline) == (True, "Tuesday, Thursday, Friday")
+            assert ("Not saved" in rig.screen.warning, rig.screen.headline) == (
+                True,
+                "Tuesday, Thursday, Friday",
+            )
         assert "warning" not in rig.press("roll-2-2")
         assert rig.stored == ["Sun Mon Tue", "Sun Tue Thu"]
 
@@ -159,3 +173,11 @@ def test_only_the_last_few_refused_frames_are_kept(home, monkeypatch):
     monkeypatch.setattr(refused, "MOST_BYTES", 50_000)
     refused.keep_refused(home.refused, picture("covered"), "covered")
     assert 0 < sum(path.stat().st_size for path in home.refused.iterdir()) <= 50_000
+
+
+def test_a_damaged_last_roll_does_not_stop_the_device(bluesday, home):
+    store(home, [(3, 5)])
+    home.history.write_bytes(home.history.read_bytes().replace(b'"case"', b'#case"'))
+    assert "damaged" in bluesday("days", "--last").err
+    with running(home) as rig:
+        assert rig.press("roll-2-2")["days"] == DAYS[2, 2]

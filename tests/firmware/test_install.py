@@ -19,7 +19,10 @@ APT_NAMES = {"opencv-python-headless": "opencv", "pillow": "pil"}
 
 def test_apt_has_a_package_for_every_run_time_dependency():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    wanted = {re.match(r"[\w.-]+", line)[0] for line in project["dependencies"] + project["optional-dependencies"]["pi"]}
+    wanted = {
+        re.match(r"[\w.-]+", line)[0]
+        for line in project["dependencies"] + project["optional-dependencies"]["pi"]
+    }
     listed = re.search(r"LIBRARIES=\((.*?)\)", SCRIPT.read_text(), re.DOTALL)[1].split()
     assert set(listed) == {f"python3-{APT_NAMES.get(name, name)}" for name in wanted}
 
@@ -43,7 +46,11 @@ def install(tmp_path, need):
         (tools / name).chmod(0o755)
 
     def run(*flags, **changes):
-        env = os.environ | {"PATH": f"{tools}:{os.environ['PATH']}", "DESTDIR": str(tmp_path / "root")} | changes
+        env = (
+            os.environ
+            | {"PATH": f"{tools}:{os.environ['PATH']}", "DESTDIR": str(tmp_path / "root")}
+            | changes
+        )
         command = [SCRIPT, "--user", getpass.getuser(), *flags]
         return subprocess.run(command, env=env, capture_output=True, text=True, check=False, cwd=tmp_path)
 
@@ -53,16 +60,24 @@ def install(tmp_path, need):
 def test_a_dry_run_lists_the_steps_and_changes_nothing(install, tmp_path, home):
     done = install("--dry-run")
     assert done.returncode == 0
-    assert all(step in done.stdout for step in ("--system-site-packages", "--no-deps", "do_i2c 0", "enable bluesday"))
+    assert all(
+        step in done.stdout for step in ("--system-site-packages", "--no-deps", "do_i2c 0", "enable bluesday")
+    )
     assert not (tmp_path / "root").exists()
     assert not home.settings.exists()
 
 
 def test_install_upgrade_and_uninstall_keep_the_owners_files(install, tmp_path, home, need):
     probe = ["/usr/bin/python3", "-c", "import cv2, ensurepip, hatchling, PIL"]
-    ready = shutil.which("systemd-analyze") and subprocess.run(probe, capture_output=True, check=False).returncode == 0
+    ready = (
+        shutil.which("systemd-analyze")
+        and subprocess.run(probe, capture_output=True, check=False).returncode == 0
+    )
     need(ready, "needs systemd, and Debian's python3-venv, python3-hatchling, python3-opencv and python3-pil")
-    unit, command = tmp_path / "root/etc/systemd/system/bluesday.service", tmp_path / "root/usr/local/bin/bluesday"
+    unit, command = (
+        tmp_path / "root/etc/systemd/system/bluesday.service",
+        tmp_path / "root/usr/local/bin/bluesday",
+    )
 
     done = install("--panel")
     assert done.returncode == 0, done.stderr
@@ -70,7 +85,9 @@ def test_install_upgrade_and_uninstall_keep_the_owners_files(install, tmp_path, 
     assert home.settings.read_text() == (SCRIPT.parent / "settings.toml").read_text()
     verified = subprocess.run(["systemd-analyze", "verify", unit], capture_output=True, text=True, check=True)
     assert verified.stdout + verified.stderr == ""  # It exits 0 even for a misspelt key.
-    read = subprocess.run([command, "days", ROOT / "fixtures/roll-3-5.jpg"], capture_output=True, check=True, cwd="/")
+    read = subprocess.run(
+        [command, "days", ROOT / "fixtures/roll-3-5.jpg"], capture_output=True, check=True, cwd="/"
+    )
     assert b"Tuesday, Thursday, Friday" in read.stdout
 
     first = unit.read_text()

@@ -4,14 +4,25 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from firmware.core.days_game import DaysGame
-from firmware.core.events import Broke, Capture, Mended, NotStored, Pressed, Report, Seen, Store, Switched, Tick
+from firmware.core.events import (
+    Broke,
+    Capture,
+    Mended,
+    NotStored,
+    Pressed,
+    Report,
+    Seen,
+    Store,
+    Switched,
+    Tick,
+)
 from firmware.core.lights import pattern
 from firmware.core.machine import State, step, view
 from firmware.core.screen import Look, Screen
 from firmware.core.yahtzee_game import YahtzeeGame
 from procedure.days import Day
-from tests.samples import DAYS, hand, pair
-from vision.results import Reason, Refusal
+from tests.samples import DAYS, die, hand, pair
+from vision.results import Reading, Reason, Refusal
 
 EMPTY, UNCLEAR = Refusal(Reason.NO_DICE, "none"), Refusal(Reason.UNCLEAR, "unsure")
 
@@ -63,6 +74,13 @@ def test_unmoved_dice_are_the_same_throw_but_the_same_values_elsewhere_are_new()
     assert len(machine.stored) == 2
 
 
+def test_other_colours_in_the_same_places_are_no_repeat():
+    machine = Machine()
+    machine.press(pair(3, 5))
+    assert machine.press(hand("35"))["reason"] == "colours"
+    assert machine.press(Reading((die(3, "white", 100), die(5, "blue", 200))))["days"] == DAYS[5, 3]
+
+
 def test_a_result_that_comes_late_is_dropped():
     machine = Machine()
     machine.send(Pressed())
@@ -74,13 +92,20 @@ def test_a_result_that_comes_late_is_dropped():
     assert machine.screen.look is Look.READING
 
 
-def test_a_warning_stays_with_its_roll_until_another_is_stored():
+def test_a_warning_stays_with_its_roll_wherever_that_shows():
     machine = Machine()
     machine.press(pair(3, 5))
     machine.send(NotStored("disk full"))
     machine.press(UNCLEAR)
     machine.press(pair(3, 5))
     assert machine.screen.warning == "disk full"
+    machine.send(Switched())
+    machine.press(hand("12446"))
+    machine.send(Switched())
+    assert machine.press(pair(3, 5))["warning"] == "disk full"
+    machine.press(pair(1, 6))
+    machine.send(Tick(), after_s=60)
+    assert (machine.screen.look, machine.screen.warning) == (Look.EARLIER, "disk full")
     machine.press(pair(2, 2))
     assert machine.screen.warning is None
 
@@ -107,7 +132,10 @@ def test_every_look_has_its_own_led_pattern_and_only_a_result_is_steady():
     outcomes = (Look.READING, Look.RESULT, Look.START_OVER, Look.REFUSAL, Look.FAULT)
     shapes = [frozenset(lit for lit, _ in patterns[look]) for look in outcomes]
     assert len(set(shapes)) == len(outcomes)
-    assert pattern(Screen(look=Look.RESULT, headline="", lit=lit, warning="!"), list(Day)) != patterns[Look.RESULT]
+    assert (
+        pattern(Screen(look=Look.RESULT, headline="", lit=lit, warning="!"), list(Day))
+        != patterns[Look.RESULT]
+    )
 
 
 faces, places = st.integers(1, 6), st.sampled_from([100, 700])
@@ -135,7 +163,11 @@ def test_whatever_happens_only_fresh_dice_give_a_new_answer(auto, script):
         answers = (Look.RESULT, Look.CELEBRATION, Look.START_OVER)
         if machine.screen.look in answers and machine.screen != shown:
             assert isinstance(move, Seen)
-            assert before.watching if move.attempt is None else (before.reading and move.attempt == before.attempt)
+            assert (
+                before.watching
+                if move.attempt is None
+                else (before.reading and move.attempt == before.attempt)
+            )
             assert sorted(d.value for d in machine.screen.dice) == sorted(d.value for d in move.outcome.dice)
             assert reports[0].get("repeat") or machine.stored[-1] == reports[0]
         assert len(reports) <= 1

@@ -66,3 +66,6 @@ def test_it_is_set_up_again_after_being_unplugged(display):
     chip.plug()
     oled.show(RESULT, 4)
     assert np.array_equal(chip.picture(), drawn(RESULT))
+    chip.plug()  # Too quickly for it to notice.
+    oled.show(SCREENS["reading"], 4.5)
+    assert np.array_equal(chip.picture(), drawn(SCREENS["reading"]))

@@ -10,7 +10,6 @@ import pytest
 from PIL import Image
 
 from firmware.calibration import load_calibration
-from firmware.errors import InputError
 from firmware.panel import access, views
 from firmware.panel.routes import create_app
 from firmware.panel.server import open_panel
@@ -36,7 +35,10 @@ def test_the_page_button_and_the_real_one_are_the_same_event(rig, client):
     assert rig.lit() == DAYS[3, 5]
     rig.press("roll-2-2")
     assert client.get("/api/state").json["days"] == DAYS[2, 2]
-    assert [roll["result"] for roll in client.get("/api/history").json["rolls"]] == ["Sun Tue Thu", "Tue Thu Fri"]
+    assert [roll["result"] for roll in client.get("/api/history").json["rolls"]] == [
+        "Sun Tue Thu",
+        "Tue Thu Fri",
+    ]
 
 
 def test_no_preview_is_encoded_without_a_viewer_and_many_share_one(rig, client, monkeypatch):
@@ -52,7 +54,11 @@ def test_no_preview_is_encoded_without_a_viewer_and_many_share_one(rig, client, 
 
 def test_a_viewer_sees_outlines_but_causes_no_roll(rig, client):
     rig.camera.scene = picture("roll-3-5")
-    eventually(lambda: client.get("/api/preview.jpg").data and len(client.get("/api/state").json["view"]["dice"]) == 2)
+    eventually(
+        lambda: (
+            client.get("/api/preview.jpg").data and len(client.get("/api/state").json["view"]["dice"]) == 2
+        )
+    )
     assert (rig.reports, rig.stored) == ([], [])
 
 
@@ -71,7 +77,8 @@ def test_the_tray_area_hides_a_stray_die_and_calibration_keeps_it(rig, client, h
 
 
 @pytest.mark.parametrize(
-    ("route", "body"), [("mode", {"mode": "poker"}), ("mode", []), ("tray", {"area": [0, 0, 0, 0]}), ("tray", {})]
+    ("route", "body"),
+    [("mode", {"mode": "poker"}), ("mode", []), ("tray", {"area": [0, 0, 0, 0]}), ("tray", {})],
 )
 def test_a_bad_request_is_explained(client, route, body):
     response = client.post(f"/api/{route}", json=body)
@@ -115,7 +122,10 @@ def test_the_devices_own_names_are_not_foreign(client):
 def test_with_a_token_every_route_needs_it(rig):
     app = create_app(rig.device, "secret")
     for rule in app.url_map.iter_rules():
-        path, method = rule.rule.replace("<path:filename>", "panel.js"), "GET" if "GET" in rule.methods else "POST"
+        path, method = (
+            rule.rule.replace("<path:filename>", "panel.js"),
+            "GET" if "GET" in rule.methods else "POST",
+        )
         for query in ("", "?token=wrong", "?token=sécret"):
             assert app.test_client().open(path + query, method=method).status_code == 401, path
     browser = app.test_client()
@@ -133,7 +143,13 @@ def test_off_loopback_the_server_makes_a_private_token(rig, home, monkeypatch):
             urllib.request.urlopen(link.partition("?")[0])
     assert stat.S_IMODE(home.token.stat().st_mode) == 0o600
     assert link.endswith(access.load_token(home.token))
-    assert [access.is_loopback(host) for host in ("127.0.0.1", "::1", "0.0.0.0", "::", "pi")] == [1, 1, 0, 0, 0]
+    assert [access.is_loopback(host) for host in ("127.0.0.1", "::1", "0.0.0.0", "::", "pi")] == [
+        1,
+        1,
+        0,
+        0,
+        0,
+    ]
 
 
 def test_ten_stalled_viewers_hold_up_neither_a_press_nor_the_page(rig):
@@ -148,7 +164,15 @@ def test_ten_stalled_viewers_hold_up_neither_a_press_nor_the_page(rig):
             viewer.close()
 
 
-def test_a_port_in_use_is_explained(home):
-    with socket.create_server(("127.0.0.1", 0)) as taken, running(home, port=taken.getsockname()[1]) as rig:
-        with pytest.raises(InputError, match=r"in use.*--port"), open_panel(rig.device):
-            pass
+def test_a_port_in_use_is_explained(bluesday):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        ran = bluesday("demo", "--panel", "--port", taken.getsockname()[1])
+    assert (ran.status, "in use" in ran.err, "--port" in ran.err) == (2, True, True)
+
+
+def test_the_service_goes_on_without_a_panel_that_cannot_start(bluesday, monkeypatch, caplog):
+    monkeypatch.setattr("firmware.devices.keyboard.typed_lines", lambda: ["", "q"])
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        flags = ["--json", "--no-gpio", "--wait-for-camera", "--panel", "--port", taken.getsockname()[1]]
+        assert bluesday("run", "--camera", fixture("roll-3-5"), *flags).json[0]["days"] == DAYS[3, 5]
+    assert "in use" in caplog.text

@@ -52,19 +52,27 @@ def test_exif_rotation_is_undone(tmp_path, orientation, kind):
 def test_places_are_in_the_pixels_of_a_large_original(bluesday, tmp_path):
     Image.open(ROLL).resize((512 * 8, 384 * 8), Image.Resampling.BILINEAR).save(tmp_path / "large.jpg")
     small, large = (got["dice"] for got in bluesday("read", "--json", ROLL, tmp_path / "large.jpg").json)
-    assert np.allclose([[d["x"], d["y"], d["size"]] for d in small], [[d["x"] / 8, d["y"] / 8, d["size"] / 8] for d in large], atol=4)
+    assert np.allclose(
+        [[d["x"], d["y"], d["size"]] for d in small],
+        [[d["x"] / 8, d["y"] / 8, d["size"] / 8] for d in large],
+        atol=4,
+    )
 
 
 @pytest.mark.parametrize("depth", [np.uint8, np.uint16])
 def test_a_grey_photo_is_read_but_gives_no_days(bluesday, tmp_path, depth):
-    grey = cv2.cvtColor(picture("roll-3-5"), cv2.COLOR_BGR2GRAY).astype(depth) * depth(np.iinfo(depth).max // 255)
+    grey = cv2.cvtColor(picture("roll-3-5"), cv2.COLOR_BGR2GRAY).astype(depth) * depth(
+        np.iinfo(depth).max // 255
+    )
     cv2.imwrite(str(path := tmp_path / "grey.png"), grey)
     assert sorted(die["value"] for die in bluesday("read", "--json", path).json[0]["dice"]) == [3, 5]
     assert "cannot tell the colours" in bluesday("days", path).out
 
 
 def test_heic_works_with_the_extra(bluesday, tmp_path):
-    pytest.importorskip("pillow_heif", reason="needs the heic extra").from_pillow(Image.open(ROLL)).save(tmp_path / "a.heic")
+    pytest.importorskip("pillow_heif", reason="needs the heic extra").from_pillow(Image.open(ROLL)).save(
+        tmp_path / "a.heic"
+    )
     assert bluesday("days", "--json", tmp_path / "a.heic").json[0]["days"] == DAYS[3, 5]
 
 
@@ -80,7 +88,9 @@ def test_a_batch_goes_on_past_bad_files(bluesday, tmp_path):
     shutil.copy(ROLL, tmp_path / "d.jpg")
     ran = bluesday("read", "--json", tmp_path, tmp_path / "missing.jpg")
     assert (ran.status, [got["status"] for got in ran.json]) == (2, ["error"] * 3 + ["ok", "error"])
-    for line, why in zip(ran.err.splitlines(), ["empty", "cut short", "not a photo", "No such file"], strict=True):
+    for line, why in zip(
+        ran.err.splitlines(), ["empty", "cut short", "not a photo", "No such file"], strict=True
+    ):
         assert why in line
 
 

@@ -29,7 +29,9 @@ def test_a_tap_counts_once_on_release_and_the_driver_is_asked_to_debounce(pins):
 
 def test_a_stuck_button_is_one_hold_and_no_tap(pins):
     events = []
-    with closing(PushButton(17, lambda: events.append("tap"), lambda: events.append("hold"), pins=pins, hold_s=0.01)):
+    with closing(
+        PushButton(17, lambda: events.append("tap"), lambda: events.append("hold"), pins=pins, hold_s=0.01)
+    ):
         pins.pin(17).drive_low()
         eventually(lambda: events)
         threading.Event().wait(0.1)  # Ten more hold times.
@@ -49,7 +51,12 @@ def test_a_callback_that_raises_does_not_reach_the_drivers_thread(pins, caplog):
 @pytest.mark.parametrize("header", [0, 4, 13, None])
 def test_the_headers_chip_is_found_by_its_label(monkeypatch, tmp_path, header):
     lgpio = MagicMock(error=OSError, gpiochip_open=lambda chip: chip + 100)
-    lgpio.gpio_get_chip_info = lambda handle: [0, 54, "", "pinctrl-rp1" if handle - 100 == header else "gpio-brcmstb"]
+    lgpio.gpio_get_chip_info = lambda handle: [
+        0,
+        54,
+        "",
+        "pinctrl-rp1" if handle - 100 == header else "gpio-brcmstb",
+    ]
     monkeypatch.setitem(sys.modules, "lgpio", lgpio)
     monkeypatch.delitem(sys.modules, "gpiozero.pins.lgpio", raising=False)
     monkeypatch.delenv("GPIOZERO_PIN_FACTORY", raising=False)

@@ -57,8 +57,14 @@ def searched_keeping(keep, rolls_left):
 def test_a_search_of_every_keep_of_all_252_hands_agrees(rolls_left):
     assert len(HANDS) == 252
     for hand in HANDS:
-        assert chance(hand, rolls_left) == searched(hand, rolls_left) == searched_keeping(best_keep(hand), rolls_left)
-        assert all(chance_keeping(keep, rolls_left) == searched_keeping(keep, rolls_left) for keep in keeps(hand))
+        assert (
+            chance(hand, rolls_left)
+            == searched(hand, rolls_left)
+            == searched_keeping(best_keep(hand), rolls_left)
+        )
+        assert all(
+            chance_keeping(keep, rolls_left) == searched_keeping(keep, rolls_left) for keep in keeps(hand)
+        )
 
 
 def test_simulated_turns_agree():

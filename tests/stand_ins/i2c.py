@@ -54,7 +54,9 @@ class OledChip:
             elif 0xB0 <= code <= 0xB7:
                 self.page = code & 7
             elif code < 0x20 and self.kind == "sh1106":
-                self.column = self.column & 0xF0 | code if code < 0x10 else self.column & 0x0F | code % 16 << 4
+                self.column = (
+                    self.column & 0xF0 | code if code < 0x10 else self.column & 0x0F | code % 16 << 4
+                )
 
     def _store(self, values):
         self.data_bytes += len(values)

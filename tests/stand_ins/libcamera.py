@@ -54,7 +54,17 @@ USUAL_CONTROLS = [
 ]
 FOCUS_CONTROLS = ["AfMode", "AfRange", "AfTrigger", "LensPosition"]
 # What picamera2 imports only to preview, to encode or to save files.
-UNUSED_LIBRARIES = ["kms", "pykms", "prctl", "av", "piexif", "pidng", "pidng.camdefs", "pidng.core", "simplejpeg"]
+UNUSED_LIBRARIES = [
+    "kms",
+    "pykms",
+    "prctl",
+    "av",
+    "piexif",
+    "pidng",
+    "pidng.camdefs",
+    "pidng.core",
+    "simplejpeg",
+]
 
 
 @dataclass
@@ -180,7 +190,9 @@ class Camera:
         self.busy = False
 
     def generate_configuration(self, roles):
-        formats = SimpleNamespace(pixel_formats=["SRGGB10_CSI2P"], sizes=lambda _: [Size(*s) for s in self.modes])
+        formats = SimpleNamespace(
+            pixel_formats=["SRGGB10_CSI2P"], sizes=lambda _: [Size(*s) for s in self.modes]
+        )
         return Configuration(SimpleNamespace(formats=formats, stream=object()) for _ in roles)
 
     def configure(self, configuration):
@@ -241,7 +253,9 @@ class Camera:
         zoom = min(width / size.width, height / size.height)
         shown = np.array([size.width, size.height]) * zoom
         corner = np.array([left + width / 2, top + height / 2]) - shown / 2
-        (x0, y0), (x1, y1) = np.rint(np.array([corner, corner + shown]) / self.full_size * scene.shape[1::-1]).astype(int)
+        (x0, y0), (x1, y1) = np.rint(
+            np.array([corner, corner + shown]) / self.full_size * scene.shape[1::-1]
+        ).astype(int)
         picture = cv2.resize(scene[y0:y1, x0:x1], (size.width, size.height))
         if (conversion := FROM_BGR[self.main.pixel_format]) is not None:
             picture = cv2.cvtColor(picture, conversion)
@@ -292,7 +306,10 @@ def _module():
     module = ModuleType("libcamera")
     turns = [f"Rotate{angle}{mirror}" for angle in (0, 90, 180, 270) for mirror in ("", "Mirror")]
     vars(module).update(
-        {kind.__name__: kind for kind in (Size, Rectangle, Transform, ColorSpace, FrameBuffer, Request, Camera)},
+        {
+            kind.__name__: kind
+            for kind in (Size, Rectangle, Transform, ColorSpace, FrameBuffer, Request, Camera)
+        },
         _libcamera=module,
         controls=controls,
         CameraManager=type("CameraManager", (), {"singleton": staticmethod(MANAGER.singleton)}),

@@ -46,7 +46,9 @@ def test_strangers_tables(photos, reader):
 def test_blue_and_white_pairs(photos, bluesday):
     labels = load_labels(photos / "pairs")
     answers = bluesday("days", "--json", *(photos / "pairs" / label["file"] for label in labels)).json
-    answered = [(label, got) for label, got in zip(labels, answers, strict=True) if got["status"] != "refused"]
+    answered = [
+        (label, got) for label, got in zip(labels, answers, strict=True) if got["status"] != "refused"
+    ]
     for label, got in answered:
         truth = {die["colour"]: die["value"] for die in label["dice"]}
         assert got["days"] == DAYS[truth["blue"], truth["white"]]
@@ -54,7 +56,11 @@ def test_blue_and_white_pairs(photos, bluesday):
 
 
 def test_no_other_two_dice_pass_as_a_pair(photos, bluesday):
-    twos = [photos / "tables" / label["file"] for label in load_labels(photos / "tables") if len(label["dice"]) == 2]
+    twos = [
+        photos / "tables" / label["file"]
+        for label in load_labels(photos / "tables")
+        if len(label["dice"]) == 2
+    ]
     assert {got["status"] for got in bluesday("days", "--json", *twos).json} == {"refused"}
 
 
@@ -64,7 +70,9 @@ def test_each_throw_in_the_videos_is_read_once_and_at_rest(photos, bluesday):
         label = json.loads(line)
         for got in bluesday("read", "--json", photos / "videos" / label["file"]).json:
             if got["status"] == "ok":
-                (roll,) = (r for r in label["rolls"] if r["rest_from_s"] - SLACK_S <= got["at_s"] <= r["rest_to_s"])
+                (roll,) = (
+                    r for r in label["rolls"] if r["rest_from_s"] - SLACK_S <= got["at_s"] <= r["rest_to_s"]
+                )
                 assert values(got) == values(roll)
                 read.append((label["file"], roll["rest_from_s"]))
     assert len(read) == len(set(read)) >= LEAST_THROWS

@@ -93,6 +93,24 @@ def test_dice_that_lie_there_at_start_up_are_no_throw():
     assert film.play(pair(2, 2), 1) == [pair(2, 2)]
 
 
+def test_dice_that_lay_in_the_dark_at_start_up_are_no_throw_either():
+    film = Film(Throws, skip_first=True)
+    assert film.play(Refusal(Reason.UNCLEAR, "dark"), 3) + film.play(pair(3, 5), 2) == []
+
+
+def test_a_throw_already_under_way_at_start_up_counts():
+    film = Film(Throws, skip_first=True)
+    film.play(EMPTY, 1, moving=True)
+    assert film.play(pair(3, 5), 1) == [pair(3, 5)]
+
+
+def test_a_new_throw_whose_readings_waver_is_refused():
+    film = Film(Throws)
+    film.play(pair(3, 5), 1)
+    answers = film.play(lambda: pair(1 + film.reads % 2, 5, x=400), 3)
+    assert [answer.reason for answer in answers] == [Reason.UNCLEAR]
+
+
 def test_only_a_lasting_doubt_is_refused_and_only_once():
     film = Film(Throws)
     assert film.play(EMPTY, 3) + film.play(BLURRED, 1) == []

@@ -31,7 +31,7 @@ function calendarForm(days, title) {
     "form",
     { class: "row", action: "/api/calendar.ics" },
     make("input", { type: "hidden", name: "days", value: days.join(",") }),
-    make("input", { name: "title", value: title, placeholder: "Name the events", "aria-label": "Title of the events", maxlength: 200 }),
+    make("input", { name: "title", value: title, placeholder: "Event title", "aria-label": "Title of the events", maxlength: 200 }),
     make("button", {}, "Add to calendar"),
   );
 }

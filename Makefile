@@ -1,0 +1,53 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN = $(VENV)/bin
+PIP = $(BIN)/python -m pip install --quiet --disable-pip-version-check
+
+.PHONY: demo panel test lint benchmark pictures models
+
+demo: $(VENV)/.run
+	$(BIN)/bluesday demo
+
+panel: $(VENV)/.run
+	$(BIN)/bluesday demo --panel
+
+test: $(VENV)/.test
+	$(BIN)/python -m pytest
+
+lint: $(VENV)/.dev $(VENV)/.train
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	shellcheck firmware/deploy/install.sh .ci/run
+
+benchmark: $(VENV)/.test
+	$(BIN)/python -m tests.benchmarks.speed
+	$(BIN)/python -m tests.benchmarks.footprint
+
+pictures: $(VENV)/.test $(VENV)/.dev
+	$(BIN)/python -m tests.pictures
+
+models: $(VENV)/.train
+	$(BIN)/python -m vision.training.train
+
+$(VENV)/.run: pyproject.toml
+	$(PYTHON) -c 'import sys; sys.exit(None if sys.version_info >= (3, 11) else "Bluesday needs Python 3.11 or later: make PYTHON=python3.11")'
+	$(PYTHON) -m venv $(VENV)
+	$(PIP) --editable .
+	touch $@
+
+# The tests run picamera2 on a stand-in libcamera. Its other dependencies only save files, and
+# some need a compiler.
+$(VENV)/.test: $(VENV)/.run
+	$(PIP) --editable '.[test]'
+	$(PIP) --no-deps picamera2 videodev2
+	touch $@
+
+$(VENV)/.dev: $(VENV)/.run
+	$(PIP) --editable '.[dev,heic]'
+	touch $@
+
+$(VENV)/.train: $(VENV)/.run
+	$(PIP) --editable '.[train]'
+	touch $@
