@@ -47,7 +47,7 @@ def _one_of(choices: Mapping[Any, T]) -> Callable[[object], T]:
         for written, meant in choices.items():
             if type(value) is type(written) and str(value).strip().lower() == str(written).lower():
                 return meant
-        raise ValueError("one of " + ", ".join(_as_toml(choice) for choice in choices))
+        raise ValueError("written as one of " + ", ".join(_as_toml(choice) for choice in choices))
 
     return check
 

@@ -21,6 +21,8 @@ from vision.scenes.cube import Die
 from vision.scenes.tray import Tray
 
 TUMBLE_FRAMES, TUMBLE_S = 3, 0.15
+# One tray, lamp and set of dice for everyone. Only the throws vary.
+TRAY_SEED = 0
 LIGHT = {"exposure": 1.25, "warmth": 0.0, "blur_px": 0.5}
 DISPLAY_ON, DISPLAY_OFF = (0xAF,), (0xAE,)
 
@@ -54,7 +56,8 @@ class Simulator(Camera):
 
     def __init__(self, seed: int | None, settings: Settings) -> None:
         self._rng, self._settings = np.random.default_rng(seed), settings
-        self._tray = Tray(self._rng, felt=True, die_px=62)
+        self._tray = Tray(np.random.default_rng(TRAY_SEED), felt=True, die_px=62)
+        self._tray.rng = self._rng
         self._dice: list[Die] = []
         self._film: tuple[float, list[Frame]] = (0, [self._tray.photograph([], **LIGHT)])
         self._throwing = threading.Lock()

@@ -72,7 +72,7 @@ def wiring():
         f'<text x="380" y="{644 + 24 * n}" text-anchor="middle">{note}</text>' for n, note in enumerate(notes)
     ]
     (IMAGES / "wiring.svg").write_text(
-        SVG.format('viewBox="0 0 760 700" width="760" font-size="14"', "\n".join(parts))
+        SVG.format('viewBox="0 0 760 700" width="760" height="700" font-size="14"', "\n".join(parts))
     )
 
 

@@ -22,8 +22,9 @@ OUTPUTS = 20
 # Each look's zoom, and whether it is mirrored. None is turned: in a tilted photo, up tells the
 # top face from the sides.
 LOOKS = ((1.0, False), (1.0, True), (0.9, False), (1.1, True), (1.1, False), (0.9, True))
-# Two looks that are both this sure settle it; anything less gets all of them.
-PLAIN_TO_SEE = 0.995
+# Two looks that are both this sure of a face settle it, as does one that sees no die. Anything less
+# gets all of them.
+PLAIN_TO_SEE = 0.97
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -80,14 +81,14 @@ def examine(network: Network, frame: Frame, spot: Spot) -> Face:
         looks.append(_look(network, frame, spot, zoom, mirrored))
         if len(looks) <= 2 and looks[-1].presence > 0.5:
             spot = looks[-1].spot
-        surest = np.min([look.kinds for look in looks], 0)
+        surest = np.minimum(looks[0].kinds, looks[-1].kinds)
         if surest[NO_DIE] > PLAIN_TO_SEE or (len(looks) == 2 and surest.max() > PLAIN_TO_SEE):
             break
     return Face(
         spot=spot,
-        kinds=np.mean([look.kinds for look in looks], 0),
-        colours=np.mean([look.colours for look in looks], 0),
-        slant=np.mean([look.slant for look in looks], 0),
+        kinds=sum((look.kinds for look in looks[1:]), looks[0].kinds) / len(looks),
+        colours=sum((look.colours for look in looks[1:]), looks[0].colours) / len(looks),
+        slant=sum((look.slant for look in looks[1:]), looks[0].slant) / len(looks),
     )
 
 
@@ -95,7 +96,7 @@ def _look(network: Network, frame: Frame, spot: Spot, zoom: float, mirrored: boo
     left, top, side = window(spot.x, spot.y, spot.size * zoom)
     pixels = crop(frame, spot.x, spot.y, spot.size * zoom)
     outputs = network([cv2.flip(pixels, 1) if mirrored else pixels])[0]
-    dx, dy, log_size = np.clip(outputs[PLACE], -0.5, 0.5).tolist()
+    dx, dy, log_size = (min(0.5, max(-0.5, change)) for change in outputs[PLACE].tolist())
     size, sign = side / CROP_WIDTHS, -1 if mirrored else 1
     return Face(
         spot=Spot(
@@ -120,7 +121,8 @@ def top_of(frame: Frame, face: Face) -> Frame:
 
 
 def sighting(frame: Frame, face: Face) -> Sighting:
-    body = np.median(top_of(frame, face)[::4, ::4].reshape(-1, 3), 0)
+    samples = top_of(frame, face)[::4, ::4].reshape(-1, 3)
+    body = np.sort(samples, 0)[len(samples) // 2]
     return Sighting(
         x=face.spot.x,
         y=face.spot.y,

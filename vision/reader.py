@@ -22,6 +22,9 @@ ALIKE, ODDS_IF_ALIKE, ODDS_IF_UNLIKE = 1.4, 2.0, 0.1
 WORTH_A_LOOK = 0.35
 # Dice further than this factor from the size expected mean that the calibration is stale.
 SIZE_SLACK = 1.25
+# Known dice are searched for this much smaller than usual. More is quicker, but misses a stray
+# die that is much smaller than the others.
+COARSER = 1.12
 SMALLEST_FRAME_PX = 16
 
 
@@ -36,7 +39,7 @@ class Reader:
     def read(self, frame: Frame, die_px: float | None = None) -> Outcome:
         """Every die in the frame. `die_px`, the expected length of an edge, only saves time."""
         if die_px is not None:
-            outcome = judge(frame, self.find(frame, die_px))
+            outcome = judge(frame, self.find(frame, die_px * COARSER))
             if isinstance(outcome, Reading) and all(
                 1 / SIZE_SLACK < die.size / die_px < SIZE_SLACK for die in outcome.dice
             ):
@@ -49,7 +52,7 @@ class Reader:
             return []
         examined: list[Face] = []
         for score, spot in locate(self._locator, frame, die_px):
-            if score >= WORTH_A_LOOK or _odds_from_size(spot, examined) >= 1:
+            if _worth_a_look(score, spot, examined):
                 examined.append(examine(self._faces, frame, spot).given(score / (1.001 - score)))
         kept: list[Face] = []
         for face in sorted(examined, key=lambda face: -face.confidence - face.presence):
@@ -57,6 +60,12 @@ class Reader:
             if face.presence >= MIGHT_BE_A_DIE and not any(_clash(face.spot, other) for other in kept):
                 kept.append(face)
         return sorted(kept, key=lambda face: face.spot.x)
+
+
+def _worth_a_look(score: float, spot: Spot, others: list[Face]) -> bool:
+    if score < 0.5 and any(other.confidence >= SURE and _clash(spot, other) for other in others):
+        return False
+    return score >= WORTH_A_LOOK or _odds_from_size(spot, others) >= 1
 
 
 def _odds_from_size(spot: Spot, others: list[Face]) -> float:

@@ -32,6 +32,7 @@ RECENT_ROLLS = 8
 
 def create_app(device: Device, token: str | None, simulator: "Simulator | None" = None) -> Flask:
     app = Flask(__name__)
+    app.json.sort_keys = False  # type: ignore[attr-defined]  # Days must stay in the week's order.
     guard(app, device.settings.host, token)
     _explain_errors(app)
     _add_controls(app, device)

@@ -41,6 +41,10 @@ def test_the_page_button_and_the_real_one_are_the_same_event(rig, client):
     ]
 
 
+def test_the_fairness_chart_gets_its_days_in_the_weeks_order(client):
+    assert list(client.get("/api/history").json["fairness"]["days"])[:3] == ["Sun", "Mon", "Tue"]
+
+
 def test_no_preview_is_encoded_without_a_viewer_and_many_share_one(rig, client, monkeypatch):
     encoded = []
     monkeypatch.setattr(views, "jpeg", lambda *_: encoded.append(1) or b"jpeg")

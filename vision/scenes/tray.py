@@ -26,7 +26,7 @@ class Tray:
     """One tray, lamp, camera and set of dice, all chosen by the generator."""
 
     def __init__(self, rng: Rng, *, felt: bool = False, die_px: float | None = None) -> None:
-        self._rng = rng
+        self.rng = rng
         self.view = View(
             width=WIDTH_PX,
             height=HEIGHT_PX,
@@ -47,7 +47,7 @@ class Tray:
         )
 
     def _make_floor(self, felt: bool) -> Array:
-        rng, shape = self._rng, (HEIGHT_PX, WIDTH_PX)
+        rng, shape = self.rng, (HEIGHT_PX, WIDTH_PX)
         if felt:
             nap = noise(rng, shape, 1.5) * 0.05 + noise(rng, shape, 90) * 0.04
             floor = tinted(1 + nap, paint(rng.uniform(135, 160), 0.62, 0.5))
@@ -65,7 +65,7 @@ class Tray:
         self, dice: Sequence[tuple[Colour, int]], kept: Sequence[Die] = (), edge: float = 1
     ) -> list[Die]:
         """These dice, at random places clear of the walls, with the kept ones where they lay."""
-        rng, placed = self._rng, list(kept)
+        rng, placed = self.rng, list(kept)
         margin = WALL_PX + self.view.die_px * edge
         for colour, value in dice:
             while True:
@@ -80,11 +80,11 @@ class Tray:
 
     def light(self, dice: Sequence[Die]) -> Array:
         """The linear picture of these dice in the tray."""
-        return set_table(self._floor, dice, self.view, self._lighting, self._rng)[0]
+        return set_table(self._floor, dice, self.view, self._lighting, self.rng)[0]
 
     def photograph(self, dice: Sequence[Die], **changes: float) -> Frame:
         """A frame of these dice, with any changes to the optics."""
         return self.develop(self.light(dice), **changes)
 
     def develop(self, light: Array, **changes: float) -> Frame:
-        return photograph(light, replace(self.optics, **changes), self._rng)  # type: ignore[arg-type]
+        return photograph(light, replace(self.optics, **changes), self.rng)  # type: ignore[arg-type]

@@ -91,7 +91,7 @@ def main() -> None:
         "--scenes", type=int, default=45_000, help="each takes 130 kB of disk, 260 kB of memory"
     )
     parser.add_argument("--locator-steps", type=int, default=16_000)
-    parser.add_argument("--faces-steps", type=int, default=28_000)
+    parser.add_argument("--faces-steps", type=int, default=22_000)
     parser.add_argument(
         "--work", type=Path, default=Path("build/training"), help="a stopped run goes on from here"
     )
