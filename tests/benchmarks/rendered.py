@@ -1,4 +1,4 @@
-"""Accuracy on fresh rendered scenes: `python -m tests.benchmarks.rendered trays|faces|thresholds`."""
+"""Accuracy on fresh rendered scenes: `python -m tests.benchmarks.rendered MEASURE`."""
 
 import argparse
 from collections import Counter
@@ -18,7 +18,7 @@ from vision.scenes.tray import Tray
 from vision.training.samples import render_sample
 
 # Training draws from [1, n], so these streams are fresh.
-TRAYS, BIAS, VALIDATION = 101, 102, 103
+TRAYS, BIAS, VALIDATION, LEANING = 101, 102, 103, 104
 
 
 def outcome_of(reader, frame, roll, die_px=None):
@@ -62,6 +62,20 @@ def faces(reader, scenes, severity=1.0):
         )
 
 
+def leaning(reader, scenes):
+    """One die of the pair leans. Below 45 degrees, the face that is most nearly up counts as right."""
+    for degrees in (15, 25, 35, 44):
+        count = Counter()
+        for number in range(scenes):
+            rng = np.random.default_rng([LEANING, number])
+            tray, roll = Tray(rng), rng.integers(1, 7, 2).tolist()
+            dice, which = tray.throw(list(zip(BLUE_AND_WHITE, roll, strict=True))), number % 2
+            pose = replace(dice[which].pose, lean=np.radians(degrees), lean_towards=rng.uniform(0, 2 * np.pi))
+            dice[which] = replace(dice[which], pose=pose)
+            count[outcome_of(reader, tray.photograph(dice), roll)] += 1
+        print(f"{scenes} trays, one die leaning by {degrees} degrees: {dict(count)}")
+
+
 def thresholds(reader, scenes):
     """On scenes as hard as the training ones: what each confidence threshold lets through."""
     finds, readable = [], 0
@@ -84,7 +98,7 @@ def thresholds(reader, scenes):
 
 
 if __name__ == "__main__":
-    measures = {"trays": (trays, 5000), "faces": (faces, 500), "thresholds": (thresholds, 3000)}
+    measures = {"trays": (trays, 5000), "faces": (faces, 500), "leaning": (leaning, 150), "thresholds": (thresholds, 3000)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("measure", choices=measures)
     parser.add_argument("--scenes", type=int)
