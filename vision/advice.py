@@ -13,7 +13,7 @@ from vision.faces import UNREADABLE, Face, crop, top_of
 from vision.pixels import Frame, within
 from vision.results import Reason, Refusal
 
-LEANING = "A die is leaning, so no face is on top. Throw that die again."
+LEANING = "A die is leaning, so no face is on top. Throw it again."
 DARK = "It is too dark to be sure. Add light and try again."
 # The brightest part of a dark picture is below this level.
 DARK_LEVEL = 60
@@ -23,6 +23,8 @@ BURNT_LEVEL = 248
 MOST_PERSPECTIVE = 1.3
 # The slant, as a sine, that perspective may leave unexplained.
 MOST_LEAN = 0.5
+# A die that shows two faces alike gets a different slant from each look. Flat ones stay under 0.2.
+MOST_WOBBLE = 0.3
 
 
 def for_nothing(frame: Frame) -> Refusal:
@@ -41,7 +43,7 @@ def for_doubt(frame: Frame, face: Face, *, leans: bool) -> tuple[Reason, str]:
     around = crop(frame, spot.x, spot.y, spot.size)
     if min(spot.x, spot.y, width - spot.x, height - spot.y) < 0.6 * spot.size:
         return Reason.CUT_OFF, "A die is cut off by the edge of the picture. Slide it in and try again."
-    if leans:
+    if face.presence > 0.9 and (leans or face.wobble > MOST_WOBBLE):
         return Reason.LEANING, LEANING
     if _highlight(around) < DARK_LEVEL:
         return Reason.UNCLEAR, DARK
@@ -54,7 +56,10 @@ def for_doubt(frame: Frame, face: Face, *, leans: bool) -> tuple[Reason, str]:
             Reason.COVERED,
             "A die is partly covered. Clear the view and try again. If it leans, throw it again.",
         )
-    return Reason.UNCLEAR, "I am not sure of one die. Slide it to a clear, evenly lit spot and try again."
+    return (
+        Reason.UNCLEAR,
+        "I am not sure of one die. Slide it to a clear spot and try again. If it leans, throw it again.",
+    )
 
 
 def leaning(frame: Frame, faces: list[Face]) -> Face | None:

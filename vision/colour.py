@@ -17,7 +17,7 @@ TYPICAL = {
 # The classifier must give each die at least this chance of its colour.
 LEAST_ODDS = 0.3
 # And the two must differ, in the direction that their colours do, by this much on a log scale.
-LEAST_HUE_GAP = 0.14
+LEAST_HUE_GAP = 0.04
 LEAST_GAP = 0.45
 
 GREYSCALE = "This photo is greyscale, so I cannot tell the colours. Use a colour photo."

@@ -19,12 +19,15 @@ COLOURS = tuple(Colour)
 KINDS, HUES, PLACE, SLANT = slice(0, 8), slice(8, 15), slice(15, 18), slice(18, 20)
 OUTPUTS = 20
 
-# Each look's zoom, and whether it is mirrored. None is turned: in a tilted photo, up tells the
-# top face from the sides.
+# Each look's zoom, and whether it is mirrored.
 LOOKS = ((1.0, False), (1.0, True), (0.9, False), (1.1, True), (1.1, False), (0.9, True))
+# In a tilted photo, up tells the top face from the sides, so a mirror must keep up up. A die that
+# seems less slanted than this is mirrored top to bottom: a flat one reads the same, a leaning one may not.
+OVERHEAD = 0.45
 # Two looks that are both this sure of a face settle it, as does one that sees no die. Anything less
 # gets all of them.
-PLAIN_TO_SEE = 0.97
+PLAIN_TO_SEE = 0.95
+RIM = 0.42 * np.array([(math.cos(n * math.tau / 48), math.sin(n * math.tau / 48)) for n in range(48)])
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -35,6 +38,7 @@ class Face:
     kinds: Array
     colours: Array
     slant: Array  # The top face's normal, right and down, as the camera sees it.
+    wobble: float = 0  # How far the looks disagree about the slant.
 
     @property
     def presence(self) -> float:
@@ -78,7 +82,8 @@ def examine(network: Network, frame: Frame, spot: Spot) -> Face:
     """What lies at a spot. Each look is aimed by the one before."""
     looks: list[Face] = []
     for zoom, mirrored in LOOKS:
-        looks.append(_look(network, frame, spot, zoom, mirrored))
+        axis = None if not mirrored else int(math.hypot(*looks[0].slant) < OVERHEAD)
+        looks.append(_look(network, frame, spot, zoom, axis))
         if len(looks) <= 2 and looks[-1].presence > 0.5:
             spot = looks[-1].spot
         surest = np.minimum(looks[0].kinds, looks[-1].kinds)
@@ -89,22 +94,25 @@ def examine(network: Network, frame: Frame, spot: Spot) -> Face:
         kinds=sum((look.kinds for look in looks[1:]), looks[0].kinds) / len(looks),
         colours=sum((look.colours for look in looks[1:]), looks[0].colours) / len(looks),
         slant=sum((look.slant for look in looks[1:]), looks[0].slant) / len(looks),
+        wobble=math.dist(looks[-1].slant, looks[-2].slant) if looks[1:] else 0,
     )
 
 
-def _look(network: Network, frame: Frame, spot: Spot, zoom: float, mirrored: bool) -> Face:
+def _look(network: Network, frame: Frame, spot: Spot, zoom: float, mirrored_axis: int | None) -> Face:
     left, top, side = window(spot.x, spot.y, spot.size * zoom)
     pixels = crop(frame, spot.x, spot.y, spot.size * zoom)
-    outputs = network([cv2.flip(pixels, 1) if mirrored else pixels])[0]
+    outputs = network(pixels if mirrored_axis is None else cv2.flip(pixels, 1 - mirrored_axis))
     dx, dy, log_size = (min(0.5, max(-0.5, change)) for change in outputs[PLACE].tolist())
-    size, sign = side / CROP_WIDTHS, -1 if mirrored else 1
+    size, signs = side / CROP_WIDTHS, [-1 if axis == mirrored_axis else 1 for axis in (0, 1)]
     return Face(
         spot=Spot(
-            x=left + side / 2 + sign * dx * size, y=top + side / 2 + dy * size, size=size * math.exp(log_size)
+            x=left + side / 2 + signs[0] * dx * size,
+            y=top + side / 2 + signs[1] * dy * size,
+            size=size * math.exp(log_size),
         ),
         kinds=_chances(outputs[KINDS]),
         colours=_chances(outputs[HUES]),
-        slant=outputs[SLANT] * (sign, 1),
+        slant=outputs[SLANT] * signs,
     )
 
 
@@ -120,9 +128,17 @@ def top_of(frame: Frame, face: Face) -> Frame:
     return crop(frame, x, y, spot.size * 0.72 / CROP_WIDTHS)
 
 
+def _body_colour(frame: Frame, face: Face) -> tuple[float, ...]:
+    """The median round the rim of the top face. In the middle, a six would be mostly pips."""
+    spot, slant = face.spot, face.slant
+    upright = math.sqrt(max(0.0, 1 - float(slant @ slant)))
+    rim = RIM - np.outer(RIM @ slant, slant) / (1 + upright)  # Foreshortened along the slant.
+    points = (spot.x, spot.y) + (rim + slant / 2) * spot.size
+    x, y = np.clip(points.astype(int), 0, (frame.shape[1] - 1, frame.shape[0] - 1)).T
+    return tuple(np.sort(frame[y, x], 0)[len(RIM) // 2].tolist())
+
+
 def sighting(frame: Frame, face: Face) -> Sighting:
-    samples = top_of(frame, face)[::4, ::4].reshape(-1, 3)
-    body = np.sort(samples, 0)[len(samples) // 2]
     return Sighting(
         x=face.spot.x,
         y=face.spot.y,
@@ -131,5 +147,5 @@ def sighting(frame: Frame, face: Face) -> Sighting:
         confidence=face.confidence,
         colour=COLOURS[int(face.colours.argmax())],
         colour_odds=dict(zip(COLOURS, face.colours.tolist(), strict=True)),
-        body=tuple(body.tolist()),
+        body=_body_colour(frame, face),
     )

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from itertools import islice
 
 import cv2
 import numpy as np
@@ -34,14 +35,16 @@ def scales(frame: Frame, die_px: float | None) -> Iterator[float]:
         yield scale
 
 
-def locate(network: Network, frame: Frame, die_px: float | None = None) -> list[tuple[float, Spot]]:
+def locate(
+    network: Network, frame: Frame, die_px: float | None = None, most_levels: int | None = None
+) -> list[tuple[float, Spot]]:
     """Likely dice with their scores, the likeliest first."""
     height, width = frame.shape[:2]
     finds, level = [], frame
-    for scale in scales(frame, die_px):
+    for scale in islice(scales(frame, die_px), most_levels):
         level = resized(level, round(width * scale), round(height * scale))
         across, down = width / level.shape[1], height / level.shape[0]
-        for score, x, y, size in _peaks(network([level])[0]):
+        for score, x, y, size in _peaks(network(level)):
             finds.append((score, Spot(x=x * across, y=y * down, size=size * across)))
     kept: list[tuple[float, Spot]] = []
     for score, spot in sorted(finds, key=lambda find: -find[0])[: 2 * MOST_FINDS]:

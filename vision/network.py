@@ -15,7 +15,7 @@ LOG_LEVELS = (2 * np.log(np.arange(256) + 20)).astype(np.float32)
 
 def prepared(frame: Frame) -> Array:
     """A frame as a network takes it: channels first, on a log scale, with a mean of 0."""
-    planes = np.stack([cv2.LUT(plane, LOG_LEVELS) for plane in cv2.split(frame)])
+    planes: Array = cv2.LUT(np.concatenate(cv2.split(frame)), LOG_LEVELS).reshape(3, *frame.shape[:2])
     planes -= planes[:, ::2, ::2].mean()
     return planes
 
@@ -29,7 +29,6 @@ class Network:
         except (OSError, cv2.error) as error:
             raise ModelError(f"The model {path} is missing or damaged. Install Bluesday again.") from error
 
-    def __call__(self, frames: list[Frame]) -> Array:
-        """The outputs for frames of one size, a row each."""
-        self._net.setInput(np.stack([prepared(frame) for frame in frames]))
-        return np.array(self._net.forward())
+    def __call__(self, frame: Frame) -> Array:
+        self._net.setInput(prepared(frame)[None])
+        return np.array(self._net.forward()[0])

@@ -12,7 +12,9 @@ from vision.pixels import Frame
 from vision.results import Outcome, Reading, Reason, Refusal, Spot
 
 # Higher misreads fewer dice and refuses more. docs/reader.md says how this was set.
-SURE = 0.9
+SURE = 0.8
+# And it must be at least this likely to be a die at all: a playing card has a very clear value.
+SURELY_A_DIE = 0.9
 # A find at least this likely to be a die must be read, or the frame is refused.
 MIGHT_BE_A_DIE = 0.5
 # Dice on one table are mostly within this factor of one size. Being so multiplies a find's odds of
@@ -24,7 +26,9 @@ WORTH_A_LOOK = 0.35
 SIZE_SLACK = 1.25
 # Known dice are searched for this much smaller than usual. More is quicker, but misses a stray
 # die that is much smaller than the others.
-COARSER = 1.12
+COARSER = 1.18
+# Two levels then find stray dice up to four times their size.
+LEVELS_IF_KNOWN = 2
 SMALLEST_FRAME_PX = 16
 
 
@@ -51,7 +55,7 @@ class Reader:
         if min(frame.shape[:2]) < SMALLEST_FRAME_PX:
             return []
         examined: list[Face] = []
-        for score, spot in locate(self._locator, frame, die_px):
+        for score, spot in locate(self._locator, frame, die_px, LEVELS_IF_KNOWN if die_px else None):
             if _worth_a_look(score, spot, examined):
                 examined.append(examine(self._faces, frame, spot).given(score / (1.001 - score)))
         kept: list[Face] = []
@@ -62,14 +66,18 @@ class Reader:
         return sorted(kept, key=lambda face: face.spot.x)
 
 
+def _sure(face: Face) -> bool:
+    return face.confidence >= SURE and face.presence >= SURELY_A_DIE
+
+
 def _worth_a_look(score: float, spot: Spot, others: list[Face]) -> bool:
-    if score < 0.5 and any(other.confidence >= SURE and _clash(spot, other) for other in others):
+    if score < 0.5 and any(_sure(other) and _clash(spot, other) for other in others):
         return False
     return score >= WORTH_A_LOOK or _odds_from_size(spot, others) >= 1
 
 
 def _odds_from_size(spot: Spot, others: list[Face]) -> float:
-    ratios = [spot.size / other.spot.size for other in others if other.confidence >= SURE]
+    ratios = [spot.size / other.spot.size for other in others if _sure(other)]
     if not ratios:
         return 1
     return ODDS_IF_ALIKE if any(1 / ALIKE < ratio < ALIKE for ratio in ratios) else ODDS_IF_UNLIKE
@@ -90,9 +98,9 @@ def judge(frame: Frame, faces: list[Face]) -> Outcome:
     """A reading if every find is a die that lies flat and can be read."""
     if not faces:
         return advice.for_nothing(frame)
-    dice = tuple(sighting(frame, face) for face in faces if face.confidence >= SURE)
+    dice = tuple(sighting(frame, face) for face in faces if _sure(face))
     leaning = advice.leaning(frame, faces)
-    if doubtful := [face for face in faces if face.confidence < SURE]:
+    if doubtful := [face for face in faces if not _sure(face)]:
         likeliest = max(doubtful, key=lambda face: face.presence)
         reason, message = advice.for_doubt(frame, likeliest, leans=likeliest is leaning)
         return Refusal(reason, message, dice, tuple(face.spot for face in doubtful))

@@ -98,7 +98,12 @@ def thresholds(reader, scenes):
 
 
 if __name__ == "__main__":
-    measures = {"trays": (trays, 5000), "faces": (faces, 500), "leaning": (leaning, 150), "thresholds": (thresholds, 3000)}
+    measures = {
+        "trays": (trays, 5000),
+        "faces": (faces, 500),
+        "leaning": (leaning, 150),
+        "thresholds": (thresholds, 3000),
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("measure", choices=measures)
     parser.add_argument("--scenes", type=int)

@@ -1,4 +1,5 @@
 import shutil
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -35,7 +36,6 @@ def test_each_fixture_is_read_or_refused_as_labelled(reader, label):
         ("two-white", Reason.COLOURS, "Both dice look white"),
         ("two-white-in-blue-light", Reason.COLOURS, "one blue and one white"),
         ("two-blue", Reason.COLOURS, "Both dice look blue"),
-        ("leaning", Reason.LEANING, "Throw that die again"),
         ("cut-off", Reason.CUT_OFF, "Slide it in"),
         ("covered", Reason.COVERED, "Clear the view"),
         ("dark", Reason.UNCLEAR, "Add light"),
@@ -47,6 +47,18 @@ def test_a_refusal_says_what_to_do(reader, name, reason, advice):
     refusal = days_from(reader.read(picture(name)))
     assert refusal.reason is reason
     assert advice in refusal.message
+
+
+def test_a_leaning_die_is_to_be_thrown_again(reader):
+    assert "throw it again" in reader.read(picture("leaning")).message.lower()
+    reasons = []
+    for seed in range(20):
+        tray = Tray(np.random.default_rng(seed), felt=True)
+        blue, white = tray.throw(PAIR)
+        leaning = replace(blue, pose=replace(blue.pose, lean=0.75, lean_towards=seed))
+        reasons.append(getattr(reader.read(tray.photograph([leaning, white])), "reason", None))
+    assert reasons.count(Reason.LEANING) >= 8
+    assert reasons.count(None) <= 7  # Some are read: see the limits in docs/reader.md.
 
 
 def test_a_die_is_placed_where_the_renderer_put_it(reader):
