@@ -17,8 +17,12 @@ TYPICAL = {
 # The classifier must give each die at least this chance of its colour.
 LEAST_ODDS = 0.3
 # And the two must differ, in the direction that their colours do, by this much on a log scale.
-LEAST_HUE_GAP = 0.04
 LEAST_GAP = 0.45
+# A difference of this much in hue alone will do, as between a bright blue and an ivory.
+CLEAR_HUE_GAP = 0.35
+# Below SURE_ODDS the hue must also differ a little. Asking that of every pair would refuse sixes
+# most, since blur spreads their pips over the body's colour.
+SURE_ODDS, LEAST_HUE_GAP = 0.8, 0.04
 
 GREYSCALE = "This photo is greyscale, so I cannot tell the colours. Use a colour photo."
 
@@ -32,7 +36,7 @@ def tell_apart(
     """
     for first, second in ((a, b), (b, a)):
         odds = min(first.colour_odds[colours[0]], second.colour_odds[colours[1]])
-        if odds >= LEAST_ODDS and _differ_as(first, second, colours):
+        if odds >= LEAST_ODDS and _differ_as(first, second, colours, sure=odds >= SURE_ODDS):
             return first, second
     wanted = f"one {colours[0]} and one {colours[1]}"
     if {a.colour, b.colour} == set(colours):
@@ -48,13 +52,15 @@ def _named(die: Sighting) -> str:
     return "another colour" if die.colour is Colour.OTHER else die.colour
 
 
-def _differ_as(first: Sighting, second: Sighting, colours: tuple[Colour, Colour]) -> bool:
+def _differ_as(first: Sighting, second: Sighting, colours: tuple[Colour, Colour], *, sure: bool) -> bool:
     seen = _log_ratio(first.body, second.body)
     expected = _log_ratio(TYPICAL[colours[0]], TYPICAL[colours[1]])
-    if _along(seen, expected) < LEAST_GAP:
-        return False
+    differ = _along(seen, expected) >= LEAST_GAP
     hue = [level - sum(expected) / 3 for level in expected]
-    return math.hypot(*hue) < 0.1 or _along(seen, hue) >= LEAST_HUE_GAP
+    if math.hypot(*hue) < 0.1:  # Black and white.
+        return differ
+    hue_gap = _along(seen, hue)
+    return hue_gap >= CLEAR_HUE_GAP or (differ and (sure or hue_gap >= LEAST_HUE_GAP))
 
 
 def _log_ratio(a: tuple[float, ...], b: tuple[float, ...]) -> list[float]:

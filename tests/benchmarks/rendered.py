@@ -42,14 +42,14 @@ def trays(reader, scenes):
         print(f"{scenes} trays, {name}: {dict(count)}")
 
 
-def faces(reader, scenes, severity=1.0):
+def faces(reader, scenes):
     """The same scenes with each face on one die, blurred, dim and noisy. The other die is random."""
     counts = {face: Counter() for face in FACES}
     for number in range(scenes):
         rng = np.random.default_rng([BIAS, number])
         tray, roll = Tray(rng, felt=number % 4 == 0), rng.integers(1, 7, 2).tolist()
         dice, which = tray.throw([(Colour.BLUE, roll[0]), (Colour.WHITE, roll[1])]), number % 2
-        harm = rng.uniform(0.4, 1) * severity
+        harm = rng.uniform(0.38, 0.94)
         poor = {"blur_px": tray.view.die_px * 0.1 * harm, "exposure": 0.9 * 0.15**harm, "noise": 9 * harm}
         for face in FACES:
             roll[which], dice[which] = face, replace(dice[which], faces=faces_under(rng, face))

@@ -8,7 +8,7 @@ from firmware.core.days_game import BLUE_AND_WHITE, read_days
 from procedure.dice import Colour
 from tests.samples import die
 from vision.colour import TYPICAL, tell_apart
-from vision.results import Reason
+from vision.results import Reason, Refusal
 from vision.scenes.tray import Tray
 
 
@@ -25,6 +25,16 @@ def test_a_die_called_blue_that_is_as_pale_as_the_white_one_is_refused():
     assert tell_apart(tinted, replace(die(2), body=(230, 220, 200)), BLUE_AND_WHITE).reason is Reason.COLOURS
 
 
-def test_a_black_die_that_is_no_bluer_than_the_white_one_is_refused():
-    black = replace(die(1, "blue"), body=TYPICAL[Colour.BLACK])
+def test_a_doubtful_blue_that_is_no_bluer_than_the_white_one_is_refused():
+    black = replace(
+        die(1, "blue"), body=TYPICAL[Colour.BLACK], colour_odds=dict.fromkeys(Colour, 0) | {Colour.BLUE: 0.5}
+    )
     assert tell_apart(black, die(2), BLUE_AND_WHITE).reason is Reason.COLOURS
+
+
+def test_two_white_dice_never_pass_as_a_pair_in_any_tint(reader):
+    for seed in range(25):
+        tray = Tray(np.random.default_rng(seed))
+        frame = tray.photograph(tray.throw([(Colour.WHITE, 1), (Colour.WHITE, 6)]), warmth=seed / 16 - 0.9)
+        seen = reader.read(frame)
+        assert isinstance(seen, Refusal) or isinstance(read_days(seen, BLUE_AND_WHITE), Refusal), seed
