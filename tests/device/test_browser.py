@@ -85,6 +85,7 @@ def test_a_whole_visit(panel, tmp_path):
         expect(page.locator("#result")).to_contain_text(advice)
 
     other.get_by_role("button", name="Set tray area").click()
+    other.locator("#view").scroll_into_view_if_needed()
     box = other.locator("#view").bounding_box()
     other.mouse.move(box["x"] + box["width"] * 0.25, box["y"] + box["height"] * 0.25)
     other.mouse.down()
