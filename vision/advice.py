@@ -4,6 +4,7 @@ The advice is to press again, not to throw again, so that refusals cannot bias t
 leaning die, which has no top face, is thrown again.
 """
 
+import math
 from itertools import permutations
 
 import cv2
@@ -64,15 +65,15 @@ def for_doubt(frame: Frame, face: Face, *, leans: bool) -> tuple[Reason, str]:
 
 def leaning(frame: Frame, faces: list[Face]) -> Face | None:
     """The die whose slant no camera explains, given the others."""
-    diagonal = float(np.hypot(*frame.shape[:2]))
+    diagonal = math.hypot(*frame.shape[:2])
     odd: list[Face] = []
     for a, b in permutations(faces, 2):
         apart = np.array([a.spot.x - b.spot.x, a.spot.y - b.spot.y]) / diagonal
         differ = a.slant - b.slant
-        lens = np.clip(differ @ apart / (apart @ apart + 1e-9), 0, MOST_PERSPECTIVE)
-        if np.hypot(*(differ - lens * apart)) > MOST_LEAN:
+        lens = min(max(0, differ @ apart / (apart @ apart + 1e-9)), MOST_PERSPECTIVE)
+        if math.hypot(*(differ - lens * apart)) > MOST_LEAN:
             odd.append(a)
-    return max(odd, key=lambda face: float(np.hypot(*face.slant)), default=None)
+    return max(odd, key=lambda face: math.hypot(*face.slant), default=None)
 
 
 def focus_score(frame: Frame) -> float:

@@ -15,9 +15,9 @@ LOG_LEVELS = (2 * np.log(np.arange(256) + 20)).astype(np.float32)
 
 def prepared(frame: Frame) -> Array:
     """A frame as a network takes it: channels first, on a log scale, with a mean of 0."""
-    planes: Array = cv2.LUT(np.concatenate(cv2.split(frame)), LOG_LEVELS).reshape(3, *frame.shape[:2])
-    planes -= planes[:, ::2, ::2].mean()
-    return planes
+    planes: Array = cv2.LUT(np.concatenate(cv2.split(frame)), LOG_LEVELS)
+    planes -= cv2.mean(planes)[0]
+    return planes.reshape(3, *frame.shape[:2])
 
 
 class Network:
