@@ -16,21 +16,23 @@ from vision.results import Reason, Refusal
 
 LEANING = "A die is leaning, so no face is on top. Throw it again."
 DARK = "It is too dark to be sure. Add light and try again."
-# The brightest part of a dark picture is below this level.
-DARK_LEVEL = 60
+BLURRED = "The picture is too blurred to be sure. Check the focus and try again."
+# Below the first focus score, blur explains a doubt. Below the second, a whole die can fade unseen.
+SOFT_FOCUS, LEAST_FOCUS = 30, 24
+# The same two limits for the level of a picture's brightest part.
+DARK_LEVEL, BLACK_LEVEL = 60, 36
 BURNT_LEVEL = 248
 # Flat dice differ in slant only by perspective. This bounds the lens: the slant that it adds from
 # one corner of a frame to the opposite one.
 MOST_PERSPECTIVE = 1.3
-# The slant, as a sine, that perspective may leave unexplained.
-MOST_LEAN = 0.5
-# A die that shows two faces alike gets a different slant from each look. Flat ones stay under 0.2.
-MOST_WOBBLE = 0.3
+# The slant, as a sine, that perspective may leave unexplained, and how much less of it is allowed to a
+# die that by itself looks sure to be leaning.
+MOST_LEAN, LESS_IF_SUSPECT = 0.6, 1.0
 
 
 def for_nothing(frame: Frame) -> Refusal:
     thumbnail = within(frame, 160)
-    if _highlight(thumbnail) < DARK_LEVEL / 2:
+    if _highlight(thumbnail) < BLACK_LEVEL:
         return Refusal(Reason.UNCLEAR, DARK)
     if (thumbnail.max(2) > BURNT_LEVEL).mean() > 0.6:
         return Refusal(
@@ -44,12 +46,12 @@ def for_doubt(frame: Frame, face: Face, *, leans: bool) -> tuple[Reason, str]:
     around = crop(frame, spot.x, spot.y, spot.size)
     if min(spot.x, spot.y, width - spot.x, height - spot.y) < 0.6 * spot.size:
         return Reason.CUT_OFF, "A die is cut off by the edge of the picture. Slide it in and try again."
-    if face.presence > 0.9 and (leans or face.wobble > MOST_WOBBLE):
+    if face.presence > 0.9 and (leans or face.leans > 0.5):
         return Reason.LEANING, LEANING
     if _highlight(around) < DARK_LEVEL:
         return Reason.UNCLEAR, DARK
-    if focus_score(around) < 30:
-        return Reason.UNCLEAR, "The picture is too blurred to be sure. Check the focus and try again."
+    if focus_score(around) < SOFT_FOCUS:
+        return Reason.UNCLEAR, BLURRED
     if (top_of(frame, face).min(2) > BURNT_LEVEL).mean() > 0.3:
         return Reason.UNCLEAR, "There is glare on a die. Move or soften the light and try again."
     if face.kinds[UNREADABLE] > 0.5:
@@ -63,6 +65,15 @@ def for_doubt(frame: Frame, face: Face, *, leans: bool) -> tuple[Reason, str]:
     )
 
 
+def for_faintness(frame: Frame, faces: list[Face]) -> str | None:
+    """What to do if every die is so dark or blurred that another could have gone unseen."""
+    for face in faces:
+        around = crop(frame, face.spot.x, face.spot.y, face.spot.size)
+        if _highlight(around) >= BLACK_LEVEL and focus_score(around) >= LEAST_FOCUS:
+            return None
+    return DARK if _highlight(frame) < DARK_LEVEL else BLURRED
+
+
 def leaning(frame: Frame, faces: list[Face]) -> Face | None:
     """The die whose slant no camera explains, given the others."""
     diagonal = math.hypot(*frame.shape[:2])
@@ -71,9 +82,9 @@ def leaning(frame: Frame, faces: list[Face]) -> Face | None:
         apart = np.array([a.spot.x - b.spot.x, a.spot.y - b.spot.y]) / diagonal
         differ = a.slant - b.slant
         lens = min(max(0, differ @ apart / (apart @ apart + 1e-9)), MOST_PERSPECTIVE)
-        if math.hypot(*(differ - lens * apart)) > MOST_LEAN:
+        if math.hypot(*(differ - lens * apart)) > MOST_LEAN - LESS_IF_SUSPECT * a.leans:
             odd.append(a)
-    return max(odd, key=lambda face: math.hypot(*face.slant), default=None)
+    return max(odd, key=lambda face: face.leans, default=None)
 
 
 def focus_score(frame: Frame) -> float:
@@ -89,4 +100,7 @@ def focus_score(frame: Frame) -> float:
 
 
 def _highlight(frame: Frame) -> float:
-    return float(np.percentile(frame.max(2), 99))
+    """The level that a hundredth of the pixels reach, in any channel."""
+    levels = np.maximum(np.maximum(frame[..., 0], frame[..., 1]), frame[..., 2]).ravel()
+    rank = -1 - len(levels) // 100
+    return float(np.partition(levels, rank)[rank])

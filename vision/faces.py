@@ -13,20 +13,25 @@ from vision.results import Sighting, Spot
 
 CROP_PX = 48
 CROP_WIDTHS = 1.9
+BEYOND = 128
 # The kinds of crop are the six faces and these two.
 NO_DIE, UNREADABLE = 0, 7
 COLOURS = tuple(Colour)
 KINDS, HUES, PLACE, SLANT = slice(0, 8), slice(8, 15), slice(15, 18), slice(18, 20)
-OUTPUTS = 20
+LEANS = 20
+OUTPUTS = 21
 
 # Each look's zoom, and whether it is mirrored.
 LOOKS = ((1.0, False), (1.0, True), (0.9, False), (1.1, True), (1.1, False), (0.9, True))
 # In a tilted photo, up tells the top face from the sides, so a mirror must keep up up. A die that
 # seems less slanted than this is mirrored top to bottom: a flat one reads the same, a leaning one may not.
 OVERHEAD = 0.45
-# Two looks that are both this sure of a face settle it, as does one that sees no die. Anything less
-# gets all of them.
+# Two looks that are both this sure of one thing settle it, and one may dismiss a find that was
+# unlikely anyway. Anything less gets all of them.
 PLAIN_TO_SEE = 0.95
+# The classifier can be too sure that an unfamiliar die is none, so its odds count as at least this.
+# When the two networks flatly disagree, the frame is then refused.
+LEAST_ODDS = 1 / 8
 RIM = 0.42 * np.array([(math.cos(n * math.tau / 48), math.sin(n * math.tau / 48)) for n in range(48)])
 
 
@@ -38,7 +43,7 @@ class Face:
     kinds: Array
     colours: Array
     slant: Array  # The top face's normal, right and down, as the camera sees it.
-    wobble: float = 0  # How far the looks disagree about the slant.
+    leans: float  # The chance, from this die alone, that it is tipped and the camera is not.
 
     @property
     def presence(self) -> float:
@@ -71,15 +76,15 @@ def crop(frame: Frame, x: float, y: float, size: float) -> Frame:
     left, top, side = window(x, y, size)
     inside = frame[max(0, top) : max(0, top + side), max(0, left) : max(0, left + side)]
     if inside.shape[:2] != (side, side):
-        padded = np.full((side, side, 3), 128, np.uint8)
+        padded = np.full((side, side, 3), BEYOND, np.uint8)
         down, across = max(0, -top), max(0, -left)
         padded[down : down + inside.shape[0], across : across + inside.shape[1]] = inside
         inside = padded
     return resized(inside, CROP_PX, CROP_PX)
 
 
-def examine(network: Network, frame: Frame, spot: Spot) -> Face:
-    """What lies at a spot. Each look is aimed by the one before."""
+def examine(network: Network, frame: Frame, spot: Spot, score: float) -> Face:
+    """What lies at a spot, given the locator's score for it. Each look is aimed by the one before."""
     looks: list[Face] = []
     for zoom, mirrored in LOOKS:
         axis = None if not mirrored else int(math.hypot(*looks[0].slant) < OVERHEAD)
@@ -87,15 +92,19 @@ def examine(network: Network, frame: Frame, spot: Spot) -> Face:
         if len(looks) <= 2 and looks[-1].presence > 0.5:
             spot = looks[-1].spot
         surest = np.minimum(looks[0].kinds, looks[-1].kinds)
-        if surest[NO_DIE] > PLAIN_TO_SEE or (len(looks) == 2 and surest.max() > PLAIN_TO_SEE):
+        if (score < 0.5 and surest[NO_DIE] > PLAIN_TO_SEE) or (
+            len(looks) == 2 and surest.max() > PLAIN_TO_SEE
+        ):
             break
-    return Face(
+    mean = Face(
         spot=spot,
         kinds=sum((look.kinds for look in looks[1:]), looks[0].kinds) / len(looks),
         colours=sum((look.colours for look in looks[1:]), looks[0].colours) / len(looks),
         slant=sum((look.slant for look in looks[1:]), looks[0].slant) / len(looks),
-        wobble=math.dist(looks[-1].slant, looks[-2].slant) if looks[1:] else 0,
+        leans=sum(look.leans for look in looks) / len(looks),
     )
+    odds = float(mean.kinds[1:].sum() + 1e-30) / float(mean.kinds[NO_DIE] + 1e-30)
+    return mean.given(max(1, LEAST_ODDS / odds) * score / (1.001 - score))
 
 
 def _look(network: Network, frame: Frame, spot: Spot, zoom: float, mirrored_axis: int | None) -> Face:
@@ -113,6 +122,7 @@ def _look(network: Network, frame: Frame, spot: Spot, zoom: float, mirrored_axis
         kinds=_chances(outputs[KINDS]),
         colours=_chances(outputs[HUES]),
         slant=outputs[SLANT] * signs,
+        leans=(1 + math.tanh(outputs[LEANS] / 2)) / 2,
     )
 
 
@@ -134,7 +144,7 @@ def _body_colour(frame: Frame, face: Face) -> tuple[float, ...]:
     upright = math.sqrt(max(0.0, 1 - float(slant @ slant)))
     rim = RIM - np.outer(RIM @ slant, slant) / (1 + upright)  # Foreshortened along the slant.
     points = (spot.x, spot.y) + (rim + slant / 2) * spot.size
-    x, y = np.clip(points.astype(int), 0, (frame.shape[1] - 1, frame.shape[0] - 1)).T
+    x, y = np.minimum(np.maximum(points, 0), (frame.shape[1] - 1, frame.shape[0] - 1)).astype(int).T
     return tuple(np.sort(frame[y, x], 0)[len(RIM) // 2].tolist())
 
 

@@ -57,7 +57,7 @@ class Reader:
         examined: list[Face] = []
         for score, spot in locate(self._locator, frame, die_px, LEVELS_IF_KNOWN if die_px else None):
             if _worth_a_look(score, spot, examined):
-                examined.append(examine(self._faces, frame, spot).given(score / (1.001 - score)))
+                examined.append(examine(self._faces, frame, spot, score))
         kept: list[Face] = []
         for face in sorted(examined, key=lambda face: -face.confidence - face.presence):
             face = face.given(_odds_from_size(face.spot, kept))
@@ -104,6 +104,8 @@ def judge(frame: Frame, faces: list[Face]) -> Outcome:
         likeliest = max(doubtful, key=lambda face: face.presence)
         reason, message = advice.for_doubt(frame, likeliest, leans=likeliest is leaning)
         return Refusal(reason, message, dice, tuple(face.spot for face in doubtful))
+    if faint := advice.for_faintness(frame, faces):
+        return Refusal(Reason.UNCLEAR, faint, dice, tuple(face.spot for face in faces))
     if leaning:
         return Refusal(Reason.LEANING, advice.LEANING, dice, (leaning.spot,))
     return Reading(dice)

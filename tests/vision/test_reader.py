@@ -9,10 +9,12 @@ from firmware.core.days_game import BLUE_AND_WHITE, read_days
 from firmware.fixtures import Verdict, check, load_labels
 from procedure.dice import Colour
 from tests.samples import FIXTURES, picture
+from vision.faces import NO_DIE, OUTPUTS, examine
 from vision.network import MODELS
-from vision.reader import Reader
-from vision.results import ModelError, Reading, Reason, Refusal, values_of
+from vision.reader import MIGHT_BE_A_DIE, Reader
+from vision.results import ModelError, Reading, Reason, Refusal, Spot, values_of
 from vision.scenes import clutter
+from vision.scenes.sprites import lay
 from vision.scenes.tray import Tray
 
 PAIR = [(Colour.BLUE, 3), (Colour.WHITE, 5)]
@@ -36,6 +38,7 @@ def test_each_fixture_is_read_or_refused_as_labelled(reader, label):
         ("two-white", Reason.COLOURS, "Both dice look white"),
         ("two-white-in-blue-light", Reason.COLOURS, "one blue and one white"),
         ("two-blue", Reason.COLOURS, "Both dice look blue"),
+        ("leaning", Reason.LEANING, "Throw it again"),
         ("cut-off", Reason.CUT_OFF, "Slide it in"),
         ("covered", Reason.COVERED, "Clear the view"),
         ("dark", Reason.UNCLEAR, "Add light"),
@@ -50,15 +53,14 @@ def test_a_refusal_says_what_to_do(reader, name, reason, advice):
 
 
 def test_a_leaning_die_is_to_be_thrown_again(reader):
-    assert "throw it again" in reader.read(picture("leaning")).message.lower()
     reasons = []
     for seed in range(20):
         tray = Tray(np.random.default_rng(seed), felt=True)
         blue, white = tray.throw(PAIR)
         leaning = replace(blue, pose=replace(blue.pose, lean=0.75, lean_towards=seed))
         reasons.append(getattr(reader.read(tray.photograph([leaning, white])), "reason", None))
-    assert reasons.count(Reason.LEANING) >= 8
-    assert reasons.count(None) <= 7  # Some are read: see the limits in docs/reader.md.
+    assert reasons.count(Reason.LEANING) >= 16
+    assert reasons.count(None) <= 2  # A few are read: see the limits in docs/reader.md.
 
 
 def test_a_die_is_placed_where_the_renderer_put_it(reader):
@@ -75,7 +77,7 @@ def test_a_stale_die_size_changes_no_answer(reader, die_px):
 
 
 @pytest.mark.parametrize("calibrated", [False, True])
-@pytest.mark.parametrize("trouble", ["small", "large", "covered", "smeared"])
+@pytest.mark.parametrize("trouble", ["small", "large", "covered", "smeared", "cut off"])
 def test_a_third_die_is_never_dropped_to_make_a_pair(reader, trouble, calibrated):
     for seed in range(6):
         rng = np.random.default_rng(seed)
@@ -83,14 +85,44 @@ def test_a_third_die_is_never_dropped_to_make_a_pair(reader, trouble, calibrated
         edge = {"small": 0.62, "large": 1.7}.get(trouble, 1)
         dice = tray.throw(PAIR, tray.throw([(Colour.RED, seed + 1)], edge=edge))
         x, y, _ = tray.view.project(dice[0].pose.centre)[0]
+        if trouble == "cut off":
+            x, y = tray.view.table_point(5, y)
+            dice[0] = replace(dice[0], pose=replace(dice[0].pose, x=x, y=y))
         light = tray.light(dice)
         if trouble == "covered":
-            clutter.lay(light, (*clutter.coin(rng)[:2], 1.3), x + 25, y, 50, rng)
+            lay(light, (*clutter.coin(rng)[:2], 1.3), x + 25, y, 50, rng)
         elif trouble == "smeared":
             patch = light[int(y) - 40 : int(y) + 40, int(x) - 40 : int(x) + 40]
             patch[:] = cv2.blur(patch, (15, 5))
         outcome = reader.read(tray.develop(light), 50 if calibrated else None)
         assert isinstance(days_from(outcome), Refusal), seed
+
+
+@pytest.mark.parametrize("fault", ["dark", "blurred"])
+def test_a_die_does_not_fade_out_of_a_reading(reader, fault):
+    for seed in range(25):
+        rng = np.random.default_rng(seed)
+        tray = Tray(rng, felt=fault == "dark")
+        optics = {
+            "dark": {"exposure": 0.002 * 20 ** rng.random(), "noise": 5.0},
+            "blurred": {"blur_px": tray.view.die_px * rng.uniform(0.08, 0.18)},
+        }[fault]
+        outcome = reader.read(tray.photograph(tray.throw(PAIR), **optics))
+        assert isinstance(outcome, Refusal) or values_of(outcome.dice) == [3, 5], seed
+
+
+def test_one_mistaken_look_does_not_dismiss_a_likely_die():
+    kinds = iter([NO_DIE, 4, 4, 4, 4, 4])
+    frame, spot = np.zeros((99, 99, 3), np.uint8), Spot(x=50, y=50, size=30)
+    face = examine(lambda _: 9 * np.eye(OUTPUTS)[next(kinds)], frame, spot, score=0.8)
+    assert (face.value, face.presence > 0.9) == (4, True)
+
+
+@pytest.mark.parametrize(("score", "kept"), [(0.6, False), (0.92, True)])
+def test_the_classifier_alone_cannot_dismiss_what_the_locator_is_sure_of(score, kept):
+    frame, spot = np.zeros((99, 99, 3), np.uint8), Spot(x=50, y=50, size=30)
+    face = examine(lambda _: 30 * np.eye(OUTPUTS)[NO_DIE], frame, spot, score)
+    assert (face.presence >= MIGHT_BE_A_DIE) is kept
 
 
 def test_twenty_dice_are_all_read(reader):

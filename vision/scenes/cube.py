@@ -136,6 +136,30 @@ def _tube(mirrored: Array, lighting: Lighting, rng: Rng) -> Array:
     return np.asarray(np.clip(1 - off**2, 0, 1) * np.clip(mirrored[2] * 3, 0, 1) * lighting.tube)
 
 
+def _streak(points: Array, pixel: float, rng: Rng) -> Array:
+    """A row of LEDs mirrored in a face that is not quite flat: a short arc, whole or in beads."""
+    angle = rng.uniform(0, 2 * np.pi)
+    x, y = points[:2] - rng.uniform(-0.75, 0.75, (2, 1)).astype(np.float32)
+    along, across = x * np.cos(angle) + y * np.sin(angle), y * np.cos(angle) - x * np.sin(angle)
+    width = spread(rng, 0.025, 0.13)
+    blurred = np.hypot(width, pixel * 0.5)
+    line = np.exp(-np.minimum(((across - rng.normal(0, 0.5) * along**2) / blurred) ** 2, 20))
+    ends = np.clip(2 - 2 * np.abs(along) / spread(rng, 0.25, 1.4), 0, 1)
+    beads = 1 + np.sin(along * rng.uniform(14, 32)) * rng.random() * (rng.random() < 0.4)
+    return np.asarray(line * ends * beads * (width / blurred), np.float32)
+
+
+def _pip_glints(offsets: Array, towards: Array, sharpness: float, rng: Rng) -> Array:
+    """A lamp in the hollow of each pip, and perhaps its echo opposite. Near the rim they notch the pip."""
+    bearing = unit(towards[:, None] * (offsets != 0) + np.float32(1e-6))
+    away, size = rng.uniform(0.35, 0.9), spread(rng, 0.025, 0.12)
+    blurred = size + 0.3 / sharpness**2
+    lamp, echo = (
+        np.exp(-np.minimum(((offsets + side * bearing) ** 2).sum(0) / blurred, 20)) for side in (away, -away)
+    )
+    return np.asarray((lamp + echo * max(0, rng.uniform(-0.7, 1))) * (size / blurred), np.float32)
+
+
 def _shade(
     die: Die,
     points: Array,
@@ -151,7 +175,7 @@ def _shade(
     face, offsets = _nearest_pip(die, points)
     from_pip = np.sqrt((offsets**2).sum(0))
     sharpness = float(style.pip_radius / pixel)
-    in_pip = np.clip((1 - from_pip) * sharpness + 0.5, 0, 1)
+    in_pip = np.clip((1 - from_pip + grain * style.wear) * sharpness + 0.5, 0, 1)
     in_dimple = np.clip((1 + style.pip_rim * 0.3 - from_pip) * sharpness + 0.5, 0, 1)
 
     body = style.body[:, None] * (1 + grain * rng.uniform(0, 0.04))
@@ -189,12 +213,16 @@ def _shade(
         tight = min(4 / lamp.softness, 1.5 / pixel * 4) * (0.3 + style.gloss)
         glint = np.exp(np.maximum((towards @ mirrored - 1) * float(tight), -20))
         shine += power * glint * float(style.gloss * min(2.5, tight / 25))
+        if style.pip_gloss:
+            shine += _pip_glints(offsets, towards @ to_table, sharpness, rng) * in_pip * style.pip_gloss
     if style.clarity:
         light += (0.9 - light) * style.clarity * 0.6
     sweep = rng.normal(0, 0.6, 3).astype(np.float32) @ points + grain * rng.uniform(0, 0.25)
     window = np.clip(sweep * spread(rng, 0.4, 5) + 0.5, 0, 1) * lighting.sheen
     window *= np.clip(mirrored[2], 0, 1) * (1 - in_dimple * style.pip_depth)
     window += _tube(mirrored, lighting, rng) * style.gloss * (1 - 0.5 * in_dimple)
+    if lighting.streak and rng.random() < 0.75:
+        window += _streak(points, pixel, rng) * (face == 2) * lighting.streak
     surroundings = table + (ambient - table) * np.clip(mirrored[2] * 4 + 0.5, 0, 1)
     fresnel = 0.012 + (1 - facing) ** 4 * 0.6
     return np.asarray(albedo * light + shine + (surroundings * fresnel + window) * (0.3 + style.gloss))

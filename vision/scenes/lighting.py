@@ -30,6 +30,7 @@ class Lighting:
     sheen: float  # How much of a bright ceiling or window the top faces mirror.
     tube: float  # The same for a strip light.
     tube_axis: Array
+    streak: float  # The same for a bare row or ring of LEDs, which leaves one sharp line.
 
 
 def random_lighting(rng: Rng, *, gentle: bool = False) -> Lighting:
@@ -52,7 +53,12 @@ def random_lighting(rng: Rng, *, gentle: bool = False) -> Lighting:
     sheen = spread(rng, 0.02, 0.45) if not gentle and rng.random() < 0.25 else rng.uniform(0, 0.015)
     tube = spread(rng, 0.08, 1) if not gentle and rng.random() < 0.4 else 0
     return Lighting(
-        lamps=tuple(lamps), ambient=ambient / warmth, sheen=sheen, tube=tube, tube_axis=rng.normal(size=3)
+        lamps=tuple(lamps),
+        ambient=ambient / warmth,
+        sheen=sheen,
+        tube=tube,
+        tube_axis=rng.normal(size=3),
+        streak=spread(rng, 0.2, 1.3) if not gentle and rng.random() < 0.22 else 0,
     )
 
 

@@ -50,6 +50,8 @@ class Style:
     straight_two: bool
     pip_depth: float
     pip_rim: float
+    pip_gloss: float  # Enamel in a hollow mirrors the lamp in every pip.
+    wear: float  # How ragged the paint in the pips is.
     brand: Array | None  # The colour of a maker's name or a serial number, on the one, two and six.
     dish: float  # How far the faces have sunk or bulged, which bends reflections across them.
     gloss: float
@@ -72,7 +74,7 @@ def random_style(rng: Rng, colour: Colour, *, plain: bool = False) -> Style:
     body = _body(rng, colour)
     pip = _pip(rng, colour, body, plain)
     red = paint(rng.uniform(-8, 8), rng.uniform(0.75, 1), rng.uniform(0.55, 0.9))
-    eastern = rng.random() < (0.16 if colour is Colour.WHITE else 0.05)
+    eastern = rng.random() < (0.16 if colour is Colour.WHITE else 0.11)
     reddened = eastern and colour is Colour.WHITE
     if reddened and not plain and rng.random() < 0.5:
         pip = paint(rng.uniform(210, 240), rng.uniform(0.6, 1), rng.uniform(0.25, 0.65))
@@ -82,6 +84,14 @@ def random_style(rng: Rng, colour: Colour, *, plain: bool = False) -> Style:
     spacing = max(rng.uniform(0.38, 0.63), 1.9 * pip_radius)
     spacing = min(spacing, max(widest, 1.9 * pip_radius))
     fancy = not plain and colour is not Colour.WHITE
+    # Dark, clear plastic with red pips, which differ from it in hue and hardly in brightness.
+    smoked = fancy and rng.random() < {Colour.BLACK: 0.3, Colour.BLUE: 0.08, Colour.GREEN: 0.08}.get(
+        colour, 0
+    )
+    if smoked:
+        if colour is Colour.BLACK:
+            body = paint(rng.uniform(0, 360), rng.uniform(0, 0.2), rng.uniform(0.14, 0.32))
+        pip = paint(rng.uniform(-14, 8), rng.uniform(0.6, 0.95), rng.uniform(0.33, 0.7))
     return Style(
         colour=colour,
         body=body,
@@ -100,10 +110,12 @@ def random_style(rng: Rng, colour: Colour, *, plain: bool = False) -> Style:
         straight_two=rng.random() < (0.5 if eastern else 0.12),
         pip_depth=rng.uniform(0, 1),
         pip_rim=rng.uniform(0.1, 0.7) if rng.random() < 0.3 else 0,
+        pip_gloss=spread(rng, 0.2, 2) if rng.random() < 0.3 else 0,
+        wear=rng.uniform(0.04, 0.2) if not plain and rng.random() < 0.15 else 0,
         brand=[red, pip, paint(48, 0.5, 0.9)][rng.integers(3)] if not plain and rng.random() < 0.1 else None,
         dish=rng.normal(0, 0.12),
         gloss=rng.random() ** 1.3,
-        clarity=rng.uniform(0.2, 0.9) if fancy and rng.random() < 0.28 else 0,
+        clarity=rng.uniform(0.2, 0.9) if fancy and rng.random() < (0.7 if smoked else 0.28) else 0,
         marbling=rng.uniform(0.2, 0.9) if fancy and rng.random() < 0.22 else 0,
         vein=body * spread(rng, 0.2, 3) if rng.random() < 0.7 else (body + _body(rng, Colour.OTHER)) / 2,
     )

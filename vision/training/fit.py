@@ -7,6 +7,7 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
+from vision.faces import OUTPUTS
 from vision.training.lessons import Lesson
 
 SAVE_EVERY = 500
@@ -18,8 +19,8 @@ def fit(lesson: Lesson, steps: int, until: int, checkpoint: Path) -> None:
     Inner layers learn by Muon (Keller Jordan and others, 2024), and the rest by AdamW.
     """
     network = lesson.network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
-    inner = [p for p in network.parameters() if p.ndim > 1 and len(p) > 20]
-    rest = [p for p in network.parameters() if p.ndim == 1 or len(p) <= 20]
+    inner = [p for p in network.parameters() if p.ndim > 1 and len(p) > OUTPUTS]
+    rest = [p for p in network.parameters() if p.ndim == 1 or len(p) <= OUTPUTS]
     adam = torch.optim.AdamW(rest, weight_decay=0.01, fused=True)
     momenta = [torch.zeros_like(p) for p in inner]
     done = 0

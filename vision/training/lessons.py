@@ -174,15 +174,17 @@ class Naming:
         outputs, pips = outputs[: self.DICE], pips[: self.DICE]
         readable = ((truth["kind"] > 0) & (truth["kind"] < faces.UNREADABLE)).float()
         place = torch.stack([truth["x"], truth["y"], truth["size"]], 1)
-        slant = functional.smooth_l1_loss(
-            outputs[:, faces.SLANT], truth["slant"], reduction="none", beta=0.05
-        )
+        leans, whole = (truth["lean"] > 0).float(), (truth["visible"] > 0.8).float()
+        # Only the nearest rival counts, or a die that shows two faces would be taught their mean: flat.
+        slant = (outputs[:, None, faces.SLANT] - truth["rivals"]).square().sum(2).add(0.002).sqrt().amin(1)
+        tipped = functional.binary_cross_entropy_with_logits(outputs[:, faces.LEANS], leans, reduction="none")
         marks = functional.binary_cross_entropy_with_logits(pips, _pip_maps(truth["pips"]), reduction="none")
         return {
             "kind": miss.mean(),
             "colour": 0.3 * functional.cross_entropy(outputs[:, faces.HUES], truth["colour"].long()),
             "place": 2 * functional.smooth_l1_loss(outputs[:, faces.PLACE], place, beta=0.05),
-            "slant": (slant.mean(1) * readable).mean(),
+            "slant": 1.3 * (slant * torch.maximum(readable, leans * whole)).mean(),
+            "leans": 0.4 * (tipped * whole).mean(),
             "pips": 12 * (marks.mean((1, 2)) * readable).mean(),
         }
 
@@ -207,7 +209,7 @@ class Naming:
                 crop, turn = cv2.rotate(crop, cv2.ROTATE_90_CLOCKWISE), np.array([[0, -1], [1, 0]]) @ turn
         die["x"], die["y"] = turn @ (die["x"] - x, die["y"] - y) / size
         die["size"] = math.log(die["size"] / size)
-        die["slant"] = turn @ die["slant"]
+        die["slant"], die["rivals"] = turn @ die["slant"], die["rivals"] @ turn.T
         die["pips"] = (die["pips"] - (x, y)) @ turn.T / size
         return _regraded(crop, rng), label
 
@@ -215,6 +217,8 @@ class Naming:
         rng = self._rng
         x, y = rng.normal((x, y), 0.03 * size)
         crop = faces.crop(np.asarray(self._frames[int(scene)]), x, y, size * spread(rng, 0.93, 1.07))
+        if rng.random() < 0.1:  # As if the frame ended here, or anything at its edge would pass for a die.
+            crop[round(faces.CROP_PX * rng.uniform(0.38, 0.7)) :] = faces.BEYOND
         return _regraded(np.ascontiguousarray(np.rot90(crop, int(rng.integers(4)))), rng)
 
 

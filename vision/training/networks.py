@@ -1,11 +1,17 @@
 """The two networks, in layers that every OpenCV from 4.6 on can load."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
+import onnx
 import torch
 from torch import Tensor, nn
 
 from vision.faces import CROP_PX, OUTPUTS
+
+# About the length at which training leaves a filter. It sets how far a step turns a restored one.
+FILTER_NORM = 1.3
 
 
 def conv(inputs: int, outputs: int, stride: int = 1) -> nn.Sequential:
@@ -65,6 +71,38 @@ class Faces(nn.Module):
     def with_pips(self, x: Tensor) -> tuple[Tensor, Tensor]:
         features = self.far(self.near(x))
         return self.head(features), self.pips(features)[:, 0] - 3
+
+
+@torch.no_grad()
+def restore(network: nn.Module, path: Path, lesson_batch: Callable[[], object]) -> None:
+    """Give a network the weights of an exported one. Outputs that it lacked keep their random weights.
+
+    Export folds each batch norm into its convolution. To unfold them, `lesson_batch` must run the
+    network on a batch, and each norm is set to undo what it does to that batch.
+    """
+    graph = onnx.load(path).graph
+    saved = {entry.name: torch.tensor(onnx.numpy_helper.to_array(entry)) for entry in graph.initializer}
+    nodes = [node for node in graph.node if node.op_type in ("Conv", "Gemm")]
+    layers = [layer for layer in network.modules() if isinstance(layer, nn.Conv2d | nn.Linear)]
+    norms = (layer for layer in network.modules() if isinstance(layer, nn.BatchNorm2d))
+    hooks = []
+    for node, layer in zip(nodes, layers, strict=False):  # The pips are not exported.
+        weight, bias = saved[node.input[1]], saved[node.input[2]]
+        if layer.bias is not None:
+            layer.weight[: len(weight)], layer.bias[: len(bias)] = weight, bias
+            continue
+        gain = weight.flatten(1).norm(dim=1) / FILTER_NORM + 1e-9
+        layer.weight[:] = weight / gain[:, None, None, None]
+        hooks.append(next(norms).register_forward_pre_hook(partial(_unfold, gain, bias)))
+    lesson_batch()
+    for hook in hooks:
+        hook.remove()
+
+
+def _unfold(gain: Tensor, bias: Tensor, norm: nn.BatchNorm2d, inputs: tuple[Tensor]) -> None:
+    variance, mean = torch.var_mean(inputs[0], (0, 2, 3), correction=0)
+    norm.weight[:], norm.bias[:] = gain * (variance + norm.eps).sqrt(), gain * mean + bias
+    norm.get_buffer("running_mean")[:], norm.get_buffer("running_var")[:] = mean, variance
 
 
 def export(network: nn.Module, path: Path) -> None:

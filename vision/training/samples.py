@@ -15,6 +15,7 @@ from vision.scenes.cube import Die, faces_under
 from vision.scenes.geometry import Pose, View
 from vision.scenes.lighting import random_lighting, unevenness
 from vision.scenes.optics import photograph, random_optics
+from vision.scenes.sprites import lay
 from vision.scenes.styles import random_style
 from vision.scenes.surfaces import random_surface
 from vision.scenes.table import overlaps, set_table
@@ -29,6 +30,7 @@ DIE = np.dtype(
     [
         ("x", "f4"), ("y", "f4"), ("size", "f4"), ("kind", "i1"), ("colour", "i1"),
         ("visible", "f4"), ("slant", "f4", 2), ("pips", "f4", (6, 2)),
+        ("lean", "f4"), ("rivals", "f4", (3, 2)),
     ]
 )  # fmt: skip
 # Unused rows of dice and decoys have size 0. A decoy is the x, y and size of a thing that is no die.
@@ -53,7 +55,9 @@ def render_sample(rng: Rng) -> tuple[Frame, Array, Array]:
     count = min(count, 2) if view.die_px > 60 else count
     for decoy in decoys[: rng.integers(MOST_DECOYS + 1) if rng.random() < 0.5 or not count else 0]:
         sprite, place = pick(rng, clutter.THINGS)(rng), rng.uniform(10, SIDE_PX - 10, 2)
-        clutter.lay(surface, sprite, place[0], place[1], view.die_px, rng)
+        if rng.random() < 0.25:
+            place[rng.integers(2)] = rng.choice([2, SIDE_PX - 2]) + rng.normal(0, 0.25 * view.die_px)
+        lay(surface, sprite, place[0], place[1], view.die_px, rng)
         decoy[:] = (*place, view.die_px * (sprite[2] * 0.65 if sprite[2] < 5 else 1))
     dice = _random_dice(rng, view, count)
     picture, owners = set_table(surface, dice, view, random_lighting(rng), rng)
@@ -63,17 +67,18 @@ def render_sample(rng: Rng) -> tuple[Frame, Array, Array]:
             rng, {clutter.finger: 5, clutter.pen: 2, clutter.card: 1, clutter.lump: 1, clutter.coin: 1}
         )
         dx, dy = rng.normal(0, 0.6 * size, 2)
-        owners[clutter.lay(picture, thing(rng), x + dx, y + dy, size, rng) > 0.5] = -1
+        owners[lay(picture, thing(rng), x + dx, y + dy, size, rng) > 0.5] = -1
     picture *= unevenness(rng, view)[..., None]
     if rng.random() < 0.12:
         bloom = np.maximum(noise(rng, picture.shape, view.die_px * rng.uniform(1, 4)) - 0.4, 0)
         picture += (bloom**2 * rng.uniform(0.1, 0.8) * np.where(owners < 0, 1, 0.25).astype(np.float32))[
             ..., None
         ]
-    frame = photograph(picture, random_optics(rng, min(view.die_px, 50)), rng)
+    optics = random_optics(rng, min(view.die_px, 50))
+    frame = photograph(picture, optics, rng)
     labels = np.zeros(MOST_DICE, DIE)
     for index, die in enumerate(dice):
-        labels[index] = _label(die, view, frame, owners == index)
+        labels[index] = _label(die, view, frame, owners == index, optics.blur_px)
     return frame, labels, decoys
 
 
@@ -111,8 +116,10 @@ def _random_dice(rng: Rng, view: View, count: int) -> list[Die]:
             gap *= (edge + beside.edge) / 2
             x, y = beside.x + gap * math.cos(bearing), beside.y + gap * math.sin(bearing)
         pose = Pose(x=x, y=y, edge=edge, spin=spin)
-        if view.tilt < 0.3 and rng.random() < 0.06:
-            pose = replace(pose, lean=rng.uniform(0.5, 0.95), lean_towards=rng.uniform(0, math.tau))
+        if view.tilt < 0.4 and rng.random() < 0.17:
+            on_an_edge = spin + rng.integers(4) * math.pi / 2
+            towards = on_an_edge if rng.random() < 0.5 else rng.uniform(0, math.tau)
+            pose = replace(pose, lean=rng.uniform(0.4, 0.85), lean_towards=towards)
         margin_px = view.die_px * (-0.1 if rng.random() < 0.25 else min(0.6, 60 / view.die_px))
         inside = np.abs(view.project(pose.centre)[0, :2] - SIDE_PX / 2).max() < SIDE_PX / 2 - margin_px
         if inside and not any(overlaps(pose, die.pose) for die in dice):
@@ -121,27 +128,34 @@ def _random_dice(rng: Rng, view: View, count: int) -> list[Die]:
     return dice
 
 
-def _label(die: Die, view: View, frame: Frame, shown: Array) -> tuple[object, ...]:
+def _label(die: Die, view: View, frame: Frame, shown: Array, blur_px: float) -> tuple[object, ...]:
     pose = die.pose
     x, y, scale = view.project(pose.centre)[0]
     slant = view.slant(pose.centre, pose.axes[:, 2])
     # Whether a die is readable must not depend on its face, so every place for a pip counts.
     zone = view.project(pose.place(PIP_ZONE))
     clear = _share_shown(zone, shown)
-    kind = die.faces[2] if clear > 0.93 else UNREADABLE if clear < 0.8 else BORDERLINE
+    blur = blur_px / (scale * pose.edge)
+    kind = die.faces[2] if clear > 0.93 and blur < 0.1 else BORDERLINE
+    normals = np.array([view.slant(pose.centre, axis) for axis in pose.axes.T])
+    normals *= np.sign(normals[:, 2:])
+    # Any face of a leaning die that is in good view may be taken for its top.
+    rivals = np.where((normals[:, 2:] > 0.5) & (pose.lean > 0), normals, slant)[:, :2]
     if pose.lean and slant[2] < math.cos(math.radians(34)):
         # By itself, a leaning die can look just like a flat one in a steep, upright view.
-        normals = np.array([view.slant(pose.centre, n) for n in (*pose.axes.T, *-pose.axes.T)])
         upright = (normals[:, 2] > 0.45) & (-normals[:, 1] > np.abs(normals[:, 0]))
         frontal = normals[:, 2] > math.cos(math.radians(40))
         kind = BORDERLINE if (upright | frontal).any() else UNREADABLE
+    if clear < 0.8 or blur > 0.115:
+        kind = UNREADABLE
     pips = np.full((6, 2), -1e3, np.float32)
     places = die.style.pips(die.faces[2])
     pips[: len(places)] = view.project(pose.place(np.column_stack([places, np.ones(len(places))])))[:, :2]
     visible = _share_shown(view.project(pose.place(BODY)), shown)
     if _is_dark_blob(frame[_pixels(zone)], frame[_pixels(pips)]):
         visible = 0  # To call it a die would make one of every plug, shoe and shadow.
-    return x, y, scale * pose.edge, kind, COLOURS.index(die.style.colour), visible, slant[:2], pips
+    colour = COLOURS.index(die.style.colour)
+    return x, y, scale * pose.edge, kind, colour, visible, slant[:2], pips, pose.lean, rivals
 
 
 def _is_dark_blob(top: Array, pips: Array) -> bool:

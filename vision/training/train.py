@@ -15,12 +15,13 @@ from vision.locate import USUAL_PX, locate
 from vision.network import MODELS, Network
 from vision.pixels import Array
 from vision.training.fit import fit
-from vision.training.lessons import Locating, Naming, is_blank
-from vision.training.networks import export
+from vision.training.lessons import Lesson, Locating, Naming, is_blank
+from vision.training.networks import export, restore
 from vision.training.samples import SAMPLE, render_sample
 
+NAMES = ("locator.onnx", "faces.onnx")
 CHUNK = 500
-# The classifier trains for this share of its steps before the locator's phantoms are ready.
+# The classifier trains for this share of its steps before the new locator's phantoms are ready.
 BEFORE_PHANTOMS = 0.45
 
 
@@ -32,14 +33,11 @@ class Plan:
     faces_steps: int
     work: Path
     models: Path
+    start_from: Path | None
 
     @property
     def samples(self) -> Path:
         return self.work / f"scenes-{self.seed}-{self.scenes}.npy"
-
-    @property
-    def phantoms(self) -> Path:
-        return self.work / "phantoms.npy"
 
 
 def use_one_thread() -> None:
@@ -58,30 +56,40 @@ def train_locator(plan: Plan) -> None:
     torch.manual_seed(plan.seed)
     samples = np.load(plan.samples)
     lesson = Locating(samples, np.random.default_rng(plan.seed))
-    fit(lesson, plan.locator_steps, plan.locator_steps, plan.work / "locator.pt")
-    export(lesson.network, plan.work / "locator.onnx")
-    if not plan.phantoms.exists():
-        np.save(plan.phantoms, find_phantoms(Network(plan.work / "locator.onnx"), samples))
+    train(plan, lesson, "locator", plan.locator_steps, plan.locator_steps)
+    save_phantoms(plan.work, samples, plan.work / "phantoms-new.npy")
 
 
-def find_phantoms(locator: Network, samples: Array) -> Array:
-    """Rows of scene, x, y, size and score, wherever the locator sees a die that is not there."""
-    rows = []
+def train(plan: Plan, lesson: Lesson, name: str, steps: int, until: int) -> None:
+    if plan.start_from:
+        restore(lesson.network, plan.start_from / f"{name}.onnx", lesson.losses)
+    fit(lesson, steps, until, plan.work / f"{name}.pt")
+    export(lesson.network, plan.work / f"{name}.onnx")
+
+
+def save_phantoms(models: Path, samples: Array, path: Path) -> None:
+    """Rows of scene, x, y, size and score, wherever a locator sees a die that is not there."""
+    if path.exists():
+        return
+    locator, rows = Network(models / "locator.onnx"), []
     for index, sample in enumerate(samples):
         die_px = USUAL_PX * (1 + index % 5 / 4)
         for score, spot in locate(locator, np.array(sample["frame"]), die_px):
             if is_blank(np.array([spot.x, spot.y, spot.size]), sample["dice"]):
                 rows.append((index, spot.x, spot.y, spot.size, score))
-    return np.array(rows)
+    np.save(path, np.reshape(rows, (-1, 5)))
 
 
-def train_faces(plan: Plan, with_phantoms: bool) -> None:
+def train_faces(plan: Plan, to_the_end: bool) -> None:
     torch.manual_seed(plan.seed)
-    rng = np.random.default_rng([plan.seed, with_phantoms])
-    lesson = Naming(np.load(plan.samples), rng, np.load(plan.phantoms) if with_phantoms else None)
-    until = plan.faces_steps if with_phantoms else round(plan.faces_steps * BEFORE_PHANTOMS)
-    fit(lesson, plan.faces_steps, until, plan.work / "faces.pt")
-    export(lesson.network, plan.work / "faces.onnx")
+    samples = np.load(plan.samples)
+    if plan.start_from:
+        save_phantoms(plan.start_from, samples, plan.work / "phantoms-old.npy")
+    phantoms = [np.load(path) for path in sorted(plan.work.glob("phantoms-*.npy"))]
+    rng = np.random.default_rng([plan.seed, to_the_end])
+    lesson = Naming(samples, rng, np.vstack(phantoms) if phantoms else None)
+    until = plan.faces_steps if to_the_end else round(plan.faces_steps * BEFORE_PHANTOMS)
+    train(plan, lesson, "faces", plan.faces_steps, until)
 
 
 def main() -> None:
@@ -96,7 +104,10 @@ def main() -> None:
         "--work", type=Path, default=Path("build/training"), help="a stopped run goes on from here"
     )
     parser.add_argument("--models", type=Path, default=MODELS)
+    parser.add_argument("--start-from", type=Path, help="a folder of models to train further")
     plan = Plan(**vars(parser.parse_args()))
+    if plan.start_from and not all((plan.start_from / name).is_file() for name in NAMES):
+        parser.error(f"{plan.start_from} must hold {' and '.join(NAMES)}")
     for folder in (plan.work, plan.models):
         folder.mkdir(parents=True, exist_ok=True)
     if not plan.samples.exists():
@@ -112,7 +123,7 @@ def main() -> None:
         for job in [pool.submit(train_locator, plan), pool.submit(train_faces, plan, False)]:
             job.result()
         pool.submit(train_faces, plan, True).result()
-    for name in ("locator.onnx", "faces.onnx"):
+    for name in NAMES:
         (plan.models / name).write_bytes((plan.work / name).read_bytes())
 
 
