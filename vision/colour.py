@@ -14,8 +14,9 @@ TYPICAL = {
     Colour.YELLOW: (50, 190, 220),
     Colour.BLACK: (30, 30, 30),
 }
-# The classifier must give each die at least this chance of its colour.
-LEAST_ODDS = 0.3
+# The classifier must give each die at least this chance of its colour. It is low because colours have
+# no sharp borders: an indigo die is often named purple.
+LEAST_ODDS = 0.2
 # And the two must differ, in the direction that their colours do, by this much on a log scale.
 LEAST_GAP = 0.45
 # A difference of this much in hue alone will do, as between a bright blue and an ivory.
