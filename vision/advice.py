@@ -27,7 +27,7 @@ BURNT_LEVEL = 248
 MOST_PERSPECTIVE = 1.3
 # The slant, as a sine, that perspective may leave unexplained, and how much less of it is allowed to a
 # die that by itself looks sure to be leaning.
-MOST_LEAN, LESS_IF_SUSPECT = 0.6, 1.0
+MOST_LEAN, LESS_IF_SUSPECT = 0.6, 0.75
 
 
 def for_nothing(frame: Frame) -> Refusal:

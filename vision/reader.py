@@ -19,7 +19,7 @@ SURELY_A_DIE = 0.9
 MIGHT_BE_A_DIE = 0.5
 # Dice on one table are mostly within this factor of one size. Being so multiplies a find's odds of
 # being a die, and being unlike every sure die divides them: that sinks weak finds only.
-ALIKE, ODDS_IF_ALIKE, ODDS_IF_UNLIKE = 1.4, 2.0, 0.1
+ALIKE, ODDS_IF_ALIKE, ODDS_IF_UNLIKE = 1.4, 3.0, 0.1
 # A find of an unlike size that scores less than this is not worth a closer look.
 WORTH_A_LOOK = 0.35
 # Dice further than this factor from the size expected mean that the calibration is stale.

@@ -11,7 +11,7 @@ from firmware.fixtures import Verdict, check, load_labels
 from tests.samples import DAYS
 
 # The least right and the most wrong.
-VIEWS = {"overhead": (268, 0), "tilted": (75, 0), "side": (7, 0)}
+VIEWS = {"overhead": (273, 0), "tilted": (77, 0), "side": (7, 0)}
 LEAST_COLOURS = {"blue": 0.92, "white": 0.96}
 LEAST_PAIRS, LEAST_THROWS = 13, 11
 SLACK_S = 0.3
