@@ -17,7 +17,7 @@ from vision.scenes.cube import faces_under
 from vision.scenes.tray import Tray
 from vision.training.samples import render_sample
 
-# Training draws from [1, n], so these streams are fresh.
+# Training draws from seeds 1 to 3, so these streams are fresh.
 TRAYS, BIAS, VALIDATION, LEANING = 101, 102, 103, 104
 
 
