@@ -11,7 +11,7 @@ from procedure.dice import Colour
 from tests.samples import FIXTURES, picture
 from vision.faces import NO_DIE, OUTPUTS, examine
 from vision.network import MODELS
-from vision.reader import MIGHT_BE_A_DIE, Reader
+from vision.reader import MIGHT_BE_A_DIE, Reader, judge
 from vision.results import ModelError, Reading, Reason, Refusal, Spot, values_of
 from vision.scenes import clutter
 from vision.scenes.sprites import lay
@@ -109,6 +109,17 @@ def test_a_die_does_not_fade_out_of_a_reading(reader, fault):
         }[fault]
         outcome = reader.read(tray.photograph(tray.throw(PAIR), **optics))
         assert isinstance(outcome, Refusal) or values_of(outcome.dice) == [3, 5], seed
+
+
+@pytest.mark.parametrize(
+    ("spoil", "advice"),
+    [(lambda frame: frame // 10, "Add light"), (lambda frame: cv2.GaussianBlur(frame, (0, 0), 9), "focus")],
+)
+def test_a_faint_picture_is_refused_however_sure_the_networks_are(reader, spoil, advice):
+    frame = picture("roll-3-5")
+    faces = reader.find(frame)
+    assert isinstance(judge(frame, faces), Reading)
+    assert advice in judge(spoil(frame), faces).message
 
 
 def test_one_mistaken_look_does_not_dismiss_a_likely_die():
