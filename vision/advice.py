@@ -10,8 +10,8 @@ from itertools import permutations
 import cv2
 import numpy as np
 
-from vision.faces import UNREADABLE, Face, crop, top_of
-from vision.pixels import Frame, within
+from vision.faces import CROP_PX, UNREADABLE, Face, top_of, window
+from vision.pixels import Frame, resized, within
 from vision.results import Reason, Refusal
 
 LEANING = "A die is leaning, so no face is on top. Throw it again."
@@ -43,7 +43,7 @@ def for_nothing(frame: Frame) -> Refusal:
 
 def for_doubt(frame: Frame, face: Face, *, leans: bool) -> tuple[Reason, str]:
     spot, (height, width) = face.spot, frame.shape[:2]
-    around = crop(frame, spot.x, spot.y, spot.size)
+    around = _around(frame, face)
     if min(spot.x, spot.y, width - spot.x, height - spot.y) < 0.6 * spot.size:
         return Reason.CUT_OFF, "A die is cut off by the edge of the picture. Slide it in and try again."
     if face.presence > 0.9 and (leans or face.leans > 0.5):
@@ -68,7 +68,7 @@ def for_doubt(frame: Frame, face: Face, *, leans: bool) -> tuple[Reason, str]:
 def for_faintness(frame: Frame, faces: list[Face]) -> str | None:
     """What to do if every die is so dark or blurred that another could have gone unseen."""
     for face in faces:
-        around = crop(frame, face.spot.x, face.spot.y, face.spot.size)
+        around = _around(frame, face)
         if _highlight(around) >= BLACK_LEVEL and focus_score(around) >= LEAST_FOCUS:
             return None
     return DARK if _highlight(frame) < DARK_LEVEL else BLURRED
@@ -97,6 +97,13 @@ def focus_score(frame: Frame) -> float:
     strong = max(20, grey.size // 2000)
     steepest, deepest = (np.partition(edges.ravel(), -strong)[-strong:].mean() for edges in (fine, coarse))
     return float(100 * steepest / (deepest + 8))
+
+
+def _around(frame: Frame, face: Face) -> Frame:
+    """The square around a die, slid into the frame: padding would pass for light and a sharp edge."""
+    left, top, side = window(face.spot.x, face.spot.y, face.spot.size)
+    top, left = max(0, min(top, frame.shape[0] - side)), max(0, min(left, frame.shape[1] - side))
+    return resized(frame[top : top + side, left : left + side], CROP_PX, CROP_PX)
 
 
 def _highlight(frame: Frame) -> float:

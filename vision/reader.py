@@ -99,13 +99,13 @@ def judge(frame: Frame, faces: list[Face]) -> Outcome:
     if not faces:
         return advice.for_nothing(frame)
     dice = tuple(sighting(frame, face) for face in faces if _sure(face))
+    if faint := advice.for_faintness(frame, faces):
+        return Refusal(Reason.UNCLEAR, faint, dice, tuple(face.spot for face in faces))
     leaning = advice.leaning(frame, faces)
     if doubtful := [face for face in faces if not _sure(face)]:
         likeliest = max(doubtful, key=lambda face: face.presence)
         reason, message = advice.for_doubt(frame, likeliest, leans=likeliest is leaning)
         return Refusal(reason, message, dice, tuple(face.spot for face in doubtful))
-    if faint := advice.for_faintness(frame, faces):
-        return Refusal(Reason.UNCLEAR, faint, dice, tuple(face.spot for face in faces))
     if leaning:
         return Refusal(Reason.LEANING, advice.LEANING, dice, (leaning.spot,))
     return Reading(dice)

@@ -115,9 +115,13 @@ def test_a_die_does_not_fade_out_of_a_reading(reader, fault):
     ("spoil", "advice"),
     [(lambda frame: frame // 10, "Add light"), (lambda frame: cv2.GaussianBlur(frame, (0, 0), 9), "focus")],
 )
-def test_a_faint_picture_is_refused_however_sure_the_networks_are(reader, spoil, advice):
+@pytest.mark.parametrize("at_the_edge", [False, True])
+def test_a_faint_picture_is_refused_however_sure_the_networks_are(reader, spoil, advice, at_the_edge):
     frame = picture("roll-3-5")
     faces = reader.find(frame)
+    if at_the_edge:
+        last = faces[-1].spot
+        frame = frame[:, : round(last.x + 0.75 * last.size)]
     assert isinstance(judge(frame, faces), Reading)
     assert advice in judge(spoil(frame), faces).message
 
