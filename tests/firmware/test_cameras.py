@@ -1,6 +1,8 @@
 import errno
 import gc
 import os
+import subprocess
+import sys
 import time
 from contextlib import closing
 from unittest.mock import MagicMock
@@ -182,3 +184,23 @@ def test_autofocus_is_given_the_tray(plug, home):
     with running(home, sensor, open_camera=lambda: closing(PiCamera()), tray=(0.5, 0.25, 1, 0.75)):
         assert eventually(lambda: sensor.applied.get("AfWindows")) == [Rectangle(2304, 648, 2304, 1296)]
         assert sensor.applied["AfMetering"] == controls.AfMeteringEnum.Windows
+
+
+@pytest.mark.usefixtures("plug")
+def test_the_camera_leaves_pyav_unloaded_until_something_uses_it():
+    program = """
+import sys
+from contextlib import closing
+from firmware.devices.cameras.pi import PiCamera
+from tests.stand_ins import libcamera
+libcamera.install()
+libcamera.plug("imx219")
+with closing(PiCamera()) as camera:
+    camera.capture(0)
+print([name for name in sys.modules if name.partition(".")[0] == "av"])
+from picamera2.encoders import encoder
+theirs = encoder.av.open if hasattr(encoder, "av") else None
+import av
+print(theirs in (None, av.open))
+"""
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).split() == ["[]", "True"]

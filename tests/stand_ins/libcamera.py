@@ -18,6 +18,8 @@ from unittest.mock import MagicMock
 import cv2
 import numpy as np
 
+from firmware.devices.cameras.light_import import import_picamera2
+
 FRAME_S = 1 / 60
 # For each sensor: the size of each mode, and the left, top, width and height that it sees.
 SENSORS = {
@@ -327,6 +329,7 @@ def _module():
 
 
 def _replace_dma_heap():
+    import_picamera2()  # As the device does, or its memory would be measured with PyAV.
     from picamera2.allocators import dmaallocator
     from picamera2.dma_heap import UniqueFD
 

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from firmware.config import Area
+from firmware.devices.cameras.light_import import import_picamera2
 from firmware.devices.parts import Camera, Shot
 from firmware.errors import HardwareError, cause
 from firmware.storage.calibration import Controls
@@ -179,19 +180,19 @@ def _same_light(before: dict[str, Any], now: dict[str, Any]) -> bool:
 def _open() -> Any:
     os.environ.setdefault("LIBCAMERA_LOG_LEVELS", "*:ERROR")
     try:
-        from picamera2 import Picamera2
+        cameras = import_picamera2().Picamera2
     except ImportError as error:
         raise HardwareError(
             f"No Pi camera: picamera2 did not load ({error}). On a Pi, run the installer. {TRY_THE_DEMO}"
         ) from error
-    if not hasattr(Picamera2, "cancel_all_and_flush"):
+    if not hasattr(cameras, "cancel_all_and_flush"):
         raise HardwareError("picamera2 is older than 0.3.20. Run the installer again to upgrade it.")
-    if not Picamera2.global_camera_info():
+    if not cameras.global_camera_info():
         # libcamera lists cameras only as it starts, so it must start afresh to find a late one.
-        Picamera2._cm.reset()
+        cameras._cm.reset()
         raise HardwareError(f"No camera found. Check its ribbon cable, with the power off. {TRY_THE_DEMO}")
     # An open that fails leaves a pipe open, which can be reached only through the half-made object.
-    camera = Picamera2.__new__(Picamera2)
+    camera = cameras.__new__(cameras)
     try:
         camera.__init__()
     except (RuntimeError, IndexError) as error:
