@@ -15,6 +15,7 @@ from firmware.devices.parts import Bench, Output
 from firmware.devices.terminal import JsonLines, Terminal
 from firmware.errors import InputError
 from firmware.panel.access import links, token_for
+from firmware.runtime.heap import share_one_heap
 from firmware.storage.claim import Running, announce, is_service
 from firmware.storage.files import Home
 
@@ -35,7 +36,7 @@ def serve(
     wait_for_camera: bool = False,
 ) -> None:
     """Run the device. The player, if any, works it from a thread of its own."""
-
+    share_one_heap()
     outputs: list[Output] = [Terminal(console.aside, settings.first_day)]
     if console.as_json:
         outputs.append(JsonLines(sys.stdout, settings.camera))

@@ -22,23 +22,29 @@ from vision.photos import decode_photo
 
 # The kernel's own figure for a child would include this process's peak.
 MEASURED = """
-import re, sys
+import os, re, sys
 from firmware.cli import main
 if "pi" in sys.argv:
     from tests.samples import picture
     from tests.stand_ins import libcamera
     libcamera.install()
-    libcamera.plug("imx219").scene = picture("roll-3-5")
+    libcamera.plug("imx219").scene = picture(os.environ["SCENE"])
 status = main(sys.argv[1:])
 print(status, re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1], file=sys.stderr)
 """
 
 
-def measure(name, *arguments, typed=""):
+def measure(name, *arguments, typed="", scene="roll-3-5"):
     began = time.perf_counter()
     command = [sys.executable, "-c", MEASURED, *map(str, arguments)]
     done = subprocess.run(
-        command, input=typed, text=True, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True
+        command,
+        input=typed,
+        text=True,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        check=True,
+        env=os.environ | {"SCENE": scene},
     )
     status, peak_kib = map(int, done.stderr.split()[-2:])
     assert status == 0, done.stderr
@@ -94,27 +100,10 @@ def main():
     with TemporaryDirectory() as folder:
         os.environ["BLUESDAY_HOME"] = folder
         measure("days from values", "days", "--blue", 3, "--white", 5)
-        presses = "\n" * 20
-        measure("run, 20 presses through picamera2", "run", "--no-gpio", "--camera", "pi", typed=presses)
-        measure(
-            "run on a frame that needs every view",
-            "run",
-            "--no-gpio",
-            "--camera",
-            fixture("covered"),
-            typed=presses,
-        )
-        measure(
-            "run through picamera2, with the panel",
-            "run",
-            "--no-gpio",
-            "--camera",
-            "pi",
-            "--panel",
-            "--port",
-            0,
-            typed=presses + "q\n",
-        )
+        run, presses = ("run", "--no-gpio", "--camera", "pi"), "\n" * 20
+        measure("run, 20 presses through picamera2", *run, typed=presses)
+        measure("the same, on a scene that needs every view", *run, typed=presses, scene="covered")
+        measure("run with the panel", *run, "--panel", "--port", 0, typed=presses + "q\n")
         for size in ((8000, 6000), (12000, 9000)):
             Image.open(fixture("roll-3-5")).resize(size).save(path := Path(folder) / "large.jpg")
             measure(f"days from a {size[0] * size[1] // 10**6} MP JPEG", "days", path)
