@@ -30,6 +30,11 @@ class Clarity:
     soft_focus: float = 30
     dark_level: float = 60
     burnt_level: float = 248
+    burnt_share_of_frame: float = 0.6
+    burnt_share_of_face: float = 0.3
+    cut_off_within_sizes: float = 0.6  # From a die's centre to the frame's edge.
+    die_enough_to_lean: float = 0.9
+    likely: float = 0.5
 
 
 CLARITY = Clarity()
@@ -39,7 +44,7 @@ def for_nothing(frame: Frame) -> Refusal:
     thumbnail = within(frame, 160)
     if _highlight(thumbnail) < CLARITY.least_level:
         return Refusal(Reason.UNCLEAR, DARK)
-    if (thumbnail.max(2) > CLARITY.burnt_level).mean() > 0.6:
+    if (thumbnail.max(2) > CLARITY.burnt_level).mean() > CLARITY.burnt_share_of_frame:
         return Refusal(
             Reason.UNCLEAR, "I see no dice, but the glare may hide them. Soften the light and try again."
         )
@@ -49,19 +54,19 @@ def for_nothing(frame: Frame) -> Refusal:
 def for_doubt(frame: Frame, face: Face, *, leans: bool) -> tuple[Reason, str]:
     spot, (height, width) = face.spot, frame.shape[:2]
     around = _around(frame, face)
-    if min(spot.x, spot.y, width - spot.x, height - spot.y) < 0.6 * spot.size:
+    if min(spot.x, spot.y, width - spot.x, height - spot.y) < CLARITY.cut_off_within_sizes * spot.size:
         return Reason.CUT_OFF, "A die is cut off by the edge of the picture. Slide it in and try again."
-    if face.spins > 0.5:
+    if face.spins > CLARITY.likely:
         return Reason.MOVING, SPINNING
-    if face.presence > 0.9 and (leans or face.leans > 0.5):
+    if face.presence > CLARITY.die_enough_to_lean and (leans or face.leans > CLARITY.likely):
         return Reason.LEANING, LEANING
     if _highlight(around) < CLARITY.dark_level:
         return Reason.UNCLEAR, DARK
     if focus_score(around) < CLARITY.soft_focus:
         return Reason.UNCLEAR, BLURRED
-    if (top_of(frame, face).min(2) > CLARITY.burnt_level).mean() > 0.3:
+    if (top_of(frame, face).min(2) > CLARITY.burnt_level).mean() > CLARITY.burnt_share_of_face:
         return Reason.UNCLEAR, "There is glare on a die. Move or soften the light and try again."
-    if face.kinds[UNREADABLE] > 0.5:
+    if face.kinds[UNREADABLE] > CLARITY.likely:
         return (
             Reason.COVERED,
             "A die is partly covered. Clear the view and try again. If it leans, throw it again.",

@@ -37,7 +37,7 @@ def stages(study: Study) -> dict[str, Frame]:
     """A named picture of what each stage found."""
     pictures = {}
     for number, finds in enumerate(study.views, 1):
-        marks = [(f.spot, f"{f.score:.0%}", SURE if f.score > 0.5 else DISMISSED) for f in finds]
+        marks = [(f.spot, f"{f.score:.0%}", SURE if f.likely else DISMISSED) for f in finds]
         pictures[f"search-{number}"] = _drawn(
             study.frame, marks, f"View {number}: the locator's finds and scores"
         )

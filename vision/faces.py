@@ -1,4 +1,4 @@
-"""The second stage: looks closely at one place, several times over: is it a die, and what does it show?"""
+"""What a network makes of one place in a frame: is it a die, and what does it show?"""
 
 import math
 from dataclasses import dataclass, replace
@@ -7,12 +7,12 @@ import cv2
 import numpy as np
 
 from procedure.dice import Colour
-from vision.locate import Find
 from vision.network import Model
 from vision.pixels import BEYOND, Array, Frame, resized
 from vision.results import Sighting, Spot
 
-CROP_PX = 48
+# The side of a crop, for the classifier and for the referee.
+CROP_PX, REFEREE_PX = 48, 64
 CROP_WIDTHS = 1.9
 # The kinds of crop are the six faces and these two.
 NO_DIE, UNREADABLE = 0, 7
@@ -21,35 +21,12 @@ KINDS, HUES, PLACE, SLANT = slice(0, 8), slice(8, 15), slice(15, 18), slice(18, 
 LEANS, SPINS = 20, 21
 OUTPUTS = 22
 
-# Each peek's zoom, and whether it is mirrored.
-PEEKS = ((1.0, False), (1.0, True), (0.88, False), (1.14, True), (1.14, False), (0.88, True))
 RIM = 0.42 * np.array([(math.cos(n * math.tau / 48), math.sin(n * math.tau / 48)) for n in range(48)])
-
-
-@dataclass(frozen=True, kw_only=True)
-class Scrutiny:
-    """How many peeks a find gets, and how the two networks' opinions of it add up."""
-
-    # One peek that is this sure of a value settles a find that the locator was sure of too, and two
-    # peeks settle any at the second figure. Lower is quicker, but trusts a fluke.
-    sure_at_one_peek: float = 0.995
-    sure_at_two_peeks: float = 0.95
-    # One peek that is this sure of no die dismisses a find that was unlikely anyway.
-    surely_nothing: float = 0.9
-    # The classifier can be too sure that an unfamiliar die is none, so its odds count as at least
-    # this. When the two networks flatly disagree, the frame is then refused.
-    least_odds: float = 1 / 20
-    # In a tilted photo, up tells the top face from the sides, so a mirror must keep up up. A die whose
-    # slant is less than this is mirrored top to bottom: a flat one reads the same, a leaning one may not.
-    overhead_slant: float = 0.45
-
-
-SCRUTINY = Scrutiny()
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Face:
-    """The mean of the peeks at one place."""
+    """One peek at a place, or the mean of several."""
 
     spot: Spot
     kinds: Array
@@ -57,7 +34,6 @@ class Face:
     slant: Array  # The top face's normal, right and down, as the camera sees it.
     leans: float  # The chance, from this die alone, that it is tipped and the camera is not.
     spins: float  # The chance that it is spinning on the spot.
-    peeks: int = 1
 
     @property
     def presence(self) -> float:
@@ -85,8 +61,8 @@ def window(x: float, y: float, size: float) -> tuple[int, int, int]:
     return round(x - side / 2), round(y - side / 2), side
 
 
-def crop(frame: Frame, x: float, y: float, size: float) -> Frame:
-    """The square around a die, as the classifier takes it. Beyond the frame it is flat grey."""
+def crop(frame: Frame, x: float, y: float, size: float, crop_px: int = CROP_PX) -> Frame:
+    """The square around a die, as a network takes it. Beyond the frame it is flat grey."""
     left, top, side = window(x, y, size)
     inside = frame[max(0, top) : max(0, top + side), max(0, left) : max(0, left + side)]
     if inside.shape[:2] != (side, side):
@@ -94,52 +70,15 @@ def crop(frame: Frame, x: float, y: float, size: float) -> Frame:
         down, across = max(0, -top), max(0, -left)
         padded[down : down + inside.shape[0], across : across + inside.shape[1]] = inside
         inside = padded
-    return resized(inside, CROP_PX, CROP_PX)
+    return resized(inside, crop_px, crop_px)
 
 
-def examine(network: Model, frame: Frame, find: Find, scrutiny: Scrutiny = SCRUTINY) -> Face:
-    """What lies at a find. The first two peeks correct the aim."""
-    spot = find.spot
-    peeks: list[Face] = []
-    for zoom, mirrored in PEEKS:
-        axis = None if not mirrored else int(math.hypot(*peeks[0].slant) < scrutiny.overhead_slant)
-        peeks.append(_peek(network, frame, spot, zoom, axis))
-        if len(peeks) <= 2 and peeks[-1].presence > 0.3:
-            spot = peeks[-1].spot
-        if _settled(peeks, find.score, scrutiny):
-            break
-    mean = peeks[0] if len(peeks) == 1 else _mean(peeks)
-    odds = float(mean.kinds[1:].sum() + 1e-30) / float(mean.kinds[NO_DIE] + 1e-30)
-    return replace(mean, spot=spot).given(
-        max(1, scrutiny.least_odds / odds) * find.score / (1.001 - find.score)
-    )
-
-
-def _settled(peeks: list[Face], score: float, scrutiny: Scrutiny) -> bool:
-    first, last = peeks[0], peeks[-1]
-    if len(peeks) == 1 and score < 0.5:
-        return bool(first.kinds[NO_DIE] > scrutiny.surely_nothing)
-    if len(peeks) == 1:
-        return first.confidence > scrutiny.sure_at_one_peek and first.leans < 0.05
-    return len(peeks) == 2 and bool(np.minimum(first.kinds, last.kinds).max() > scrutiny.sure_at_two_peeks)
-
-
-def _mean(peeks: list[Face]) -> Face:
-    count = len(peeks)
-    return Face(
-        spot=peeks[0].spot,
-        kinds=np.add.reduce([peek.kinds for peek in peeks]) / count,
-        colours=np.add.reduce([peek.colours for peek in peeks]) / count,
-        slant=np.add.reduce([peek.slant for peek in peeks]) / count,
-        leans=sum(peek.leans for peek in peeks) / count,
-        spins=sum(peek.spins for peek in peeks) / count,
-        peeks=count,
-    )
-
-
-def _peek(network: Model, frame: Frame, spot: Spot, zoom: float, mirrored_axis: int | None) -> Face:
-    left, top, side = window(spot.x, spot.y, spot.size * zoom)
-    pixels = crop(frame, spot.x, spot.y, spot.size * zoom)
+def peek(
+    network: Model, frame: Frame, spot: Spot, mirrored_axis: int | None = None, crop_px: int = CROP_PX
+) -> Face:
+    """One look at a spot. The face's own spot is where the network would rather have aimed."""
+    left, top, side = window(spot.x, spot.y, spot.size)
+    pixels = crop(frame, spot.x, spot.y, spot.size, crop_px)
     outputs = network(pixels if mirrored_axis is None else cv2.flip(pixels, 1 - mirrored_axis))
     dx, dy, log_size = (min(0.5, max(-0.5, change)) for change in outputs[PLACE].tolist())
     size, signs = side / CROP_WIDTHS, [-1 if axis == mirrored_axis else 1 for axis in (0, 1)]
@@ -152,9 +91,13 @@ def _peek(network: Model, frame: Frame, spot: Spot, zoom: float, mirrored_axis: 
         kinds=_chances(outputs[KINDS]),
         colours=_chances(outputs[HUES]),
         slant=outputs[SLANT] * signs,
-        leans=(1 + math.tanh(outputs[LEANS] / 2)) / 2,
-        spins=(1 + math.tanh(outputs[SPINS] / 2)) / 2,
+        leans=_chance(outputs[LEANS]),
+        spins=_chance(outputs[SPINS]) if len(outputs) > SPINS else 0,  # The first release's models lack it.
     )
+
+
+def _chance(score: float) -> float:
+    return (1 + math.tanh(score / 2)) / 2
 
 
 def _chances(scores: Array) -> Array:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -16,6 +17,8 @@ CELL_PX = 4
 SMALLEST_PX, USUAL_PX, LARGEST_PX = 11, 17, 28
 # From one level of the search to the next, so that their ranges of size just overlap.
 STEP = 2.3
+# Two finds of one die are within this factor of one size.
+SAME_SIZE = 1.7
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,6 +49,20 @@ class Find:
     spot: Spot
     score: float
 
+    @property
+    def likely(self) -> bool:
+        return self.score > 0.5
+
+
+class Locator:
+    """The network, twice over: OpenCV sets one up afresh whenever the size of its picture changes.
+
+    A calibrated search has two levels, so each then keeps its own.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self.finest, self.coarser = Network(path), Network(path)
+
 
 def finest_scale(frame: Frame, search: Search, die_px: float | None = None) -> float:
     """Knowing the dice skips the fine levels, which cost most."""
@@ -53,7 +70,7 @@ def finest_scale(frame: Frame, search: Search, die_px: float | None = None) -> f
     return min(1, search.known_die_px / die_px if die_px else math.sqrt(search.finest_area_px / area_px))
 
 
-def locate(network: Network, frame: Frame, search: Search, die_px: float | None = None) -> list[Find]:
+def locate(locator: Locator, frame: Frame, search: Search, die_px: float | None = None) -> list[Find]:
     """Likely dice, the likeliest first. Given `die_px`, only those up to four times that size."""
     height, width = frame.shape[:2]
     scales = [finest_scale(frame, search, die_px)]
@@ -61,6 +78,7 @@ def locate(network: Network, frame: Frame, search: Search, die_px: float | None 
         scales.append(scales[-1] / STEP)
     finds, level = [], frame
     for scale in scales:
+        network = locator.finest if level is frame else locator.coarser
         level = resized(level, round(width * scale), round(height * scale))
         across, down = width / level.shape[1], height / level.shape[0]
         for score, x, y, size in _view(network, level, search):
@@ -79,7 +97,7 @@ def distinct(finds: Sequence[Find]) -> list[Find]:
 
 def same_die(a: Spot, b: Spot) -> bool:
     small, large = (a.size, b.size) if a.size < b.size else (b.size, a.size)
-    return large < 1.7 * small and a.distance_to(b) < 0.5 * small
+    return large < SAME_SIZE * small and a.distance_to(b) < 0.5 * small
 
 
 def _view(network: Network, level: Frame, search: Search) -> Iterator[tuple[float, float, float, float]]:
@@ -88,16 +106,18 @@ def _view(network: Network, level: Frame, search: Search) -> Iterator[tuple[floa
     shown = cv2.flip(level, 1) if search.mirrored else level
     if border:
         shown = cv2.copyMakeBorder(shown, *(border,) * 4, cv2.BORDER_CONSTANT, value=(BEYOND,) * 3)
-    for score, x, y, size in _peaks(network(shown), search.least_score):
+    for score, x, y, size in _peaks(network(shown), shown, search.least_score):
         x, y = x - border, y - border
         if -size / 4 < x < width + size / 4 and -size / 4 < y < height + size / 4:
             yield score, width - x if search.mirrored else x, y, size
 
 
-def _peaks(outputs: Array, least_score: float) -> Iterator[tuple[float, float, float, float]]:
+def _peaks(outputs: Array, shown: Frame, least_score: float) -> Iterator[tuple[float, float, float, float]]:
     rows, columns = outputs.shape[1:]
     planes = outputs.reshape(4, 2, 2, rows, columns).transpose(0, 3, 1, 4, 2)
-    heat, dx, dy, log_size = planes.reshape(4, 2 * rows, 2 * columns)
+    # The network's grid can overhang the picture by a cell, where it sees dice that are not there.
+    down, across = (math.ceil(side / CELL_PX) for side in shown.shape[:2])
+    heat, dx, dy, log_size = planes.reshape(4, 2 * rows, 2 * columns)[:, :down, :across]
     least = math.log(least_score / (1 - least_score))
     tops = (heat > least) & (heat == cv2.dilate(heat, np.ones((3, 3), np.uint8)))
     for cell in zip(*np.nonzero(tops), strict=True):

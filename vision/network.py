@@ -30,8 +30,8 @@ class Network:
 
     def __init__(self, path: Path) -> None:
         try:
-            self._net = cv2.dnn.readNetFromONNX(np.frombuffer(path.read_bytes(), np.uint8))
-        except (OSError, cv2.error) as error:
+            self._net = cv2.dnn.readNetFromONNX(str(path))
+        except cv2.error as error:
             raise ModelError(f"The model {path} is missing or damaged. Install Bluesday again.") from error
 
     def __call__(self, frame: Frame) -> Array:

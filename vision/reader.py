@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from vision.faces import Face
+from vision.locate import Locator
 from vision.network import MODELS, Network
 from vision.photos import open_photo
 from vision.pixels import Frame
@@ -18,12 +19,17 @@ __all__ = ["Reader", "judge"]
 
 
 class Reader:
-    """The two networks. Not to be shared between threads."""
+    """The three networks. Not to be shared between threads."""
 
     def __init__(self, models: Path = MODELS) -> None:
-        paths = models / "locator.onnx", models / "faces.onnx"
-        self.networks = Networks(*map(Network, paths))
-        self.version = hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()[:12]
+        # A folder of the user's own may date from before there was a referee.
+        referee = models / "referee.onnx" if (models / "referee.onnx").exists() else MODELS / "referee.onnx"
+        paths = models / "locator.onnx", models / "faces.onnx", referee
+        self.networks = Networks(Locator(paths[0]), Network(paths[1]), Network(paths[2]))
+        digest = hashlib.sha256()
+        for path in paths:
+            digest.update(path.read_bytes())
+        self.version = digest.hexdigest()[:12]
 
     def read(self, frame: Frame, die_px: float | None = None, *, flat: Flat | None = None) -> Outcome:
         """Every die in a frame of blue, green and red bytes.

@@ -3,8 +3,9 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from vision.faces import Face, examine
-from vision.locate import FIRST_VIEW, SECOND_VIEW, Find, Search, finest_scale, locate, same_die
+from vision.examine import examine
+from vision.faces import Face
+from vision.locate import FIRST_VIEW, SECOND_VIEW, Find, Locator, Search, finest_scale, locate, same_die
 from vision.network import Network
 from vision.pixels import Frame
 from vision.results import Flat, Outcome
@@ -27,8 +28,9 @@ SMALLEST_FRAME_PX = 16
 
 
 class Networks(NamedTuple):
-    locator: Network
+    locator: Locator
     classifier: Network
+    referee: Network
 
 
 @dataclass
@@ -77,14 +79,14 @@ def _add_view(so_far: Study, networks: Networks, search: Search, die_px: float |
     if min(so_far.frame.shape[:2]) < SMALLEST_FRAME_PX:
         return
     so_far.views.append(finds := locate(networks.locator, so_far.frame, search, die_px))
-    so_far.crowded = sum(find.score > 0.5 for find in finds) > EFFORT.most_finds
+    so_far.crowded = sum(find.likely for find in finds) > EFFORT.most_finds
     for find in [] if so_far.crowded else finds[: EFFORT.most_finds]:
         if _worth_a_look(find, so_far.examined):
-            so_far.examined.append(examine(networks.classifier, so_far.frame, find))
+            so_far.examined.append(examine(networks.classifier, networks.referee, so_far.frame, find))
 
 
 def _worth_a_look(find: Find, others: list[Face]) -> bool:
     return not any(
-        same_die(find.spot, other.spot) or (find.score < 0.5 and clash(find.spot, other))
+        same_die(find.spot, other.spot) or (not find.likely and clash(find.spot, other))
         for other in filter(is_sure, others)
     )

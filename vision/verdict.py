@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from vision import advice
 from vision.faces import Face, sighting
 from vision.leaning import leaning_die
+from vision.locate import SAME_SIZE
 from vision.pixels import Frame
 from vision.results import Flat, Outcome, Reading, Reason, Refusal, Spot
 
@@ -17,8 +18,8 @@ class Certainty:
 
     # To be read, a find must be this likely to be a die, and then, if it is one, to show its value.
     # Higher misreads fewer dice and refuses more.
-    surely_a_die: float = 0.9
-    sure_of_value: float = 0.65
+    surely_a_die: float = 0.95
+    sure_of_value: float = 0.7
     # A find at least this likely to be a die must be read, or the frame is refused. Higher drops dice.
     might_be_a_die: float = 0.7
     # A find at least this likely, and not sure, calls for a second view. Lower costs time.
@@ -61,7 +62,7 @@ def clash(spot: Spot, die: Face) -> bool:
     if (distance := spot.distance_to(die.spot)) > large:
         return False
     upright = math.sqrt(max(0.0, 1 - float(die.slant @ die.slant)))
-    return distance < (0.6 * large if large > 1.7 * small else max(0.5, 0.72 * upright) * small)
+    return distance < (0.6 * large if large > SAME_SIZE * small else max(0.5, 0.72 * upright) * small)
 
 
 def possible_dice(examined: Sequence[Face], least_presence: float) -> list[Face]:

@@ -9,16 +9,13 @@ from firmware.storage.fixtures import Verdict, check, load_labels
 from procedure.dice import Colour
 from tests.benchmarks.real import verdict
 from tests.samples import FIXTURES, days_from, picture
-from vision.faces import NO_DIE, OUTPUTS, examine
-from vision.locate import Find
 from vision.network import MODELS
 from vision.reader import Reader, judge
-from vision.results import ModelError, Reading, Reason, Refusal, Spot, values_of
+from vision.results import ModelError, Reading, Reason, Refusal, values_of
 from vision.scenes import clutter
 from vision.scenes.shading import Glare
 from vision.scenes.sprites import lay
 from vision.scenes.tray import Tray
-from vision.verdict import CERTAINTY
 
 PAIR = [(Colour.BLUE, 3), (Colour.WHITE, 5)]
 
@@ -130,20 +127,6 @@ def test_a_faint_picture_is_refused_however_sure_the_networks_are(reader, spoil,
     assert advice in judge(spoil(frame), faces).message
 
 
-def test_one_mistaken_look_does_not_dismiss_a_likely_die():
-    kinds = iter([NO_DIE, 4, 4, 4, 4, 4])
-    frame, spot = np.zeros((99, 99, 3), np.uint8), Spot(x=50, y=50, size=30)
-    face = examine(lambda _: 9 * np.eye(OUTPUTS)[next(kinds)], frame, Find(spot, 0.8))
-    assert (face.value, face.presence > 0.9) == (4, True)
-
-
-@pytest.mark.parametrize(("score", "kept"), [(0.6, False), (0.99, True)])
-def test_the_classifier_alone_cannot_dismiss_what_the_locator_is_sure_of(score, kept):
-    frame, spot = np.zeros((99, 99, 3), np.uint8), Spot(x=50, y=50, size=30)
-    face = examine(lambda _: 30 * np.eye(OUTPUTS)[NO_DIE], frame, Find(spot, score))
-    assert (face.presence >= CERTAINTY.might_be_a_die) is kept
-
-
 def test_twenty_dice_are_all_read(reader):
     tray = Tray(np.random.default_rng(3), felt=True, die_px=40)
     values = [n % 6 + 1 for n in range(20)]
@@ -161,11 +144,23 @@ def test_the_models_fit_in_8_mb():
     assert sum(path.stat().st_size for path in MODELS.iterdir()) <= 8_000_000
 
 
-def test_a_damaged_model_is_named(tmp_path):
+@pytest.mark.parametrize("name", ["locator.onnx", "faces.onnx", "referee.onnx"])
+@pytest.mark.parametrize("kept", [0, 11, 100_000])
+def test_a_damaged_model_is_named(tmp_path, name, kept):
     models = shutil.copytree(MODELS, tmp_path / "models")
-    (models / "faces.onnx").write_bytes(b"not a model")
-    with pytest.raises(ModelError, match=r"faces\.onnx"):
+    (models / name).write_bytes((MODELS / name).read_bytes()[:kept])
+    with pytest.raises(ModelError, match=name):
         Reader(models)
+
+
+def test_a_missing_model_is_named(tmp_path):
+    with pytest.raises(ModelError, match=r"locator\.onnx"):
+        Reader(tmp_path)
+
+
+def test_a_folder_of_two_models_borrows_the_referee(tmp_path, reader):
+    models = shutil.copytree(MODELS, tmp_path / "models", ignore=shutil.ignore_patterns("referee.onnx"))
+    assert Reader(models).read(picture("covered")) == reader.read(picture("covered"))
 
 
 def test_more_dice_than_the_limit_are_refused_with_the_limit(reader):

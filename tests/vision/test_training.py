@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from tests.samples import fixture, picture
-from vision.faces import CROP_PX, examine
+from vision.examine import glance
+from vision.faces import CROP_PX
 from vision.locate import Find
 from vision.network import MODELS, Network, prepared
 from vision.results import Spot
@@ -15,7 +16,7 @@ from vision.training.samples import Borrowed, render_sample
 
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")
-@pytest.mark.parametrize("name", ["Locator", "Faces"])
+@pytest.mark.parametrize("name", ["Locator", "Faces", "Referee"])
 def test_a_model_restored_for_more_training_gives_the_same_answers(need, tmp_path, name):
     need(importlib.util.find_spec("torch"), "needs the train extra")
     import torch
@@ -23,7 +24,8 @@ def test_a_model_restored_for_more_training_gives_the_same_answers(need, tmp_pat
     from vision.training import networks
 
     shipped, network = MODELS / f"{name.lower()}.onnx", getattr(networks, name)()
-    frames = [cv2.resize(picture(f"roll-{n}-{n}"), (CROP_PX, CROP_PX)) for n in range(1, 7)]
+    side_px = getattr(network, "crop_px", CROP_PX)
+    frames = [cv2.resize(picture(f"roll-{n}-{n}"), (side_px, side_px)) for n in range(1, 7)]
     batch = torch.from_numpy(np.stack([prepared(frame) for frame in frames[1:]]))
     networks.restore(network, shipped, lambda: network(batch))
     networks.export(network, tmp_path / "again.onnx")
@@ -41,5 +43,5 @@ def test_scenes_are_seeded_and_real_photos_keep_their_dice_under_their_labels(tm
         frame, labels, *_ = real_sample(np.random.default_rng(seed), photos)
         for die in labels[labels["kind"] > 0]:
             find = Find(Spot(x=float(die["x"]), y=float(die["y"]), size=float(die["size"])), 0.5)
-            values.append((examine(reader.networks.classifier, frame, find).value, die["kind"]))
+            values.append((glance(reader.networks.classifier, frame, find)[-1].value, die["kind"]))
     assert len(values) > 4 and all(read == labelled for read, labelled in values)

@@ -14,7 +14,7 @@ from vision.network import prepared
 from vision.pixels import BEYOND, Array, Frame, scaled
 from vision.scenes.chance import Rng, pick, spread
 from vision.training.labels import BORDERLINE, DIE, SIDE_PX, UNKNOWN_COLOUR, is_blank
-from vision.training.networks import Faces, Locator
+from vision.training.networks import Faces, Locator, Referee
 
 
 class Lesson(Protocol):
@@ -125,9 +125,11 @@ class Naming:
     # How many spots that are no die each scene offers, beside its decoys.
     BLANKS = 6
 
-    def __init__(self, samples: Array, rng: Rng, phantoms: Array | None = None) -> None:
+    def __init__(
+        self, network: Faces | Referee, samples: Array, rng: Rng, phantoms: Array | None = None
+    ) -> None:
         """`phantoms` are rows of scene, x, y, size and score where the locator saw a false die."""
-        self.network = Faces()
+        self.network = network
         self._frames, self._dice, self._rng = samples["frame"], np.array(samples["dice"]), rng
         self._shown = np.argwhere((self._dice["size"] > 0) & (self._dice["visible"] > 0.35))
         self._blanks = self._find_blanks(np.array(samples["decoys"]), np.array(samples["partial"]))
@@ -195,7 +197,8 @@ class Naming:
             "slant": 1.3 * (slant * torch.maximum(readable, leans * whole * (1 - spins))).mean(),
             "leans": 0.3 * (_surprise(outputs[:, faces.LEANS], leans) * whole * (1 - spins)).mean(),
             "spins": 0.3 * _surprise(outputs[:, faces.SPINS], spins).mean(),
-            "pips": 8 * (_surprise(pips, _pip_maps(truth["pips"])).mean((1, 2)) * readable).mean(),
+            "pips": 8
+            * (_surprise(pips, _pip_maps(truth["pips"], pips.shape[1])).mean((1, 2)) * readable).mean(),
         }
 
     def _die_crop(self, scene: int, slot: int) -> tuple[Frame, Array]:
@@ -209,7 +212,7 @@ class Naming:
             x, y = (x, y) - die["slant"] * die["size"] * rng.uniform(0.2, 0.5)
             size *= rng.uniform(0.75, 1)
         left, top, side = faces.window(x, y, size)
-        crop = faces.crop(np.asarray(self._frames[scene]), x, y, size)
+        crop = faces.crop(np.asarray(self._frames[scene]), x, y, size, self.network.crop_px)
         x, y, size = left + side / 2, top + side / 2, side / faces.CROP_WIDTHS
         if rng.random() < 0.07:
             _crop_closely(crop, (die["x"] - x) / size, (die["y"] - y) / size, die["size"] / size, rng)
@@ -228,9 +231,10 @@ class Naming:
     def _blank_crop(self, scene: float, x: float, y: float, size: float) -> Frame:
         rng = self._rng
         x, y = rng.normal((x, y), 0.03 * size)
-        crop = faces.crop(np.asarray(self._frames[int(scene)]), x, y, size * spread(rng, 0.93, 1.07))
+        size *= spread(rng, 0.93, 1.07)
+        crop = faces.crop(np.asarray(self._frames[int(scene)]), x, y, size, self.network.crop_px)
         if rng.random() < 0.1:  # As if the frame ended here, or anything at its edge would pass for a die.
-            crop[round(faces.CROP_PX * rng.uniform(0.38, 0.7)) :] = BEYOND
+            crop[round(len(crop) * rng.uniform(0.38, 0.7)) :] = BEYOND
         return _regraded(np.ascontiguousarray(np.rot90(crop, int(rng.integers(4)))), rng)
 
 
@@ -239,15 +243,14 @@ def _crop_closely(crop: Frame, x: float, y: float, size: float, rng: Rng) -> Non
     for turns, centre in enumerate((y, -x, -y, x)):
         if rng.random() < 0.7:
             edge = 0.5 + (centre - size * rng.uniform(0.54, 0.8)) / faces.CROP_WIDTHS
-            np.rot90(crop, turns)[: max(0, round(edge * faces.CROP_PX))] = BEYOND
+            np.rot90(crop, turns)[: max(0, round(edge * len(crop)))] = BEYOND
 
 
 def _surprise(scores: Tensor, truth: Tensor) -> Tensor:
     return functional.binary_cross_entropy_with_logits(scores, truth, reduction="none")
 
 
-def _pip_maps(pips: Tensor) -> Tensor:
-    cells = faces.CROP_PX // 2
+def _pip_maps(pips: Tensor, cells: int) -> Tensor:
     steps = ((torch.arange(cells) + 0.5) / cells - 0.5) * faces.CROP_WIDTHS
     across, down = (
         torch.exp((-0.5 * ((steps - pips[..., i, None]) / 0.065) ** 2).clamp(min=-20)) for i in (0, 1)

@@ -1,4 +1,4 @@
-"""The two networks, in layers that every OpenCV from 4.6 on can load."""
+"""The three networks, in layers that every OpenCV from 4.6 on can load."""
 
 from collections.abc import Callable
 from functools import partial
@@ -8,7 +8,7 @@ import onnx
 import torch
 from torch import Tensor, nn
 
-from vision.faces import CROP_PX, OUTPUTS
+from vision.faces import CROP_PX, OUTPUTS, REFEREE_PX
 
 # About the length at which training leaves a filter. It sets how far a step turns a restored one.
 FILTER_NORM = 1.3
@@ -27,6 +27,18 @@ class Residual(nn.Module):
 
     def forward(self, x: Tensor) -> Tensor:
         return torch.relu(x + self.change(x))
+
+
+class Halving(nn.Module):
+    """A residual block that halves the picture."""
+
+    def __init__(self, inputs: int, inner: int, outputs: int) -> None:
+        super().__init__()
+        self.change = nn.Sequential(conv(inputs, inner, 2), conv(inner, outputs)[:2])
+        self.shortcut = nn.Sequential(nn.Conv2d(inputs, outputs, 1, 2, bias=False), nn.BatchNorm2d(outputs))
+
+    def forward(self, x: Tensor) -> Tensor:
+        return torch.relu(self.change(x) + self.shortcut(x))
 
 
 class Locator(nn.Module):
@@ -52,6 +64,8 @@ class Faces(nn.Module):
     In training it also marks the top face's pips, which teaches it to count much sooner.
     """
 
+    crop_px = CROP_PX
+
     def __init__(self) -> None:
         super().__init__()
         self.near = nn.Sequential(conv(3, 16, 2), conv(16, 32), conv(32, 48, 2), Residual(48))
@@ -71,6 +85,47 @@ class Faces(nn.Module):
     def with_pips(self, x: Tensor) -> tuple[Tensor, Tensor]:
         features = self.far(self.near(x))
         return self.head(features), self.pips(features)[:, 0] - 3
+
+
+class Referee(nn.Module):
+    """Answers as `Faces` does, at five times the cost. Its body is the first half of ResNet-18."""
+
+    crop_px = REFEREE_PX
+
+    def __init__(self) -> None:
+        super().__init__()
+        stem = nn.Conv2d(3, 64, 7, 2, 3, bias=False), nn.BatchNorm2d(64), nn.MaxPool2d(3, 2, 1), nn.ReLU(True)
+        self.near = nn.Sequential(*stem, Residual(64), Residual(64), Halving(64, 128, 128), Residual(128))
+        self.far = Halving(128, 160, 256)
+        self.head = nn.Sequential(
+            nn.Conv2d(256, 48, 1, bias=False),
+            nn.BatchNorm2d(48),
+            nn.ReLU(True),
+            nn.Flatten(),
+            nn.Linear(48 * (REFEREE_PX // 16) ** 2, 128),
+            nn.ReLU(True),
+            nn.Linear(128, OUTPUTS),
+        )
+        self.pips = nn.Sequential(nn.Conv2d(256, 64, 1), nn.PixelShuffle(8))
+
+    def forward(self, x: Tensor) -> Tensor:
+        return self.with_pips(x)[0]
+
+    def with_pips(self, x: Tensor) -> tuple[Tensor, Tensor]:
+        features = self.far(self.near(x))
+        return self.head(features), self.pips(features)[:, 0] - 3
+
+    @torch.no_grad()
+    def start_from_resnet(self, weights: dict[str, Tensor]) -> None:
+        """Take ResNet-18's weights, by torchvision's names. A narrower layer takes the first channels."""
+        blocks = ("layer1.0", "layer1.1", "layer2.0", "layer2.1", "layer3.0")
+        parts = ("conv1", "bn1", "conv2", "bn2", "downsample.0", "downsample.1")
+        names = ["conv1", "bn1", *(f"{block}.{part}" for block in blocks for part in parts)]
+        layers = (layer for layer in self.modules() if isinstance(layer, nn.Conv2d | nn.BatchNorm2d))
+        weights = weights | {"conv1.weight": weights["conv1.weight"].flip(1)}  # It saw red first.
+        for name, layer in zip((name for name in names if f"{name}.weight" in weights), layers, strict=False):
+            for field, ours in layer.named_parameters():
+                ours[:] = weights[f"{name}.{field}"][tuple(map(slice, ours.shape))]
 
 
 @torch.no_grad()
@@ -108,9 +163,10 @@ def _unfold(gain: Tensor, bias: Tensor, norm: nn.BatchNorm2d, inputs: tuple[Tens
 def export(network: nn.Module, path: Path) -> None:
     """Write one self-contained ONNX file. OpenCV 4.6 cannot load what the newer exporter writes."""
     free = {0: "batch", 2: "height", 3: "width"} if isinstance(network, Locator) else {0: "batch"}
+    side_px = REFEREE_PX if isinstance(network, Referee) else CROP_PX
     torch.onnx.export(
         network.eval(),
-        (torch.zeros(1, 3, CROP_PX, CROP_PX),),
+        (torch.zeros(1, 3, side_px, side_px),),
         str(path),
         dynamo=False,
         opset_version=13,

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from vision.faces import examine
+from vision.examine import glance
 from vision.locate import Find
 from vision.network import Model
 from vision.pixels import Array, Frame, resized
@@ -58,7 +58,7 @@ def _photo(path: Path, dice: list[dict[str, object]], classifier: Model) -> Phot
     for box, die in zip(boxes * [widen, 1 / widen, widen, 1 / widen], dice, strict=True):
         (x, y), side = (box[:2] + box[2:]) / 2, math.sqrt(np.prod(box[2:] - box[:2]))
         rough = Spot(x=x, y=y, size=side / BOX_EDGES)
-        aimed = examine(classifier, frame, Find(rough, 0.4)).spot
+        aimed = glance(classifier, frame, Find(rough, 0.4))[-1].spot
         spot = aimed if aimed.distance_to(rough) < 0.25 * side and 0.45 < aimed.size / side < 1.05 else rough
         rows.append((spot.x, spot.y, spot.size, die["value"]))
     return Photo(path, (frame.shape[1], frame.shape[0]), np.array(rows))

@@ -1,4 +1,4 @@
-"""Render scenes, train both networks and export them: `python -m vision.training.train`."""
+"""Render scenes, train the networks and export them: `python -m vision.training.train`."""
 
 import argparse
 import multiprocessing
@@ -11,19 +11,21 @@ from pathlib import Path
 import cv2
 import numpy as np
 import torch
+from huggingface_hub import hf_hub_download
+from safetensors.torch import load_file
 
-from vision.faces import OUTPUTS
-from vision.locate import FIRST_VIEW, locate
+from vision.locate import FIRST_VIEW, Locator, locate
 from vision.network import MODELS, Network
 from vision.pixels import Array
 from vision.training.fit import fit
 from vision.training.labels import SAMPLE, is_blank
 from vision.training.lessons import Lesson, Locating, Naming
-from vision.training.networks import export, restore
+from vision.training.networks import Faces, Referee, export, restore
 from vision.training.pictures import load_art, load_backdrops, load_photos
 from vision.training.samples import Borrowed, random_sample
 
 NAMES = ("locator.onnx", "faces.onnx")
+RESNET = "timm/resnet18.a1_in1k"
 CHUNK = 1000
 # The classifier trains for this share of its steps before the new locator's phantoms are ready.
 BEFORE_PHANTOMS = 0.42
@@ -35,6 +37,7 @@ class Plan:
     scenes: int
     locator_steps: int
     faces_steps: int
+    referee_steps: int
     work: Path
     models: Path
     start_from: Path | None
@@ -58,8 +61,7 @@ def use_one_thread() -> None:
 def borrow(plan: Plan) -> None:
     """Prepare other people's pictures once, for all the workers."""
     network = Network((plan.start_from or MODELS) / "faces.onnx")
-    # An earlier classifier may lack the last outputs, which aiming does not use.
-    photos = load_photos(plan.photos, lambda crop: np.resize(network(crop), OUTPUTS)) if plan.photos else []
+    photos = load_photos(plan.photos, network) if plan.photos else []
     backdrops = load_backdrops(plan.pictures / "backdrops") if plan.pictures else []
     art = load_art(plan.pictures / "art") if plan.pictures else None
     plan.borrowed.write_bytes(pickle.dumps(Borrowed(photos, backdrops, art)))
@@ -81,7 +83,7 @@ def train_locator(plan: Plan) -> None:
 
 
 def train(plan: Plan, lesson: Lesson, name: str, steps: int, until: int) -> None:
-    if plan.start_from:
+    if plan.start_from and (plan.start_from / f"{name}.onnx").exists():
         restore(lesson.network, plan.start_from / f"{name}.onnx", lesson.losses)
     fit(lesson, steps, until, plan.work / f"{name}.pt")
     export(lesson.network, plan.work / f"{name}.onnx")
@@ -91,7 +93,7 @@ def save_phantoms(models: Path, samples: Array, path: Path) -> None:
     """Rows of scene, x, y, size and score, wherever a locator sees a die that is not there."""
     if path.exists():
         return
-    locator, rows = Network(models / "locator.onnx"), []
+    locator, rows = Locator(models / "locator.onnx"), []
     for index, sample in enumerate(samples):
         if sample["partial"]:
             continue
@@ -107,9 +109,19 @@ def train_faces(plan: Plan, to_the_end: bool) -> None:
     torch.manual_seed(plan.seed)
     samples = np.load(plan.samples, mmap_mode="r")
     phantoms = np.load(plan.work / "phantoms.npy") if to_the_end else None
-    lesson = Naming(samples, np.random.default_rng([plan.seed, to_the_end]), phantoms)
+    lesson = Naming(Faces(), samples, np.random.default_rng([plan.seed, to_the_end]), phantoms)
     until = plan.faces_steps if to_the_end else round(plan.faces_steps * BEFORE_PHANTOMS)
     train(plan, lesson, "faces", plan.faces_steps, until)
+
+
+def train_referee(plan: Plan, resnet: str) -> None:
+    """It trains last and alone, so it takes every core."""
+    torch.set_num_threads(os.cpu_count() or 1)
+    torch.manual_seed(plan.seed)
+    (network := Referee()).start_from_resnet(load_file(resnet))
+    samples, phantoms = np.load(plan.samples, mmap_mode="r"), np.load(plan.work / "phantoms.npy")
+    lesson = Naming(network, samples, np.random.default_rng([plan.seed, 2]), phantoms)
+    train(plan, lesson, "referee", plan.referee_steps, plan.referee_steps)
 
 
 def main() -> None:
@@ -118,6 +130,7 @@ def main() -> None:
     parser.add_argument("--scenes", type=int, default=40_000, help="each takes 130 kB of disk")
     parser.add_argument("--locator-steps", type=int, default=20_000)
     parser.add_argument("--faces-steps", type=int, default=19_000)
+    parser.add_argument("--referee-steps", type=int, default=6_000)
     parser.add_argument(
         "--work", type=Path, default=Path("build/training"), help="a stopped run goes on from here"
     )
@@ -130,6 +143,10 @@ def main() -> None:
         parser.error(f"{plan.start_from} must hold {' and '.join(NAMES)}")
     if plan.photos and not (plan.photos / "labels.jsonl").is_file():
         parser.error(f"{plan.photos} has no labels.jsonl")
+    try:
+        resnet = hf_hub_download(RESNET, "model.safetensors")
+    except OSError as error:
+        parser.error(f"could not download {RESNET}, which the referee starts from: {error}")
     for folder in (plan.work, plan.models):
         folder.mkdir(parents=True, exist_ok=True)
     if not plan.borrowed.exists():
@@ -147,7 +164,8 @@ def main() -> None:
         for job in [pool.submit(train_locator, plan), pool.submit(train_faces, plan, False)]:
             job.result()
         pool.submit(train_faces, plan, True).result()
-    for name in NAMES:
+        pool.submit(train_referee, plan, resnet).result()
+    for name in (*NAMES, "referee.onnx"):
         (plan.models / name).write_bytes((plan.work / name).read_bytes())
 
 
