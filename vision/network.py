@@ -29,9 +29,9 @@ class Network:
     """One model. Not to be shared between threads."""
 
     def __init__(self, path: Path) -> None:
-        try:
-            self._net = cv2.dnn.readNetFromONNX(str(path))
-        except cv2.error as error:
+        try:  # Given the path itself, OpenCV crashes on one that is not UTF-8.
+            self._net = cv2.dnn.readNetFromONNX(np.fromfile(path, np.uint8))
+        except (OSError, cv2.error) as error:
             raise ModelError(f"The model {path} is missing or damaged. Install Bluesday again.") from error
 
     def __call__(self, frame: Frame) -> Array:

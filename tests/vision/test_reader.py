@@ -153,6 +153,10 @@ def test_a_damaged_model_is_named(tmp_path, name, kept):
         Reader(models)
 
 
+def test_models_load_from_a_folder_whose_name_is_not_utf_8(tmp_path, reader):
+    assert Reader(shutil.copytree(MODELS, tmp_path / "d\udce9s")).version == reader.version
+
+
 def test_a_missing_model_is_named(tmp_path):
     with pytest.raises(ModelError, match=r"locator\.onnx"):
         Reader(tmp_path)
