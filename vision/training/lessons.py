@@ -14,7 +14,7 @@ from vision.network import prepared
 from vision.pixels import BEYOND, Array, Frame, scaled
 from vision.scenes.chance import Rng, pick, spread
 from vision.training.labels import BORDERLINE, DIE, SIDE_PX, UNKNOWN_COLOUR, is_blank
-from vision.training.networks import Faces, Locator, Referee
+from vision.training.networks import Locator, Namer
 
 
 class Lesson(Protocol):
@@ -125,9 +125,7 @@ class Naming:
     # How many spots that are no die each scene offers, beside its decoys.
     BLANKS = 6
 
-    def __init__(
-        self, network: Faces | Referee, samples: Array, rng: Rng, phantoms: Array | None = None
-    ) -> None:
+    def __init__(self, network: Namer, samples: Array, rng: Rng, phantoms: Array | None = None) -> None:
         """`phantoms` are rows of scene, x, y, size and score where the locator saw a false die."""
         self.network = network
         self._frames, self._dice, self._rng = samples["frame"], np.array(samples["dice"]), rng

@@ -58,11 +58,28 @@ class Locator(nn.Module):
         return outputs
 
 
-class Faces(nn.Module):
+class Namer(nn.Module):
     """For a crop: what it shows, and the die's colour, place and slant.
 
     In training it also marks the top face's pips, which teaches it to count much sooner.
     """
+
+    crop_px: int
+    near: nn.Sequential
+    far: nn.Module
+    head: nn.Sequential
+    pips: nn.Sequential
+
+    def forward(self, x: Tensor) -> Tensor:
+        return self.with_pips(x)[0]
+
+    def with_pips(self, x: Tensor) -> tuple[Tensor, Tensor]:
+        features = self.far(self.near(x))
+        return self.head(features), self.pips(features)[:, 0] - 3
+
+
+class Faces(Namer):
+    """The classifier, which sees every find."""
 
     crop_px = CROP_PX
 
@@ -79,16 +96,9 @@ class Faces(nn.Module):
         )
         self.pips = nn.Sequential(nn.Conv2d(80, 16, 1), nn.PixelShuffle(4))
 
-    def forward(self, x: Tensor) -> Tensor:
-        return self.with_pips(x)[0]
 
-    def with_pips(self, x: Tensor) -> tuple[Tensor, Tensor]:
-        features = self.far(self.near(x))
-        return self.head(features), self.pips(features)[:, 0] - 3
-
-
-class Referee(nn.Module):
-    """Answers as `Faces` does, at five times the cost. Its body is the first half of ResNet-18."""
+class Referee(Namer):
+    """Slower than `Faces`, and for doubtful finds. Its body is the first half of ResNet-18."""
 
     crop_px = REFEREE_PX
 
@@ -107,13 +117,6 @@ class Referee(nn.Module):
             nn.Linear(128, OUTPUTS),
         )
         self.pips = nn.Sequential(nn.Conv2d(256, 64, 1), nn.PixelShuffle(8))
-
-    def forward(self, x: Tensor) -> Tensor:
-        return self.with_pips(x)[0]
-
-    def with_pips(self, x: Tensor) -> tuple[Tensor, Tensor]:
-        features = self.far(self.near(x))
-        return self.head(features), self.pips(features)[:, 0] - 3
 
     @torch.no_grad()
     def start_from_resnet(self, weights: dict[str, Tensor]) -> None:
@@ -163,7 +166,7 @@ def _unfold(gain: Tensor, bias: Tensor, norm: nn.BatchNorm2d, inputs: tuple[Tens
 def export(network: nn.Module, path: Path) -> None:
     """Write one self-contained ONNX file. OpenCV 4.6 cannot load what the newer exporter writes."""
     free = {0: "batch", 2: "height", 3: "width"} if isinstance(network, Locator) else {0: "batch"}
-    side_px = REFEREE_PX if isinstance(network, Referee) else CROP_PX
+    side_px = network.crop_px if isinstance(network, Namer) else CROP_PX
     torch.onnx.export(
         network.eval(),
         (torch.zeros(1, 3, side_px, side_px),),
