@@ -40,10 +40,13 @@ models: $(VENV)/.train $(PICTURES) $(FROM)
 	$(BIN)/python -m vision.training.train $(if $(PHOTOS),--photos "$(PHOTOS)") \
 		$(if $(PICTURES),--pictures "$(PICTURES)") $(if $(FROM),--start-from "$(FROM)")
 
-# Public-domain and CC0 pictures without dice, out of two Debian packages. It needs no root.
+# Pictures without dice, and typefaces, out of Debian's packages. It needs no root.
+FONTS = bebas-neue cabin comic-neue font-awesome league-spartan liberation2 lobster quicksand roboto-slab symbola
 build/pictures:
-	mkdir -p $@.new/backdrops
-	cd $@.new && apt-get download openclipart-png python3-skimage && for deb in *.deb; do dpkg -x $$deb debs; done
+	mkdir -p $@.new/backdrops $@.new/fonts
+	cd $@.new && apt-get download openclipart-png python3-skimage $(FONTS:%=fonts-%)
+	cd $@.new && for deb in *.deb; do dpkg -x $$deb debs; done
+	find $@.new/debs/usr/share/fonts -type f -name '*.[ot]tf' ! -name '*webfont*' ! -name '*Thin*' -exec mv {} $@.new/fonts ';'
 	mv $@.new/debs/usr/share/openclipart/png $@.new/art
 	cd $@.new/debs/usr/lib/python3/dist-packages/skimage/data && mv astronaut.png brick.png camera.png \
 		chelsea.png coffee.png grass.png gravel.png rocket.jpg $(CURDIR)/$@.new/backdrops

@@ -5,18 +5,27 @@ leaning die, which has no top face, is thrown again.
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from vision.faces import CROP_PX, UNREADABLE, Face, top_of, window
+from vision.faces import CROP_PX, UNFAMILIAR, UNREADABLE, Face, top_of, window
 from vision.pixels import Frame, resized, within
 from vision.results import Reason, Refusal
 
-LEANING = "A die is leaning, so no face is on top. Throw it again."
+
+class Problem(NamedTuple):
+    """Why one die cannot be read, and what to do about it."""
+
+    reason: Reason
+    message: str
+
+
+LEANING = Problem(Reason.LEANING, "A die is leaning, so no face is on top. Throw it again.")
+SPINNING = Problem(Reason.MOVING, "A die is still spinning. Let it stop and try again.")
 DARK = "It is too dark to be sure. Add light and try again."
 BLURRED = "The picture is too blurred to be sure. Check the focus and try again."
-SPINNING = "A die is still spinning. Let it stop and try again."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,8 +41,8 @@ class Clarity:
     burnt_level: float = 248
     burnt_share_of_frame: float = 0.6
     burnt_share_of_face: float = 0.3
-    cut_off_within_sizes: float = 0.6  # From a die's centre to the frame's edge.
-    die_enough_to_lean: float = 0.9
+    cut_off_within_sizes: float = 0.45  # From the middle of a top face to the frame's edge.
+    surely_leans: float = 0.9  # For a die that has no other, and no calibration, to be compared with.
     likely: float = 0.5
 
 
@@ -51,30 +60,59 @@ def for_nothing(frame: Frame) -> Refusal:
     return Refusal(Reason.NO_DICE, "I see no dice. Put them in view and try again.")
 
 
-def for_doubt(frame: Frame, face: Face, *, leans: bool) -> tuple[Reason, str]:
-    spot, (height, width) = face.spot, frame.shape[:2]
-    around = _around(frame, face)
-    if min(spot.x, spot.y, width - spot.x, height - spot.y) < CLARITY.cut_off_within_sizes * spot.size:
-        return Reason.CUT_OFF, "A die is cut off by the edge of the picture. Slide it in and try again."
-    if face.spins > CLARITY.likely:
-        return Reason.MOVING, SPINNING
-    if face.presence > CLARITY.die_enough_to_lean and (leans or face.leans > CLARITY.likely):
-        return Reason.LEANING, LEANING
-    if _highlight(around) < CLARITY.dark_level:
-        return Reason.UNCLEAR, DARK
-    if focus_score(around) < CLARITY.soft_focus:
-        return Reason.UNCLEAR, BLURRED
-    if (top_of(frame, face).min(2) > CLARITY.burnt_level).mean() > CLARITY.burnt_share_of_face:
-        return Reason.UNCLEAR, "There is glare on a die. Move or soften the light and try again."
-    if face.kinds[UNREADABLE] > CLARITY.likely:
-        return (
-            Reason.COVERED,
-            "A die is partly covered. Clear the view and try again. If it leans, throw it again.",
+def for_doubt(frame: Frame, face: Face, *, leans: bool) -> Problem:
+    """Why something that is surely a die cannot be read. `leans` says that its slant is not the table's."""
+    die = f"The die {_where(frame, face)}"
+    if _is_cut_off(frame, face):
+        return Problem(
+            Reason.CUT_OFF, f"{die} is cut off by the edge of the picture. Slide it in and try again."
         )
-    return (
-        Reason.UNCLEAR,
-        "I am not sure of one die. Slide it to a clear spot and try again. If it leans, throw it again.",
+    if face.leans > (CLARITY.likely if leans else CLARITY.surely_leans):
+        return LEANING
+    if poor := _for_poor_picture(frame, face):
+        return poor
+    if face.kinds[UNFAMILIAR] > CLARITY.likely:
+        return Problem(Reason.UNFAMILIAR, f"{die} shows something other than pips, which I cannot read.")
+    if (top_of(frame, face).min(2) > CLARITY.burnt_level).mean() > CLARITY.burnt_share_of_face:
+        return Problem(Reason.UNCLEAR, "There is glare on a die. Move or soften the light and try again.")
+    if face.kinds[UNREADABLE] > CLARITY.likely:
+        return Problem(Reason.COVERED, f"{die} may be partly covered. Clear the view and try again.")
+    return Problem(Reason.UNCLEAR, f"{die} is hard to read. Slide it to a clear spot and try again.")
+
+
+def for_clutter(frame: Frame, face: Face) -> Problem:
+    """What to do about something that may or may not be a die."""
+    advice = "Take it away, or if it is a die, slide it to a clear spot. Then try again."
+    return Problem(Reason.UNCLEAR, f"Something else is in view {_where(frame, face)}. {advice}")
+
+
+def for_reflection(frame: Frame, face: Face) -> Problem:
+    advice = "Slide the dice apart and away from the wall, and try again."
+    return Problem(Reason.UNCLEAR, f"I may be seeing a die's reflection {_where(frame, face)}. {advice}")
+
+
+def _where(frame: Frame, face: Face) -> str:
+    """Which ninth of the picture it is in, such as "at the top left"."""
+    row, column = (
+        min(2, max(0, int(3 * at / side)))
+        for at, side in zip((face.spot.y, face.spot.x), frame.shape, strict=False)
     )
+    place = f"{('top', '', 'bottom')[row]} {('left', '', 'right')[column]}".strip()
+    return f"at the {place}" if place else "in the middle"
+
+
+def _is_cut_off(frame: Frame, face: Face) -> bool:
+    """Whether the top face reaches beyond the frame."""
+    spot, (height, width) = face.spot, frame.shape[:2]
+    x, y = (spot.x, spot.y) + face.slant * spot.size / 2
+    return bool(min(x, y, width - x, height - y) < CLARITY.cut_off_within_sizes * spot.size)
+
+
+def _for_poor_picture(frame: Frame, face: Face) -> Problem | None:
+    around = _around(frame, face)
+    if _highlight(around) < CLARITY.dark_level:
+        return Problem(Reason.UNCLEAR, DARK)
+    return Problem(Reason.UNCLEAR, BLURRED) if focus_score(around) < CLARITY.soft_focus else None
 
 
 def for_faintness(frame: Frame, faces: list[Face]) -> str | None:

@@ -9,17 +9,19 @@ import numpy as np
 from procedure.dice import Colour
 from vision.network import Model
 from vision.pixels import BEYOND, Array, Frame, resized
-from vision.results import Sighting, Spot
+from vision.results import Doubt, Reason, Sighting, Spot
 
 # The side of a crop, for the classifier and for the referee.
 CROP_PX, REFEREE_PX = 48, 64
 CROP_WIDTHS = 1.9
-# The kinds of crop are the six faces and these two.
-NO_DIE, UNREADABLE = 0, 7
+# The kinds of crop are the six faces and these three. An unfamiliar die has no pips on top.
+NO_DIE, UNREADABLE, UNFAMILIAR = 0, 7, 8
 COLOURS = tuple(Colour)
-KINDS, HUES, PLACE, SLANT = slice(0, 8), slice(8, 15), slice(15, 18), slice(18, 20)
+# Where each answer is among a network's outputs. New ones go last, so that older models still load.
+KINDS = [*range(8), 22]
+HUES, PLACE, SLANT = slice(8, 15), slice(15, 18), slice(18, 20)
 LEANS, SPINS = 20, 21
-OUTPUTS = 22
+OUTPUTS = 23
 
 RIM = 0.42 * np.array([(math.cos(n * math.tau / 48), math.sin(n * math.tau / 48)) for n in range(48)])
 
@@ -80,6 +82,8 @@ def peek(
     left, top, side = window(spot.x, spot.y, spot.size)
     pixels = crop(frame, spot.x, spot.y, spot.size, crop_px)
     outputs = network(pixels if mirrored_axis is None else cv2.flip(pixels, 1 - mirrored_axis))
+    if len(outputs) < OUTPUTS:  # An older model says no to whatever it was not trained for.
+        outputs = np.pad(outputs, (0, OUTPUTS - len(outputs)), constant_values=-30)
     dx, dy, log_size = (min(0.5, max(-0.5, change)) for change in outputs[PLACE].tolist())
     size, signs = side / CROP_WIDTHS, [-1 if axis == mirrored_axis else 1 for axis in (0, 1)]
     return Face(
@@ -92,7 +96,7 @@ def peek(
         colours=_chances(outputs[HUES]),
         slant=outputs[SLANT] * signs,
         leans=_chance(outputs[LEANS]),
-        spins=_chance(outputs[SPINS]) if len(outputs) > SPINS else 0,  # The first release's models lack it.
+        spins=_chance(outputs[SPINS]),
     )
 
 
@@ -120,6 +124,12 @@ def _body_colour(frame: Frame, face: Face) -> tuple[float, ...]:
     points = (spot.x, spot.y) + (rim + slant / 2) * spot.size
     x, y = np.minimum(np.maximum(points, 0), (frame.shape[1] - 1, frame.shape[0] - 1)).astype(int).T
     return tuple(np.sort(frame[y, x], 0)[len(RIM) // 2].tolist())
+
+
+def doubt(frame: Frame, face: Face, reason: Reason) -> Doubt:
+    die = sighting(frame, face)
+    look = {name: getattr(die, name) for name in ("x", "y", "size", "colour", "colour_odds", "body", "slant")}
+    return Doubt(reason=reason, **look)
 
 
 def sighting(frame: Frame, face: Face) -> Sighting:

@@ -14,7 +14,7 @@ from vision.results import Spot
 
 # What the network was trained for: its grid, and the shortest, usual and longest edge of a die.
 CELL_PX = 4
-SMALLEST_PX, USUAL_PX, LARGEST_PX = 11, 17, 28
+SMALLEST_PX, USUAL_PX, LARGEST_PX = 10, 17, 28
 # From one level of the search to the next, so that their ranges of size just overlap.
 STEP = 2.3
 # Two finds of one die are within this factor of one size.

@@ -31,14 +31,23 @@ class Reader:
             digest.update(path.read_bytes())
         self.version = digest.hexdigest()[:12]
 
-    def read(self, frame: Frame, die_px: float | None = None, *, flat: Flat | None = None) -> Outcome:
+    def read(
+        self,
+        frame: Frame,
+        die_px: float | None = None,
+        *,
+        flat: Flat | None = None,
+        still_s: float | None = None,
+    ) -> Outcome:
         """Every die in a frame of blue, green and red bytes.
 
         `die_px`, the expected length of an edge, only saves time. `flat` comes from calibration.
+        For a frame of a stream, `still_s` is how long the scene has been still: a die that may be
+        spinning is refused until that is some seconds.
         """
         if not (isinstance(frame, np.ndarray) and frame.dtype == np.uint8 and frame.shape[2:] == (3,)):
             raise ValueError("a frame is a uint8 array of height x width x 3: blue, green and red")
-        return study(self.networks, frame, die_px).outcome(flat)
+        return study(self.networks, frame, die_px).outcome(flat, still_s)
 
     def read_photo(self, path: str | os.PathLike[str]) -> Outcome:
         """Every die in a photo, in the pixels of the upright original. A bad file raises InputError."""

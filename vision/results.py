@@ -40,6 +40,30 @@ class Sighting(Spot):
     slant: tuple[float, float] = field(default=(0, 0), compare=False)  # The top face's normal: right, down.
 
 
+class Reason(StrEnum):
+    NO_DICE = "no_dice"
+    DICE_COUNT = "dice_count"
+    COLOURS = "colours"
+    UNCLEAR = "unclear"
+    UNFAMILIAR = "unfamiliar"
+    MOVING = "moving"
+    LEANING = "leaning"
+    CUT_OFF = "cut_off"
+    COVERED = "covered"
+    TURN_OVER = "turn_over"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Doubt(Spot):
+    """Something that may be a die, and was not read. It has a `Sighting`'s fields, but no value."""
+
+    reason: Reason
+    colour: Colour
+    colour_odds: Mapping[Colour, float] = field(default_factory=dict, compare=False)
+    body: tuple[float, ...] = field(default=(), compare=False)
+    slant: tuple[float, float] = field(default=(0, 0), compare=False)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Flat:
     """The slant of a flat die under a fixed camera: at one pixel, and its change per pixel."""
@@ -51,18 +75,6 @@ class Flat:
 
     def moved(self, scale: float = 1, left: float = 0, top: float = 0) -> Self:
         return replace(self, x=self.x * scale + left, y=self.y * scale + top, per_px=self.per_px / scale)
-
-
-class Reason(StrEnum):
-    NO_DICE = "no_dice"
-    DICE_COUNT = "dice_count"
-    COLOURS = "colours"
-    UNCLEAR = "unclear"
-    MOVING = "moving"
-    LEANING = "leaning"
-    CUT_OFF = "cut_off"
-    COVERED = "covered"
-    TURN_OVER = "turn_over"
 
 
 @dataclass(frozen=True)

@@ -46,8 +46,8 @@ class Study:
     def dice(self) -> list[Face]:
         return possible_dice(self.examined, CERTAINTY.might_be_a_die)
 
-    def outcome(self, flat: Flat | None = None) -> Outcome:
-        return TOO_MANY if self.crowded else judge(self.frame, self.dice, flat)
+    def outcome(self, flat: Flat | None = None, still_s: float | None = None) -> Outcome:
+        return TOO_MANY if self.crowded else judge(self.frame, self.dice, flat, still_s)
 
     def plain_sizes(self) -> list[float]:
         """The sizes of the dice, if nothing at all is in doubt."""

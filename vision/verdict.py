@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from vision import advice
-from vision.faces import Face, sighting
+from vision.advice import Problem
+from vision.faces import UNFAMILIAR, Face, doubt, sighting
 from vision.leaning import leaning_die
 from vision.locate import SAME_SIZE
 from vision.pixels import Frame
+from vision.reflections import find_reflection
 from vision.results import Flat, Outcome, Reading, Reason, Refusal, Spot
 
 
@@ -20,6 +22,8 @@ class Certainty:
     # Higher misreads fewer dice and refuses more.
     surely_a_die: float = 0.95
     sure_of_value: float = 0.7
+    # Nor is it read if its top is this likely to show no pips. Higher gives a logo a value more often.
+    might_be_unfamiliar: float = 0.2
     # A find at least this likely to be a die must be read, or the frame is refused. Higher drops dice.
     might_be_a_die: float = 0.7
     # A find at least this likely, and not sure, calls for a second view. Lower costs time.
@@ -29,6 +33,11 @@ class Certainty:
     alike: float = 1.4
     odds_if_alike: float = 3.0
     odds_if_unlike: float = 0.1
+    # A camera waits for a die that is this likely to be spinning, until it has looked the same for so long.
+    # A photo cannot wait, so it is refused only above the third figure. Lower refuses rounded ones.
+    worth_waiting_for: float = 0.3
+    longest_spin_s: float = 3.0
+    spinning_in_a_photo: float = 0.9
     # Each die takes a look, so this bounds the time.
     most_dice: int = 80
 
@@ -37,11 +46,17 @@ CERTAINTY = Certainty()
 TOO_MANY = Refusal(
     Reason.DICE_COUNT, f"I see more than {CERTAINTY.most_dice} dice, which is my limit. Take some away."
 )
+# A refusal gives one reason. A die that spins or leans has yet to fall, so the rest can wait.
+MOST_URGENT_FIRST = (
+    Reason.MOVING, Reason.LEANING, Reason.CUT_OFF, Reason.COVERED, Reason.UNFAMILIAR, Reason.UNCLEAR,
+)  # fmt: skip
 
 
 def is_sure(face: Face) -> bool:
     return (
-        face.presence >= CERTAINTY.surely_a_die and face.confidence >= CERTAINTY.sure_of_value * face.presence
+        face.presence >= CERTAINTY.surely_a_die
+        and face.confidence >= CERTAINTY.sure_of_value * face.presence
+        and face.kinds[UNFAMILIAR] < CERTAINTY.might_be_unfamiliar
     )
 
 
@@ -75,20 +90,52 @@ def possible_dice(examined: Sequence[Face], least_presence: float) -> list[Face]
     return sorted(kept, key=lambda face: face.spot.x)
 
 
-def judge(frame: Frame, faces: list[Face], flat: Flat | None = None) -> Outcome:
-    """A reading if every face is a die that lies flat and can be read."""
+def judge(frame: Frame, faces: list[Face], flat: Flat | None = None, still_s: float | None = None) -> Outcome:
+    """A reading if every face is a die that lies flat and at rest, and can be read.
+
+    `still_s` is how long the scene has looked like this, or None for a photo.
+    """
     if not faces:
         return advice.for_nothing(frame)
     if len(faces) > CERTAINTY.most_dice:
         return TOO_MANY
-    dice = tuple(sighting(frame, face) for face in faces if is_sure(face))
     if faint := advice.for_faintness(frame, faces):
+        dice = tuple(sighting(frame, face) for face in faces if is_sure(face))
         return Refusal(Reason.UNCLEAR, faint, dice, tuple(face.spot for face in faces))
-    leaning = leaning_die(faces, math.hypot(*frame.shape[:2]), flat)
-    if doubtful := [face for face in faces if not is_sure(face)]:
-        likeliest = max(doubtful, key=lambda face: face.presence)
-        reason, message = advice.for_doubt(frame, likeliest, leans=likeliest is leaning)
-        return Refusal(reason, message, dice, tuple(face.spot for face in doubtful))
-    if leaning:
-        return Refusal(Reason.LEANING, advice.LEANING, dice, (leaning.spot,))
-    return Reading(dice)
+    problems = _problems(frame, faces, flat, still_s)
+    dice = tuple(sighting(frame, face) for face in faces if face not in problems)
+    if not problems:
+        return Reading(dice)
+    reason, message = min(problems.values(), key=lambda problem: MOST_URGENT_FIRST.index(problem.reason))
+    return Refusal(
+        reason, message, dice, tuple(doubt(frame, face, it.reason) for face, it in problems.items())
+    )
+
+
+def _problems(
+    frame: Frame, faces: list[Face], flat: Flat | None, still_s: float | None
+) -> dict[Face, Problem]:
+    """What is wrong with each face that cannot be read."""
+    certain_dice = [face for face in faces if face.presence >= CERTAINTY.surely_a_die]
+    leaning = leaning_die(certain_dice, math.hypot(*frame.shape[:2]), flat)
+    reflection = find_reflection(frame, faces)
+    problems = {}
+    for face in faces:
+        if face is reflection:
+            problems[face] = advice.for_reflection(frame, face)
+        elif _may_be_spinning(face, still_s):
+            problems[face] = advice.SPINNING
+        elif face not in certain_dice:
+            problems[face] = advice.for_clutter(frame, face)
+        elif not is_sure(face):
+            problems[face] = advice.for_doubt(frame, face, leans=face is leaning)
+        elif face is leaning:
+            problems[face] = advice.LEANING
+    return problems
+
+
+def _may_be_spinning(face: Face, still_s: float | None) -> bool:
+    """A rounded one at rest looks much like a die that spins. Only time tells them apart for sure."""
+    if still_s is None:
+        return face.spins > (CERTAINTY.spinning_in_a_photo if is_sure(face) else 0.5)
+    return face.spins > CERTAINTY.worth_waiting_for and still_s < CERTAINTY.longest_spin_s

@@ -11,7 +11,7 @@ from vision.results import Outcome, Reading, Reason, Refusal, Spot
 from vision.sights import Glimpse, Rest, Sight
 from vision.stillness import Stillness, thumbnail
 
-Read = Callable[[Frame], Outcome]
+Read = Callable[[Frame, float], Outcome]  # It is given a frame, and how long the scene has been still.
 MOVING = Refusal(
     Reason.MOVING, "Something keeps moving. Let the dice lie, take your hand away and try again."
 )
@@ -93,7 +93,7 @@ class Watch:
             if not (glimpses and self._due):
                 return None
             self._read_s = self._at_s
-            return Glimpse(self._glimpse(self._frame))
+            return Glimpse(self._glimpse(self._frame, 0))
         before = self.rest
         self._settle()
         if self.rest and self._phase is Phase.SETTLED and self.still_for_s >= PATIENCE.lasting_s:
@@ -120,7 +120,7 @@ class Watch:
             self._phase, self._readings = Phase.SETTLING, []
         if self._phase is not Phase.SETTLING or (self._readings and not waited):
             return
-        self._read_s, latest = self._at_s, self._read(self._frame)
+        self._read_s, latest = self._at_s, self._read(self._frame, self.still_for_s)
         agreed = _agree(self._readings[-1], latest) if self._readings else waited
         self._readings.append(latest)
         if agreed or len(self._readings) >= PATIENCE.most_reads:

@@ -48,7 +48,10 @@ def main(args: Namespace, console: Console) -> None:
 
 def _throws_in(path: Path, reader: Reader) -> Iterator[tuple[Outcome, Frame, float]]:
     """Each throw in a video. Dice that lie there as it begins count, since someone chose to film them."""
-    watch = Watch(reader.read, lambda frame: first_view(reader.networks, frame).outcome())
+    watch = Watch(
+        lambda frame, still_s: reader.read(frame, still_s=still_s),
+        lambda frame, still_s: first_view(reader.networks, frame).outcome(None, still_s),
+    )
     table = throws.Table(standing=throws.Standing.FOUND)
     for frame, at_s in videos.shots(path):
         watch.feed(frame, at_s)

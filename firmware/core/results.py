@@ -11,7 +11,7 @@ from typing import Any, ClassVar, Self
 
 from firmware.core.screen import Look, Screen
 from procedure.dice import Colour, check_face
-from vision.results import Outcome, Reading, Refusal, Sighting, Spot
+from vision.results import Doubt, Outcome, Reading, Refusal, Sighting, Spot
 
 Fields = Mapping[str, Any]
 
@@ -132,7 +132,8 @@ def in_words(dice: tuple[Sighting, ...]) -> str:
 
 
 def spot_fields(spot: Spot) -> Fields:
-    return {"x": round(spot.x), "y": round(spot.y), "size": round(spot.size)}
+    place = {"x": round(spot.x), "y": round(spot.y), "size": round(spot.size)}
+    return {**place, "colour": spot.colour, "reason": spot.reason} if isinstance(spot, Doubt) else place
 
 
 def die_fields(die: Sighting) -> Fields:

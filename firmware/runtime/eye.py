@@ -72,14 +72,14 @@ class Eye:
     def _new_watch(self) -> Watch:
         return Watch(self._read, self._glimpse)
 
-    def _read(self, tray_frame: Frame) -> Outcome:
+    def _read(self, tray_frame: Frame, still_s: float) -> Outcome:
         assert self.frame is not None
         left, top = self._corner
         flat = self._known.flat and self._known.flat.moved(self.frame.shape[1], -left, -top)
-        return self._named(self._reader.read(tray_frame, self.die_px, flat=flat))
+        return self._named(self._reader.read(tray_frame, self.die_px, flat=flat, still_s=still_s))
 
-    def _glimpse(self, tray_frame: Frame) -> Outcome:
-        return self._named(first_view(self._reader.networks, tray_frame, self.die_px).outcome())
+    def _glimpse(self, tray_frame: Frame, still_s: float) -> Outcome:
+        return self._named(first_view(self._reader.networks, tray_frame, self.die_px).outcome(None, still_s))
 
     def _named(self, outcome: Outcome) -> Outcome:
         pair = self._known.pair

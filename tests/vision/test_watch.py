@@ -24,7 +24,7 @@ class Film:
         self.rng, self.frames, self.reads = np.random.default_rng(0), 0, 0
         self.watch = Watch(self.read)
 
-    def read(self, frame):
+    def read(self, frame, still_s):
         self.reads += 1
         return self.outcome() if callable(self.outcome) else self.outcome
 
@@ -153,7 +153,11 @@ def test_dice_that_slide_or_turn_are_moving(reader):
 
 
 def test_noise_and_a_change_of_exposure_are_not_motion(reader):
-    rng, frame, watch = np.random.default_rng(0), picture("roll-3-5"), Watch(reader.read)
+    rng, frame, watch = (
+        np.random.default_rng(0),
+        picture("roll-3-5"),
+        Watch(lambda frame, still_s: reader.read(frame, still_s=still_s)),
+    )
     for n in range(9):
         watch.feed(
             np.clip(frame * (1 - n * 0.02) + rng.normal(0, 5, frame.shape), 0, 255).astype(np.uint8), n / 30

@@ -127,9 +127,9 @@ def card(rng: Rng) -> Sprite:
 
 
 def key(rng: Rng) -> Sprite:
-    """A keyboard key, a letter tile, a label or an eraser."""
+    """A label, a wide key or an eraser. A square one with a letter on it would be a die."""
     mask, marks = blank(), blank()
-    half = int(rng.integers(12, 30))
+    half = int(rng.integers(8, 17))
     cv2.rectangle(mask, (20, MIDDLE - half), (SIDE - 20, MIDDLE + half), (255,), -1)
     cv2.rectangle(mask, (20, MIDDLE - half), (SIDE - 20, MIDDLE + half), (255,), int(rng.integers(1, 16)))
     text = "".join(c for c in words(rng, int(rng.integers(0, 4))) if c.isalnum())

@@ -1,7 +1,8 @@
-"""Ray-casts one die."""
+"""Ray-casts one die: a rounded cube, or a polyhedron."""
 
 import math
 from dataclasses import dataclass
+from itertools import product
 
 import cv2
 import numpy as np
@@ -21,6 +22,7 @@ SLABS = unit(
         np.float32,
     )
 ).T
+CORNERS = np.array(list(product((-0.92, 0.92), repeat=3)))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,6 +32,11 @@ class Die:
     faces: tuple[int, ...]  # The values towards +x, +y, +z, -x, -y and -z.
     sweep: float = 0  # The radians that it spins on the spot while the shutter is open.
     glare: Glare | None = None
+
+    @property
+    def corners(self) -> Array:
+        """Rows of points on the table, whose outline is the die's shadow."""
+        return self.pose.place(self.style.polyhedron.corners if self.style.polyhedron else CORNERS)
 
 
 def faces_under(rng: Rng, top: int) -> tuple[int, ...]:
@@ -100,6 +107,8 @@ def _draw_spinning(
 
 def _crossing(eye: Array, rays: Array, style: Style) -> tuple[Array, Array]:
     """How far along each ray the die begins and ends. A miss ends before it begins."""
+    if style.polyhedron:
+        return style.polyhedron.crossing(eye, rays)
     bevel = 2**0.5 * (1 - style.edge_radius) + style.edge_radius
     half = np.array([1] * 3 + [bevel] * 6, np.float32)[:, None]
     pace = 1 / (SLABS @ rays + np.float32(1e-7))

@@ -2,16 +2,13 @@
 
 import math
 from dataclasses import dataclass
-from itertools import product
 
 import cv2
 import numpy as np
 
 from vision.pixels import Array
 from vision.scenes.chance import Rng, noise, spread
-from vision.scenes.geometry import Pose, View
-
-CORNERS = np.array(list(product((-0.92, 0.92), repeat=3)))
+from vision.scenes.geometry import View
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,9 +59,8 @@ def random_lighting(rng: Rng, *, gentle: bool = False) -> Lighting:
     )
 
 
-def light_on_table(lighting: Lighting, view: View, poses: list[Pose]) -> Array:
-    """The light that reaches each pixel of the table past the dice."""
-    corners = [pose.place(CORNERS) for pose in poses]
+def light_on_table(lighting: Lighting, view: View, corners: list[Array]) -> Array:
+    """The light that reaches each pixel of the table past dice with these corners."""
     nearby = _shadow(view, corners, np.array([0, 0, 1.0]), 0.14)
     light = (1 - 0.75 * nearby)[..., None] * lighting.ambient.astype(np.float32)
     for lamp in lighting.lamps:

@@ -9,10 +9,13 @@ from vision.pixels import Array
 from vision.scenes.chance import Rng, spread
 from vision.scenes.geometry import Pose, unit
 from vision.scenes.lighting import Lighting
+from vision.scenes.marks import ink_at
+from vision.scenes.polyhedra import Polyhedron
 from vision.scenes.styles import Style
 from vision.scenes.surfaces import words
 
 TOP = 2  # The index of the face towards +z.
+FAR_FROM_A_PIP = 9  # In pip radii.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,7 +53,10 @@ def shade(
     hits: Hits, style: Style, faces: tuple[int, ...], pose: Pose, lighting: Lighting, rng: Rng
 ) -> Array:
     """Linear blue, green and red for each hit."""
-    pips, smooth = _pips(hits, style, faces), _normals(hits, style)
+    if style.polyhedron:
+        pips, smooth = _polyhedron_surface(hits, style, style.polyhedron)
+    else:
+        pips, smooth = _pips(hits, style, faces), _normals(hits, style)
     albedo = _albedo(hits, style, faces, pips, smooth, rng)
     to_table = pose.axes.astype(np.float32)
     normals = to_table @ unit(smooth - pips.offsets * (pips.hollow * style.pip_depth))
@@ -75,6 +81,9 @@ def _nearest_pip(style: Style, faces: tuple[int, ...], points: Array) -> tuple[A
     for index in np.flatnonzero(np.bincount(face)):
         on, value = np.flatnonzero(face == index), faces[index]
         u, v = (index + 1) % 3, (index + 2) % 3
+        if not style.has_pips(value):
+            offsets[u, on] = FAR_FROM_A_PIP
+            continue
         pips = style.pips(value)
         across, along = points[u, on], points[v, on]
         best = ((across - pips[:, :1]) ** 2 + (along - pips[:, 1:]) ** 2).argmin(0)
@@ -92,7 +101,24 @@ def _pips(hits: Hits, style: Style, faces: tuple[int, ...]) -> Pips:
     if style.pip_ring:
         paint *= np.clip((np.abs(away - style.pip_ring) - 0.1) * sharpness + 0.5, 0, 1)
     hollow = np.clip((1 + style.pip_rim * 0.3 - away) * sharpness + 0.5, 0, 1)
+    for index, value in enumerate(faces):
+        if (mark := style.marks[value - 1]) is not None and (on := face == index).any():
+            across, down = hits.points[(index + 1) % 3, on], hits.points[(index + 2) % 3, on]
+            paint[on] = ink_at(mark, across, down if index > 2 else -down, hits.pixel)
     return Pips(face=face, offsets=offsets, paint=paint, hollow=hollow)
+
+
+def _polyhedron_surface(hits: Hits, style: Style, shape: Polyhedron) -> tuple[Pips, Array]:
+    """The paint of its numerals, and its normals."""
+    face, normals = shape.faces_at(hits.points, max(style.edge_radius / 2, hits.pixel))
+    paint = np.zeros(face.size, np.float32)
+    for index in np.unique(face):
+        on, mark, (centre, *directions) = face == index, style.marks[index], shape.face_axes[index]
+        assert mark is not None
+        across, down = np.array(directions) @ (hits.points[:, on] - centre[:, None])
+        paint[on] = ink_at(mark, across, down, hits.pixel * float(np.linalg.norm(directions[0])))
+    offsets = np.full_like(hits.points, FAR_FROM_A_PIP)
+    return Pips(face=face % 6, offsets=offsets, paint=paint, hollow=np.zeros_like(paint)), normals
 
 
 def _normals(hits: Hits, style: Style) -> Array:

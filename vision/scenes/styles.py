@@ -8,6 +8,7 @@ import numpy as np
 from procedure.dice import FACES, Colour, pip_places
 from vision.pixels import Array
 from vision.scenes.chance import Rng, paint, pick, spread
+from vision.scenes.polyhedra import Polyhedron
 
 Span = tuple[float, float]
 
@@ -63,6 +64,11 @@ class Style:
     vein: Array
     grain: Span = (0.06, 0.5)  # The least and greatest size of the marbling, in edges.
     streaks: float = 1  # How much longer than wide the marbling is.
+    marks: tuple[Array | None, ...] = (None,) * 6  # What each face shows in place of pips, from the one up.
+    polyhedron: Polyhedron | None = None  # Its shape, if it is no cube.
+
+    def has_pips(self, value: int) -> bool:
+        return self.polyhedron is None and self.marks[value - 1] is None
 
     @property
     def ball(self) -> float:
@@ -228,6 +234,27 @@ def wooden(rng: Rng, style: Style) -> Style:
     )
 
 
+def brown(rng: Rng, style: Style) -> Style:
+    """Dark wood, horn or brown plastic, with pale, brass or black pips."""
+    body = paint(rng.uniform(10, 36), rng.uniform(0.35, 0.8), rng.uniform(0.2, 0.55))
+    ink = [_white(rng), _gold(rng), _black(rng) * 0.5][rng.integers(3 if body.max() > 0.12 else 2)]
+    shape = wooden(rng, style) if rng.random() < 0.5 else style
+    return replace(shape, colour=Colour.OTHER, body=body, inks=(ink,) * 6, vein=body * rng.uniform(0.4, 0.9))
+
+
+def rounded(rng: Rng, style: Style) -> Style:
+    """Corners so worn or trimmed that from above the die is nearly a disc."""
+    radius = rng.uniform(0.13, 0.21)
+    return replace(
+        style,
+        corner_reach=rng.uniform(1.27, 1.43),
+        edge_radius=rng.uniform(0.15, 0.6),
+        pip_radius=radius,
+        pip_spacing=rng.uniform(max(0.36, 2.1 * radius), 0.5),
+        six_spacing=(rng.uniform(0.75, 1), 1.05),
+    )
+
+
 def metal(rng: Rng, style: Style) -> Style:
     body = paint(rng.uniform(15, 50), rng.choice([0.03, rng.uniform(0.3, 0.7)]), rng.uniform(0.4, 0.8))
     return replace(
@@ -273,11 +300,12 @@ def fancy_pips(rng: Rng, style: Style) -> Style:
 
 Make = Callable[[Rng, Style], Style]
 PALE_MAKES: dict[Make, float] = {
-    opaque: 60, eastern: 15, wooden: 12, rainbow: 3, unpainted: 3, casino: 3, inlaid: 2, fancy_pips: 2,
+    opaque: 52, eastern: 14, wooden: 11, rounded: 12, rainbow: 3, unpainted: 4, casino: 3, inlaid: 2,
+    fancy_pips: 2,
 }  # fmt: skip
 MAKES: dict[Make, float] = {
     opaque: 45, marbled: 13, clear: 16, casino: 8, glassy: 4, smoked: 4, wooden: 3, metal: 2,
-    unpainted: 2, inlaid: 2, fancy_pips: 1,
+    rounded: 6, brown: 6, unpainted: 3, inlaid: 2, fancy_pips: 1,
 }  # fmt: skip
 
 

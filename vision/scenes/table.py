@@ -30,7 +30,7 @@ def set_table(
     surface: Array, dice: Sequence[Die], view: View, lighting: Lighting, rng: Rng
 ) -> tuple[Array, Array]:
     """The linear picture, and for each pixel the index of the die that it shows, or -1."""
-    picture = surface * light_on_table(lighting, view, [die.pose for die in dice])
+    picture = surface * light_on_table(lighting, view, [die.corners for die in dice])
     owners = np.full(picture.shape[:2], -1, np.int8)
     nearness = [-float(np.linalg.norm(die.pose.centre - view.eye)) for die in dice]
     for index in np.argsort(nearness):

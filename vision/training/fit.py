@@ -13,7 +13,7 @@ from vision.training.lessons import Lesson
 SAVE_EVERY = 500
 
 
-def fit(lesson: Lesson, steps: int, until: int, checkpoint: Path) -> None:
+def fit(lesson: Lesson, steps: int, until: int, checkpoint: Path, peak_rate: float = 1) -> None:
     """Train up to step `until` of a schedule of `steps`, going on from the checkpoint if there is one.
 
     Inner layers learn by Muon (Keller Jordan and others, 2024), and the rest by AdamW.
@@ -30,7 +30,7 @@ def fit(lesson: Lesson, steps: int, until: int, checkpoint: Path) -> None:
         done = saved["done"]
     totals: dict[str, float] = defaultdict(float)
     for step in range(done + 1, until + 1):
-        rate = min(step / 100, 1, 0.01 + (1 - step / steps) / 0.7)
+        rate = peak_rate * min(step / 100, 1, 0.01 + (1 - step / steps) / 0.7)
         # bfloat16 is far quicker on processors that have it, and far slower on the others.
         with torch.autocast("cpu", enabled=torch.cpu._is_avx512_bf16_supported()):
             losses = lesson.losses()

@@ -6,9 +6,11 @@ from vision.pixels import Array
 
 SIDE_PX = 208
 MOST_DICE = 14
-MOST_DECOYS = 6
+MOST_DECOYS = 8
 # A die that is neither clearly readable nor clearly not. It teaches only that a die is there.
 BORDERLINE = -1
+# A die with no pips on top that is hard to see. It may be called unreadable or unfamiliar.
+NO_VALUE = -2
 UNKNOWN_COLOUR = -1
 
 DIE = np.dtype(
@@ -33,6 +35,8 @@ Sample = tuple[Array, Array, Array, bool]
 def is_blank(spots: Array, dice: Array) -> Array:
     """For each x, y and size: whether it is a poor match for every one of a scene's dice."""
     x, y, size = (spots[..., i, None] for i in range(3))
-    close = np.hypot(x - dice["x"], y - dice["y"]) < 0.6 * dice["size"]
+    away = np.hypot(x - dice["x"], y - dice["y"])
+    on_a_seam = (away < 0.75 * dice["size"]).sum(-1, keepdims=True) > 1
+    close = away < np.where(on_a_seam, 0.43, 0.6) * dice["size"]
     alike = (size > 0.52 * dice["size"]) & (size < 1.85 * dice["size"])
     return np.asarray(~(close & alike).any(-1) & (spots[..., 2] > 8))

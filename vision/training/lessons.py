@@ -13,7 +13,7 @@ from vision import faces, locate
 from vision.network import prepared
 from vision.pixels import BEYOND, Array, Frame, scaled
 from vision.scenes.chance import Rng, pick, spread
-from vision.training.labels import BORDERLINE, DIE, SIDE_PX, UNKNOWN_COLOUR, is_blank
+from vision.training.labels import BORDERLINE, DIE, NO_VALUE, SIDE_PX, UNKNOWN_COLOUR, is_blank
 from vision.training.networks import Locator, Namer
 
 
@@ -172,13 +172,14 @@ class Naming:
         logs = outputs[:, faces.KINDS].log_softmax(1)
         exact = -logs.gather(1, kinds.clamp(min=0)[:, None])[:, 0]
         miss = torch.where(kinds == BORDERLINE, -logs[:, 1:].logsumexp(1), exact)
+        miss = torch.where(kinds == NO_VALUE, -logs[:, faces.UNREADABLE :].logsumexp(1), miss)
         felt = miss.detach().clamp(max=1).numpy()
         self._trouble[0][picks[0]] = 0.25 + 0.6 * felt[: self.DICE]
         self._trouble[1][picks[1]] = np.minimum(self._trouble[1][picks[1]] * 0.4 + 2 * felt[self.DICE :], 4)
 
         outputs, pips = outputs[: self.DICE], pips[: self.DICE]
         rendered = 1 - truth["real"].float()
-        readable = ((truth["kind"] > 0) & (truth["kind"] < faces.UNREADABLE)).float() * rendered
+        readable = ((truth["kind"] > 0) & (truth["kind"] != faces.UNREADABLE)).float() * rendered
         place = torch.stack([truth["x"], truth["y"], truth["size"]], 1)
         off = functional.smooth_l1_loss(outputs[:, faces.PLACE], place, beta=0.05, reduction="none").mean(1)
         leans, spins = (truth["lean"] > 0).float(), truth["spins"].float()
@@ -212,7 +213,7 @@ class Naming:
         left, top, side = faces.window(x, y, size)
         crop = faces.crop(np.asarray(self._frames[scene]), x, y, size, self.network.crop_px)
         x, y, size = left + side / 2, top + side / 2, side / faces.CROP_WIDTHS
-        if rng.random() < 0.07:
+        if rng.random() < 0.1:
             _crop_closely(crop, (die["x"] - x) / size, (die["y"] - y) / size, die["size"] / size, rng)
         turn = np.eye(2)
         if rng.random() < 0.5:
@@ -240,7 +241,7 @@ def _crop_closely(crop: Frame, x: float, y: float, size: float, rng: Rng) -> Non
     """As if the frame ended just beside the die, on any of its sides. The place is in shares of the aim."""
     for turns, centre in enumerate((y, -x, -y, x)):
         if rng.random() < 0.7:
-            edge = 0.5 + (centre - size * rng.uniform(0.54, 0.8)) / faces.CROP_WIDTHS
+            edge = 0.5 + (centre - size * rng.uniform(0.5, 0.8)) / faces.CROP_WIDTHS
             np.rot90(crop, turns)[: max(0, round(edge * len(crop)))] = BEYOND
 
 

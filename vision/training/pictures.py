@@ -1,4 +1,4 @@
-"""Other people's pictures: photos of dice with boxes and values, and photos and clip art without."""
+"""Other people's pictures: photos of dice with boxes and values, and photos, clip art and fonts without."""
 
 import json
 import math
@@ -8,7 +8,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageDraw, ImageFont
 
 from vision.examine import glance
 from vision.locate import Find
@@ -16,7 +16,9 @@ from vision.network import Model
 from vision.pixels import Array, Frame, resized
 from vision.results import Spot
 from vision.scenes.chance import Rng, clouds, spread
+from vision.scenes.marks import MARK_PX, fitted, looks_like_pips
 from vision.scenes.sprites import Sprite
+from vision.scenes.unfamiliar import CHARACTERS, Glyphs
 from vision.training.labels import BORDERLINE, DIE, MOST_DECOYS, MOST_DICE, SIDE_PX, UNKNOWN_COLOUR, Sample
 
 # People who label more dice than this in one photo leave some out.
@@ -25,6 +27,16 @@ MOST_IN_FULL = 5
 BOX_EDGES = 1.35
 ART_PX = 128
 SHOWS_DICE = re.compile(r"(?<![a-z])(dice|domino)")
+# The code points to take from each font of symbols. U+2680 to U+2689 are dice and dots, so they are left out.
+SYMBOL_FONTS = {
+    "Symbola": [
+        *range(0x2600, 0x2680),
+        *range(0x2690, 0x27C0),
+        *range(0x1F300, 0x1F3B2),
+        *range(0x1F400, 0x1F650),
+    ],
+    "FontAwesome": list(range(0xF000, 0xF2E0)),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,6 +144,34 @@ def load_art(folder: Path) -> Array:
         square.paste(small, ((ART_PX - small.width) // 2, (ART_PX - small.height) // 2))
         squares.append(np.asarray(square)[..., [2, 1, 0, 3]])
     return np.array(squares)
+
+
+def load_glyphs(fonts: Path, art: Array) -> Glyphs:
+    """The characters and symbols of the font files under a folder, and clip art as line drawings."""
+    typefaces, symbols = [], [fitted(_line_drawing(square)) for square in art[::3]]
+    for path in sorted(path for path in fonts.rglob("*.[ot]tf") if not path.is_symlink()):
+        font = ImageFont.truetype(path, MARK_PX, layout_engine=ImageFont.Layout.BASIC)
+        codes = next((codes for name, codes in SYMBOL_FONTS.items() if name in path.name), None)
+        if codes is None:
+            typefaces.append(np.array([_glyph(font, text) for text in CHARACTERS]))
+        else:
+            missing = _glyph(font, "\uffff")
+            drawn = (_glyph(font, chr(code)) for code in codes)
+            symbols += [mark for mark in drawn if not np.array_equal(mark, missing)]
+    return Glyphs(typefaces, [mark for mark in symbols if not looks_like_pips(mark)])
+
+
+def _glyph(font: ImageFont.FreeTypeFont, text: str) -> Array:
+    sheet = Image.new("L", (3 * MARK_PX, 2 * MARK_PX))
+    ImageDraw.Draw(sheet).text((MARK_PX // 2, MARK_PX // 4), text, 255, font)
+    return fitted(np.asarray(sheet))
+
+
+def _line_drawing(square: Array) -> Array:
+    """Ink wherever a piece of clip art is darker than its own middle grey."""
+    grey, opaque = cv2.cvtColor(square, cv2.COLOR_BGRA2GRAY), square[..., 3] > 127
+    middle = grey[opaque].mean() if opaque.any() else 0
+    return np.asarray((opaque & (grey <= middle)) * np.uint8(255))
 
 
 def art_sprite(rng: Rng, art: Array) -> Sprite:

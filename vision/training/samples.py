@@ -2,36 +2,43 @@
 
 import math
 from dataclasses import dataclass, field, replace
-from itertools import product
+from itertools import combinations, product
 
 import numpy as np
 
 from procedure.dice import Colour
-from vision.faces import COLOURS, UNREADABLE
+from vision.faces import COLOURS, UNFAMILIAR, UNREADABLE
 from vision.pixels import Array, Frame
 from vision.scenes import clutter, pieces
 from vision.scenes.chance import Rng, noise, pick, spread
-from vision.scenes.cube import Die, faces_under
-from vision.scenes.geometry import Pose, View
+from vision.scenes.cube import Die
+from vision.scenes.geometry import View
 from vision.scenes.lighting import random_lighting, unevenness
 from vision.scenes.optics import Optics, photograph, random_optics
-from vision.scenes.shading import Glare
 from vision.scenes.sprites import lay
-from vision.scenes.styles import Style, plain_style, random_style
+from vision.scenes.styles import plain_style
 from vision.scenes.surfaces import paper, random_surface
-from vision.scenes.table import overlaps, set_table
-from vision.training.labels import BORDERLINE, DIE, MOST_DECOYS, MOST_DICE, SIDE_PX, UNKNOWN_COLOUR, Sample
+from vision.scenes.table import set_table
+from vision.scenes.unfamiliar import NO_GLYPHS, Glyphs
+from vision.training.labels import (
+    BORDERLINE,
+    DIE,
+    MOST_DECOYS,
+    MOST_DICE,
+    NO_VALUE,
+    SIDE_PX,
+    UNKNOWN_COLOUR,
+    Sample,
+)
+from vision.training.layouts import random_dice, random_view
 from vision.training.pictures import Photo, art_sprite, real_sample, real_surface
 
-COLOUR_SHARES = {
-    Colour.WHITE: 36, Colour.BLUE: 17, Colour.RED: 12, Colour.GREEN: 8,
-    Colour.YELLOW: 7, Colour.BLACK: 12, Colour.OTHER: 8,
-}  # fmt: skip
 # A spin that smears the pips by less than this may still be read. A one has only its corners to smear,
 # and until they are gone it looks like a rounded die at rest.
 LEAST_SWEEP, LEAST_SWEEP_OF_A_ONE = math.radians(35), math.radians(85)
 PIP_ZONE = np.array([(x, y, 1) for x, y in product(np.linspace(-0.62, 0.62, 7), repeat=2)])
 BODY = np.array(list(product(np.linspace(-0.7, 0.7, 4), repeat=3)))
+Decoy = tuple[float, ...]  # The x, y and size of a thing that is no die.
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +48,7 @@ class Borrowed:
     photos: list[Photo] = field(default_factory=list)
     backdrops: list[Photo] = field(default_factory=list)
     art: Array | None = None
+    glyphs: Glyphs = NO_GLYPHS
 
 
 def random_sample(rng: Rng, borrowed: Borrowed) -> Sample:
@@ -50,18 +58,17 @@ def random_sample(rng: Rng, borrowed: Borrowed) -> Sample:
 
 
 def render_sample(rng: Rng, borrowed: Borrowed) -> Sample:
-    view = _random_view(rng)
-    count = pick(rng, {0: 27, 1: 4, 2: 10, 3: 14, 5: 23, 7: 17, 9: 8, MOST_DICE: 3})
-    dice = _random_dice(rng, view, min(count, 2) if view.die_px > 60 else count)
+    view = random_view(rng)
+    dice = random_dice(rng, view, borrowed.glyphs)
     bleached = rng.random() < 0.05  # White on white, so overexposed that little but the pips is left.
     if bleached:
         dice = [
-            replace(die, style=plain_style(rng, Colour.WHITE)) if rng.random() < 0.7 else die for die in dice
+            replace(die, style=plain_style(rng, Colour.WHITE)) if rng.random() < 0.6 else die for die in dice
         ]
     surface = paper(rng, (SIDE_PX,) * 2, view.die_px) if bleached else _surface(rng, view, dice, borrowed)
-    decoys = _strew(rng, surface, view.die_px, borrowed, busy=not dice)
+    decoys = _seams(dice, view)[:3] + _strew(rng, surface, view.die_px, borrowed, busy=not dice)
     picture, owners = set_table(surface, dice, view, random_lighting(rng, gentle=bleached), rng)
-    if dice and rng.random() < 0.22:
+    if dice and rng.random() < 0.26:
         owners[_cover(rng, picture, *view.project(dice[0].pose.centre)[0])] = -1
     picture *= unevenness(rng, view)[..., None]
     if rng.random() < 0.12:
@@ -78,7 +85,7 @@ def render_sample(rng: Rng, borrowed: Borrowed) -> Sample:
     labels = np.zeros(MOST_DICE, DIE)
     for index, die in enumerate(dice):
         labels[index] = _label(die, view, frame, owners == index, optics)
-    return frame, labels, decoys, False
+    return frame, labels, np.array([*decoys, *[(0, 0, 0)] * MOST_DECOYS][:MOST_DECOYS], np.float32), False
 
 
 def _surface(rng: Rng, view: View, dice: list[Die], borrowed: Borrowed) -> Array:
@@ -95,9 +102,15 @@ def _surface(rng: Rng, view: View, dice: list[Die], borrowed: Borrowed) -> Array
     return surface.astype(np.float32)
 
 
-def _strew(rng: Rng, surface: Array, die_px: float, borrowed: Borrowed, *, busy: bool) -> Array:
+def _seams(dice: list[Die], view: View) -> list[Decoy]:
+    """The places between dice that touch, where half of each could pass for one die."""
+    pairs = ((a.pose.centre, b.pose.centre) for a, b in combinations(dice, 2) if view.tilt < 0.5)
+    return [tuple(view.project((a + b) / 2)[0]) for a, b in pairs if math.dist(a, b) < 1.1]
+
+
+def _strew(rng: Rng, surface: Array, die_px: float, borrowed: Borrowed, *, busy: bool) -> list[Decoy]:
     """Lay things that are no dice, and give their rows for a sample's decoys."""
-    decoys = []
+    decoys: list[Decoy] = []
     if rng.random() < (0.35 if busy else 0.14):
         sprite = pick(rng, pieces.IN_ROWS)(rng)
         x, y = rng.uniform(30, SIDE_PX - 30, 2)
@@ -117,76 +130,16 @@ def _strew(rng: Rng, surface: Array, die_px: float, borrowed: Borrowed, *, busy:
             place[rng.integers(2)] = rng.choice([2, SIDE_PX - 2]) + rng.normal(0, 0.25 * die_px)
         lay(surface, sprite, place[0], place[1], die_px, rng)
         decoys.append((*place, die_px * (sprite[2] * 0.65 if sprite[2] < 5 else 1)))
-    return np.array([*decoys, *[(0, 0, 0)] * MOST_DECOYS][:MOST_DECOYS], np.float32)
+    return decoys
 
 
 def _cover(rng: Rng, picture: Array, x: float, y: float, size: float) -> Array:
     """Lay something over or beside a die, and give the pixels that it hides."""
-    thing = pick(rng, {clutter.finger: 5, clutter.pen: 2, clutter.card: 1, clutter.lump: 1, clutter.coin: 1})
+    thing = pick(
+        rng, {clutter.finger: 5, clutter.pen: 2, clutter.card: 1, clutter.lump: 1, clutter.coin: 2.5}
+    )
     dx, dy = rng.normal(0, 0.6 * size, 2)
     return lay(picture, thing(rng), x + dx, y + dy, size, rng) > 0.5
-
-
-def _random_view(rng: Rng) -> View:
-    """Slight tilts come from any side. Steep ones are upright, as people hold a camera."""
-    # Close-ups show pips as large as dice, which must not be taken for dice.
-    die_px = spread(rng, 60, 190) if rng.random() < 0.06 else spread(rng, 15, 52)
-    tilt = pick(rng, {rng.uniform(0, 16): 48, rng.uniform(16, 37): 27, rng.uniform(25, 56): 25})
-    steep = tilt > 37 or rng.random() < 0.3
-    return View(
-        width=SIDE_PX,
-        height=SIDE_PX,
-        die_px=die_px,
-        distance=max(
-            spread(rng, 6, 40) if die_px < 60 else spread(rng, 3, 20), (600 if tilt > 25 else 380) / die_px
-        ),
-        stretch=spread(rng, 0.75, 1.33) if rng.random() < 0.14 else 1,
-        tilt=math.radians(tilt),
-        roll=rng.normal(0, 0.2) if steep else rng.uniform(0, math.tau),
-    )
-
-
-def _random_dice(rng: Rng, view: View, count: int) -> list[Die]:
-    dice: list[Die] = []
-    matching, huddle, aligned = rng.random() < 0.35, rng.random(), rng.random() < 0.12
-    if count == MOST_DICE and rng.random() < 0.6:  # Packed in a block.
-        matching, huddle, aligned = True, 1, True
-    for _ in range(count * 5):
-        if len(dice) == count:
-            break
-        edge = 1 if matching else spread(rng, 0.82, 1.2)
-        spin = rng.uniform(0, math.tau)
-        x, y = view.table_point(*rng.uniform(0, SIDE_PX, 2))
-        if dice and rng.random() < huddle:
-            beside = dice[rng.integers(len(dice))].pose
-            bearing, gap = rng.uniform(0, math.tau), rng.uniform(1, 1.5)
-            if aligned:
-                spin, bearing, gap = beside.spin, beside.spin + rng.integers(4) * math.pi / 2, 1.02
-            gap *= (edge + beside.edge) / 2
-            x, y = beside.x + gap * math.cos(bearing), beside.y + gap * math.sin(bearing)
-        pose = Pose(x=x, y=y, edge=edge, spin=spin)
-        if view.tilt < 0.4 and not aligned and rng.random() < 0.15:
-            on_an_edge = spin + rng.integers(4) * math.pi / 2
-            towards = on_an_edge if rng.random() < 0.5 else rng.uniform(0, math.tau)
-            pose = replace(pose, lean=rng.uniform(0.35, 0.85), lean_towards=towards)
-        margin_px = view.die_px * (-0.1 if rng.random() < 0.25 else min(0.6, 60 / view.die_px))
-        inside = np.abs(view.project(pose.centre)[0, :2] - SIDE_PX / 2).max() < SIDE_PX / 2 - margin_px
-        if inside and not any(overlaps(pose, die.pose) for die in dice):
-            style = dice[0].style if dice and matching else random_style(rng, pick(rng, COLOUR_SHARES))
-            spins = view.tilt < 0.4 and not aligned and rng.random() < 0.03
-            sweep = min(spread(rng, 0.45, 14), math.tau) if spins else 0
-            faces = faces_under(rng, int(rng.choice([1, 1, 2, 3, 4, 5, 6])))  # A one is the easiest to miss.
-            dice.append(Die(style=style, pose=pose, faces=faces, sweep=sweep, glare=_glare(rng, style)))
-    return dice
-
-
-def _glare(rng: Rng, style: Style) -> Glare | None:
-    """Now and then a bulb's reflection, most often just where a pip could be."""
-    if rng.random() > (0.02 if style.colour is Colour.WHITE else 0.075):
-        return None
-    place = pick(rng, {(0, 0): 4, tuple(rng.integers(-1, 2, 2)): 2, tuple(rng.uniform(-1.4, 1.4, 2)): 2})
-    x, y = np.array(place) * style.pip_spacing + rng.normal(0, 0.04, 2)
-    return Glare(x=x, y=y, radius=spread(rng, 0.1, 0.36), power=spread(rng, 0.6, 5))
 
 
 def _hides_a_pip(die: Die) -> bool:
@@ -218,17 +171,25 @@ def _label(die: Die, view: View, frame: Frame, shown: Array, optics: Optics) -> 
     spins = die.sweep > (LEAST_SWEEP_OF_A_ONE if die.faces[2] == 1 else LEAST_SWEEP)
     if die.sweep:
         kind = BORDERLINE
-    if clear < 0.8 or blur > 0.115 or spins or _hides_a_pip(die):
+    # A spinning one still shows its pip, so only `spins` tells it from a rounded one at rest.
+    if die.faces[2] == 1 and die.sweep and clear > 0.93 and blur < 0.1:
+        kind = 1
+    if clear < 0.8 or blur > 0.115 or (spins and die.faces[2] != 1) or _hides_a_pip(die):
         kind = UNREADABLE
+    if not die.style.has_pips(die.faces[2]):
+        kind = UNFAMILIAR if kind == die.faces[2] and not die.sweep else NO_VALUE
     pips = np.full((6, 2), -1e3, np.float32)
-    places = die.style.pips(die.faces[2])
+    places = die.style.pips(die.faces[2]) if die.style.has_pips(die.faces[2]) else np.zeros((0, 2))
     pips[: len(places)] = view.project(pose.place(np.column_stack([places, np.ones(len(places))])))[:, :2]
     visible = _share_shown(view.project(pose.place(BODY)), shown)
-    lost = (
-        frame[_pixels(zone)].max(initial=0) < 50
-        if die.sweep
-        else _is_blob(frame[_pixels(zone)], frame[_pixels(pips)])
-    )
+    top = frame[_pixels(zone)]
+    if die.sweep:
+        lost = top.max(initial=0) < 50
+    elif len(places):
+        lost = _is_blob(top, frame[_pixels(pips)])
+    else:
+        too_small = die.style.polyhedron is not None and (scale < 22 or blur > 0.05)
+        lost = too_small or (len(top) > 0 and np.ptp(top, axis=0).max() < 42)
     if lost:
         visible = 0  # To call it a die would make one of every plug, shoe and shadow.
     colour = _colour(die, optics)

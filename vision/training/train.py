@@ -17,18 +17,21 @@ from safetensors.torch import load_file
 from vision.locate import FIRST_VIEW, Locator, locate
 from vision.network import MODELS, Network
 from vision.pixels import Array
+from vision.scenes.unfamiliar import NO_GLYPHS
 from vision.training.fit import fit
 from vision.training.labels import SAMPLE, is_blank
 from vision.training.lessons import Lesson, Locating, Naming
 from vision.training.networks import Faces, Referee, export, restore
-from vision.training.pictures import load_art, load_backdrops, load_photos
+from vision.training.pictures import load_art, load_backdrops, load_glyphs, load_photos
 from vision.training.samples import Borrowed, random_sample
 
 NAMES = ("locator.onnx", "faces.onnx")
 RESNET = "timm/resnet18.a1_in1k"
 CHUNK = 1000
 # The classifier trains for this share of its steps before the new locator's phantoms are ready.
-BEFORE_PHANTOMS = 0.42
+BEFORE_PHANTOMS = 0.4
+# A model that has been trained before learns at this share of the rate, so that it keeps what it knows.
+FINE_TUNING_RATE = 0.45
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,6 +55,11 @@ class Plan:
     def borrowed(self) -> Path:
         return self.work / "borrowed.pickle"
 
+    def earlier_model(self, name: str) -> Path | None:
+        """The model of this name to start from, if there is one."""
+        path = self.start_from and self.start_from / f"{name}.onnx"
+        return path if path and path.exists() else None
+
 
 def use_one_thread() -> None:
     cv2.setNumThreads(1)
@@ -64,7 +72,8 @@ def borrow(plan: Plan) -> None:
     photos = load_photos(plan.photos, network) if plan.photos else []
     backdrops = load_backdrops(plan.pictures / "backdrops") if plan.pictures else []
     art = load_art(plan.pictures / "art") if plan.pictures else None
-    plan.borrowed.write_bytes(pickle.dumps(Borrowed(photos, backdrops, art)))
+    glyphs = load_glyphs(plan.pictures / "fonts", art) if plan.pictures and art is not None else NO_GLYPHS
+    plan.borrowed.write_bytes(pickle.dumps(Borrowed(photos, backdrops, art, glyphs)))
 
 
 def render_chunk(plan: Plan, start: int) -> None:
@@ -83,9 +92,9 @@ def train_locator(plan: Plan) -> None:
 
 
 def train(plan: Plan, lesson: Lesson, name: str, steps: int, until: int) -> None:
-    if plan.start_from and (plan.start_from / f"{name}.onnx").exists():
-        restore(lesson.network, plan.start_from / f"{name}.onnx", lesson.losses)
-    fit(lesson, steps, until, plan.work / f"{name}.pt")
+    if earlier := plan.earlier_model(name):
+        restore(lesson.network, earlier, lesson.losses)
+    fit(lesson, steps, until, plan.work / f"{name}.pt", FINE_TUNING_RATE if earlier else 1)
     export(lesson.network, plan.work / f"{name}.onnx")
 
 
@@ -114,11 +123,11 @@ def train_faces(plan: Plan, to_the_end: bool) -> None:
     train(plan, lesson, "faces", plan.faces_steps, until)
 
 
-def train_referee(plan: Plan, resnet: str) -> None:
-    """It trains last and alone, so it takes every core."""
-    torch.set_num_threads(os.cpu_count() or 1)
+def train_referee(plan: Plan, resnet: str | None) -> None:
     torch.manual_seed(plan.seed)
-    (network := Referee()).start_from_resnet(load_file(resnet))
+    network = Referee()
+    if resnet:
+        network.start_from_resnet(load_file(resnet))
     samples, phantoms = np.load(plan.samples, mmap_mode="r"), np.load(plan.work / "phantoms.npy")
     lesson = Naming(network, samples, np.random.default_rng([plan.seed, 2]), phantoms)
     train(plan, lesson, "referee", plan.referee_steps, plan.referee_steps)
@@ -126,25 +135,25 @@ def train_referee(plan: Plan, resnet: str) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=4)
-    parser.add_argument("--scenes", type=int, default=40_000, help="each takes 130 kB of disk")
-    parser.add_argument("--locator-steps", type=int, default=20_000)
-    parser.add_argument("--faces-steps", type=int, default=19_000)
-    parser.add_argument("--referee-steps", type=int, default=6_000)
+    parser.add_argument("--seed", type=int, default=5)
+    parser.add_argument("--scenes", type=int, default=36_000, help="each takes 130 kB of disk")
+    parser.add_argument("--locator-steps", type=int, default=10_000)
+    parser.add_argument("--faces-steps", type=int, default=15_000)
+    parser.add_argument("--referee-steps", type=int, default=2_400)
     parser.add_argument(
         "--work", type=Path, default=Path("build/training"), help="a stopped run goes on from here"
     )
     parser.add_argument("--models", type=Path, default=MODELS)
     parser.add_argument("--start-from", type=Path, help="a folder of models to train further")
     parser.add_argument("--photos", type=Path, help="a folder of real photos, with boxes in its labels.jsonl")
-    parser.add_argument("--pictures", type=Path, help="a folder with backdrops/ and art/, which show no dice")
+    parser.add_argument("--pictures", type=Path, help="a folder with backdrops/, art/ and fonts/")
     plan = Plan(**vars(parser.parse_args()))
     if plan.start_from and not all((plan.start_from / name).is_file() for name in NAMES):
         parser.error(f"{plan.start_from} must hold {' and '.join(NAMES)}")
     if plan.photos and not (plan.photos / "labels.jsonl").is_file():
         parser.error(f"{plan.photos} has no labels.jsonl")
     try:
-        resnet = hf_hub_download(RESNET, "model.safetensors")
+        resnet = None if plan.earlier_model("referee") else hf_hub_download(RESNET, "model.safetensors")
     except OSError as error:
         parser.error(f"could not download {RESNET}, which the referee starts from: {error}")
     for folder in (plan.work, plan.models):
@@ -163,8 +172,8 @@ def main() -> None:
             job.result()
         for job in [pool.submit(train_locator, plan), pool.submit(train_faces, plan, False)]:
             job.result()
-        pool.submit(train_faces, plan, True).result()
-        pool.submit(train_referee, plan, resnet).result()
+        for job in [pool.submit(train_faces, plan, True), pool.submit(train_referee, plan, resnet)]:
+            job.result()
     for name in (*NAMES, "referee.onnx"):
         (plan.models / name).write_bytes((plan.work / name).read_bytes())
 
