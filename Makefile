@@ -2,8 +2,10 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 PIP = $(BIN)/python -m pip install --quiet --disable-pip-version-check
+# Three workers keep two cores busy, since many tests wait for a device.
+PYTEST = OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 3 --dist worksteal
 
-.PHONY: demo panel test lint benchmark stand pictures models values
+.PHONY: demo panel test test-all lint benchmark stand pictures models values
 
 demo: $(VENV)/.run
 	$(BIN)/bluesday demo
@@ -12,7 +14,10 @@ panel: $(VENV)/.run
 	$(BIN)/bluesday demo --panel
 
 test: $(VENV)/.test
-	$(BIN)/python -m pytest
+	$(PYTEST) -m "not slow"
+
+test-all: $(VENV)/.test
+	$(PYTEST)
 
 lint: $(VENV)/.dev $(VENV)/.train
 	$(BIN)/ruff check .
@@ -27,10 +32,10 @@ benchmark: $(VENV)/.test
 	$(BIN)/python -m tests.benchmarks.footprint
 
 stand:
-	$(PYTHON) -m tests.stand.export
+	$(PYTHON) -m docs.stand.export
 
 pictures: $(VENV)/.test $(VENV)/.dev
-	$(BIN)/python -m tests.pictures
+	$(BIN)/python -m docs.images.draw
 
 values: $(VENV)/.run
 	$(BIN)/python -m procedure.solver

@@ -1,35 +1,36 @@
 """Builds the device from its parts, and closes them again."""
 
 import logging
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from queue import SimpleQueue
+from typing import Any
 
 from firmware.config import Settings
-from firmware.core.events import Pressed, Switched
-from firmware.core.game import Game, Memory
+from firmware.core.events import Pressed, SwitchGame
+from firmware.core.game import Game, StoredState
 from firmware.core.games import GAMES
 from firmware.core.machine import State
-from firmware.core.results import Fields, Status
+from firmware.core.results import JsonObject
 from firmware.devices.button import PushButton
 from firmware.devices.displays.lcd import Lcd
 from firmware.devices.displays.leds import Leds
 from firmware.devices.displays.oled import Oled
 from firmware.devices.displays.stick import Stick
-from firmware.devices.parts import Bench, Display, Output
+from firmware.devices.interfaces import Display, Hardware, Output
 from firmware.errors import InputError
 from firmware.runtime.camera_thread import CameraThread
-from firmware.runtime.eye import Eye
 from firmware.runtime.loop import Loop
 from firmware.runtime.messages import Message
-from firmware.runtime.outputs import Guarded
+from firmware.runtime.outputs import OutputThread
 from firmware.runtime.planner import Planner
+from firmware.runtime.tray_camera import TrayCamera
 from firmware.storage import history
 from firmware.storage.calibration import calibration_or_none
 from firmware.storage.files import Home
-from firmware.storage.saved_games import resumed
+from firmware.storage.saved_games import restore_game
 from vision.reader import Reader
 
 log = logging.getLogger(__name__)
@@ -47,7 +48,7 @@ class Device:
 def open_device(
     settings: Settings,
     home: Home,
-    bench: Bench,
+    hardware: Hardware,
     *,
     outputs: Sequence[Output] = (),
     displays: Sequence[Display] = (),
@@ -58,31 +59,21 @@ def open_device(
     inbox: SimpleQueue[Message] = SimpleQueue()
 
     @contextmanager
-    def open_eye() -> Iterator[Eye]:
-        with bench.open_camera() as camera:
-            yield Eye(camera, reader, calibration_or_none(home.calibration), settings)
+    def open_tray_camera() -> Iterator[TrayCamera]:
+        with hardware.open_camera() as camera:
+            yield TrayCamera(camera, reader, calibration_or_none(home.calibration), settings)
 
     with ExitStack() as stack:
-        camera = stack.enter_context(closing(CameraThread(open_eye, inbox.put, home.calibration)))
+        camera = stack.enter_context(closing(CameraThread(open_tray_camera, inbox.put, home.calibration)))
         if not wait_for_camera:
             camera.open()
-        parts: list[Display] = []
-        if bench.open_pins:
-            pins = stack.enter_context(closing(bench.open_pins()))
-            tap, hold = (lambda: inbox.put(Pressed())), (lambda: inbox.put(Switched()))
+        pins = stack.enter_context(closing(hardware.open_pins())) if hardware.open_pins else None
+        if pins:
+            tap, hold = partial(inbox.put, Pressed()), partial(inbox.put, SwitchGame())
             stack.enter_context(closing(PushButton(settings.button_pin, tap, hold, pins=pins)))
-            if settings.leds:
-                parts.append(
-                    stack.enter_context(closing(Leds(settings.led_pins, settings.first_day, pins=pins)))
-                )
-        if settings.oled != "none":
-            parts.append(stack.enter_context(closing(Oled(settings, bench.connect_oled))))
-        if settings.lcd:
-            parts.append(stack.enter_context(closing(Lcd(settings))))
-        if settings.stick:
-            parts.append(stack.enter_context(closing(Stick(settings))))
+        parts = [stack.enter_context(closing(display)) for display in _displays(settings, hardware, pins)]
         rolls = history.History(
-            home.history, origin=bench.origin, source=settings.camera, model=reader.version
+            home.history, origin=hardware.origin, source=settings.camera, model=reader.version
         )
         rolls.check()
         if settings.mqtt_host:
@@ -95,24 +86,37 @@ def open_device(
             inbox,
             camera=camera,
             displays=[*parts, *displays],
-            outputs=[stack.enter_context(closing(Guarded(output))) for output in outputs],
+            outputs=[stack.enter_context(closing(OutputThread(output))) for output in outputs],
             planner=Planner(rolls, settings.first_day),
             home=home,
         )
         yield Device(settings=settings, home=home, loop=loop, camera=camera)
 
 
+def _displays(settings: Settings, hardware: Hardware, pins: Any) -> Iterator[Leds | Oled | Lcd | Stick]:
+    if pins and settings.leds:
+        yield Leds(settings.led_pins, settings.first_day, pins=pins)
+    if settings.oled != "none":
+        yield Oled(settings, hardware.connect_oled)
+    if settings.lcd:
+        yield Lcd(settings)
+    if settings.stick:
+        yield Stick(settings)
+
+
 def _games(settings: Settings, home: Home, rolls: history.History) -> tuple[Game, ...]:
     """Every game as it stood before the restart, from the one to begin with."""
 
-    def latest(name: str, statuses: Collection[Status]) -> Fields | None:
-        return next((row.as_json() for row in history.recent(rolls.path, 1, statuses, name)), None)
+    def latest_roll(name: str) -> JsonObject | None:
+        return next((row.as_json() for row in history.recent(rolls.path, 1, game=name)), None)
 
     games = []
     for name in sorted(GAMES, key=lambda name: name != settings.mode):
         game = GAMES[name](colours=settings.dice)
         try:
-            game = resumed(game, home.data, Memory(latest=partial(latest, name), players=settings.players))
+            game = restore_game(
+                game, home.data, StoredState(latest_roll=partial(latest_roll, name), players=settings.players)
+            )
         except InputError as error:
             log.warning("%s", error)
         games.append(game)

@@ -2,7 +2,7 @@
 
 from vision.errors import BluesdayError, InputError, cause
 
-__all__ = ["BluesdayError", "HardwareError", "InputError", "cause", "explained"]
+__all__ = ["BluesdayError", "HardwareError", "InputError", "cause", "error_message"]
 
 
 class HardwareError(BluesdayError):
@@ -11,6 +11,6 @@ class HardwareError(BluesdayError):
     exit_status = 3
 
 
-def explained(error: Exception, part: str) -> str:
+def error_message(error: Exception, part: str) -> str:
     """Words for any failure of a part, foreseen or not."""
     return str(error) if isinstance(error, BluesdayError) else f"{part} failed: {error!r}"

@@ -24,7 +24,7 @@ cv2.setNumThreads(1)
 def home(tmp_path, monkeypatch):
     """No test may touch the settings or the history of whoever runs it."""
     monkeypatch.setenv("BLUESDAY_HOME", str(tmp_path / "home"))
-    monkeypatch.setattr(camera_thread, "PACE", camera_thread.Pace(retry_s=0.02, still_frame_s=0.03))
+    monkeypatch.setattr(camera_thread, "INTERVALS", camera_thread.Intervals(retry_s=0.02, still_frame_s=0.03))
     (tmp_path / "home").mkdir()
     return Home.find()
 

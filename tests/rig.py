@@ -8,7 +8,7 @@ from gpiozero.pins.mock import MockFactory
 
 from firmware.app import open_device
 from firmware.config import Settings
-from firmware.devices.parts import Bench, Camera, Origin, Output, Shot
+from firmware.devices.interfaces import Camera, Hardware, Origin, Output, TimedFrame
 from firmware.errors import HardwareError
 from firmware.storage import history
 from procedure.days import Day
@@ -29,7 +29,7 @@ class SceneCamera(Camera):
         if self.broken:
             raise HardwareError("The camera is unplugged.")
         self.frames += 1
-        return Shot(self.scene() if callable(self.scene) else self.scene, self.frames / 7)
+        return TimedFrame(self.scene() if callable(self.scene) else self.scene, self.frames / 7)
 
 
 class Published(Output):
@@ -37,7 +37,7 @@ class Published(Output):
         self.fields = []
 
     def publish(self, result):
-        self.fields.append(result.fields())
+        self.fields.append(result.to_json())
 
 
 class Rig:
@@ -69,7 +69,7 @@ class Rig:
         return self.reports[-1]
 
     def shows(self, look):
-        return eventually(lambda: self.screen.look == look)
+        return eventually(lambda: self.screen.kind == look)
 
 
 @contextmanager
@@ -77,13 +77,13 @@ def running(
     home, camera=None, *, open_camera=None, wait_for_camera=False, displays=(), outputs=(), **settings
 ):
     camera, pins, reports = camera or SceneCamera(), MockFactory(), Published()
-    bench = Bench(
+    hardware = Hardware(
         open_camera=open_camera or (lambda: nullcontext(camera)), origin=Origin.CAMERA, open_pins=lambda: pins
     )
     with open_device(
         Settings(**settings),
         home,
-        bench,
+        hardware,
         outputs=[*outputs, reports],
         displays=displays,
         wait_for_camera=wait_for_camera,

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import cv2
 
+from firmware.core.game import BLUE_AND_WHITE, check_outcome, play
 from firmware.core.games.days import DaysGame
 from procedure.dice import Colour
 from vision.colour import TYPICAL
@@ -53,9 +54,9 @@ def hand(values, x=100):
     return Reading(tuple(die(int(value), x=x + 100 * place) for place, value in enumerate(values)))
 
 
-def days_from(outcome):
+def days_from(outcome, colours=BLUE_AND_WHITE):
     """The days game's result, or the reader's or the game's refusal."""
-    result = DaysGame().play(outcome)[1]
+    result = play(game := DaysGame(colours=colours), check_outcome(game, outcome))[1]
     return getattr(result, "refusal", result)
 
 

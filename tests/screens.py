@@ -3,8 +3,9 @@
 from dataclasses import replace
 from datetime import date
 
-from firmware.core.events import Amended, Broke, Pressed, Seen, Switched, Tick
-from firmware.core.games.days import Days, DaysGame
+from firmware.core.day_rolls import Days
+from firmware.core.events import CameraFailed, DiceRead, PlanChanged, Pressed, RollStored, SwitchGame, Tick
+from firmware.core.games.days import DaysGame
 from firmware.core.games.match import Match
 from firmware.core.games.scorecard import ScorecardGame
 from firmware.core.games.yahtzee import YahtzeeGame
@@ -21,19 +22,19 @@ SCRIPT = {
     "refusal": hand("345"),
     "earlier result": Tick(),
     "weekdays": pair(3, 5),
-    "not saved": lambda roll: roll.warned("The disk is full."),
-    "switched game": Switched(),
+    "not saved": lambda roll: replace(roll, warning="The disk is full."),
+    "switched game": SwitchGame(),
     "first throw": hand("12446"),
     "die missing": hand("4466"),
     "mid-turn, later": Tick(),
     "second throw": hand("44666"),
     "last throw": hand("26666"),
     "Yahtzee": hand("55555"),
-    "scorecard": Switched("scorecard"),
+    "scorecard": SwitchGame("scorecard"),
     "advice": hand("12446"),
     "time to score": hand("23456"),
     "next player": Refusal(Reason.NO_DICE, ""),
-    "fault": Broke(HUNG),
+    "fault": CameraFailed(HUNG),
 }
 
 
@@ -45,11 +46,12 @@ def screens():
     for minute, (name, event) in enumerate(SCRIPT.items()):
         if isinstance(event, Reading | Refusal):
             state, _ = step(state, Pressed(), minute * 60)
-            event = Seen(state.attempt, event)
+            event = DiceRead(state.attempt, event)
         elif callable(event):
-            event = Amended(event(state.game.latest))
+            event = RollStored(event(state.game.latest))
         state, effects = step(state, event, minute * 60)
         if isinstance(roll := effects and getattr(effects[-1], "result", None), Days):
-            state, _ = step(state, Amended(replace(roll, week=date(2027, 1, 3))), minute * 60)
+            for stored in (RollStored, PlanChanged):
+                state, _ = step(state, stored(replace(roll, week=date(2027, 1, 3))), minute * 60)
         shown[name] = view(state)
     return shown

@@ -6,14 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
-from vision.faces import Face
-from vision.locate import Locator
-from vision.network import MODELS, Network
-from vision.photos import open_photo
-from vision.pixels import Frame
+from vision.media.photos import open_photo
+from vision.media.pixels import Frame
 from vision.results import Flat, Outcome
-from vision.study import Networks, study
-from vision.verdict import judge
+from vision.stages.detect import Detector
+from vision.stages.network import MODELS, Network
+from vision.stages.pipeline import Networks, analyse, analyse_first_view
+from vision.stages.prediction import FacePrediction
+from vision.stages.verdict import judge
 
 __all__ = ["Reader", "judge"]
 
@@ -25,7 +25,7 @@ class Reader:
         # A folder of the user's own may date from before there was a referee.
         referee = models / "referee.onnx" if (models / "referee.onnx").exists() else MODELS / "referee.onnx"
         paths = models / "locator.onnx", models / "faces.onnx", referee
-        self.networks = Networks(Locator(paths[0]), Network(paths[1]), Network(paths[2]))
+        self.networks = Networks(Detector(paths[0]), Network(paths[1]), Network(paths[2]))
         digest = hashlib.sha256()
         for path in paths:
             digest.update(path.read_bytes())
@@ -43,17 +43,18 @@ class Reader:
 
         `die_px`, the expected length of an edge, only saves time. `flat` comes from calibration.
         For a frame of a stream, `still_s` is how long the scene has been still: a die that may be
-        spinning is refused until that is some seconds.
+        spinning is refused until that is some seconds. A frame in motion, at 0, is read in haste.
         """
         if not (isinstance(frame, np.ndarray) and frame.dtype == np.uint8 and frame.shape[2:] == (3,)):
             raise ValueError("a frame is a uint8 array of height x width x 3: blue, green and red")
-        return study(self.networks, frame, die_px).outcome(flat, still_s)
+        stages = analyse_first_view if still_s == 0 else analyse
+        return stages(self.networks, frame, die_px).outcome(flat, still_s)
 
     def read_photo(self, path: str | os.PathLike[str]) -> Outcome:
         """Every die in a photo, in the pixels of the upright original. A bad file raises InputError."""
         photo = open_photo(Path(path))
         return self.read(photo.frame).moved(photo.scale)
 
-    def find(self, frame: Frame, die_px: float | None = None) -> list[Face]:
+    def find(self, frame: Frame, die_px: float | None = None) -> list[FacePrediction]:
         """Everything that might be a die, from left to right."""
-        return study(self.networks, frame, die_px).dice
+        return analyse(self.networks, frame, die_px).dice

@@ -25,19 +25,26 @@ class Spot:
         return math.hypot(self.x - other.x, self.y - other.y)
 
     def moved(self, scale: float = 1, left: float = 0, top: float = 0) -> Self:
+        """The same thing in another picture's pixels: scaled, and then shifted."""
         return replace(self, x=self.x * scale + left, y=self.y * scale + top, size=self.size * scale)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Sighting(Spot):
-    """One die in a frame."""
+class Appearance(Spot):
+    """How a die looks, whatever it shows."""
 
-    value: int
     colour: Colour
-    confidence: float
     colour_odds: Mapping[Colour, float] = field(default_factory=dict, compare=False)
     body: tuple[float, ...] = field(default=(), compare=False)  # Blue, green and red, as seen.
     slant: tuple[float, float] = field(default=(0, 0), compare=False)  # The top face's normal: right, down.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sighting(Appearance):
+    """One die in a frame."""
+
+    value: int
+    confidence: float
 
 
 class Reason(StrEnum):
@@ -54,14 +61,10 @@ class Reason(StrEnum):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Doubt(Spot):
-    """Something that may be a die, and was not read. It has a `Sighting`'s fields, but no value."""
+class Doubt(Appearance):
+    """Something that may be a die, and was not read."""
 
     reason: Reason
-    colour: Colour
-    colour_odds: Mapping[Colour, float] = field(default_factory=dict, compare=False)
-    body: tuple[float, ...] = field(default=(), compare=False)
-    slant: tuple[float, float] = field(default=(0, 0), compare=False)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,6 +1,6 @@
 // Bluesday's stand, in millimetres. docs/stand.md says how to build it and where each figure comes from.
 // The origin is on the table, under the lens. The player sits at -y, and the post is at +y.
-// tests/stand reads every line of the form `name = plain value;`.
+// model.py reads every line of the form `name = plain value;`.
 
 /* [What to draw] */
 part = "device"; // [device, tray, arm, console-leds, console-stick, spacers, clashes]

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from firmware.config import parse_colours
-from firmware.core.game import Pair
 from firmware.core.games import GAMES, game_named
 from firmware.core.games.match import parse_players
 from firmware.errors import InputError
@@ -28,25 +27,16 @@ def _number(low: int, high: int, what: str) -> Callable[[str], int]:
     return parse
 
 
-def _colours(text: str) -> Pair:
-    try:
-        return parse_colours(text)
-    except ValueError as wanted:
-        raise argparse.ArgumentTypeError(f"give {wanted}, as in red,yellow") from None
+def _checked(parse: Callable[[str], object], example: str) -> Callable[[str], object]:
+    """A flag's type, from the function that checks the same setting."""
 
+    def check(text: str) -> object:
+        try:
+            return parse(text)
+        except ValueError as wanted:
+            raise argparse.ArgumentTypeError(f"give {wanted}, as in {example}, not {text!r}") from None
 
-def _players(text: str) -> tuple[str, ...]:
-    try:
-        return parse_players(text)
-    except ValueError as wanted:
-        raise argparse.ArgumentTypeError(f"give {wanted}, as in Ann,Bo") from None
-
-
-def _game(text: str) -> str:
-    try:
-        return game_named(text)
-    except ValueError as wanted:
-        raise argparse.ArgumentTypeError(f"give {wanted}, not {text!r}") from None
+    return check
 
 
 def _date(text: str) -> date:
@@ -65,6 +55,8 @@ def _moment(text: str) -> datetime:
         ) from None
 
 
+_colours, _players = _checked(parse_colours, "red,yellow"), _checked(parse_players, "Ann,Bo")
+_game = _checked(game_named, "days")
 _face = _number(1, 6, "a die shows")
 SHARED: dict[str, dict[str, Any]] = {
     "--json": {"action": "store_true", "help": "print one JSON object a line, and nothing else"},

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from firmware.cli.console import Console
 from firmware.errors import InputError, cause
-from vision import photos
+from vision.media import photos
 from vision.reader import Reader
 
 

@@ -9,13 +9,13 @@ from firmware.cli.console import Console
 from firmware.cli.options import become_the_owner, settings_for
 from firmware.core.results import Status
 from firmware.devices.cameras.opening import open_camera
-from firmware.runtime.eye import Eye
-from firmware.storage.calibration import calibration_or_none, save_calibration
-from firmware.storage.claim import running_device
+from firmware.runtime.tray_camera import TrayCamera
+from firmware.storage.calibration import Calibration, calibration_or_none, save_calibration
 from firmware.storage.files import Home
-from vision.advice import focus_score
+from firmware.storage.locks import running_device
 from vision.reader import Reader
 from vision.results import Refusal
+from vision.stages.advice import focus_score
 
 
 def main(args: Namespace, console: Console) -> None:
@@ -25,19 +25,19 @@ def main(args: Namespace, console: Console) -> None:
         _forget(home, console)
         return
     with open_camera(settings, home.camera_lock) as camera:
-        eye = Eye(camera, Reader(), calibration_or_none(home.calibration), settings)
+        tray_camera = TrayCamera(camera, Reader(), calibration_or_none(home.calibration), settings)
         console.tell("Leave your dice in the tray, under the light that you will play in.")
         if not camera.focuses_itself and sys.stdin.isatty():
             camera.fix(None)
-            _focus_by_hand(eye)
-        learnt = eye.calibrate()
+            _focus_by_hand(tray_camera)
+        learnt = tray_camera.calibrate()
         if isinstance(learnt, Refusal):
             console.refuse(learnt)
             console.tell("The calibration is unchanged.")
             return
         save_calibration(home.calibration, calibration := learnt.calibration)
-        eye.adopt(calibration)
-        focus, die_px = round(focus_score(eye.capture()[0])), round(eye.die_px or 0)
+        tray_camera.adopt(calibration)
+        focus, die_px = round(focus_score(tray_camera.capture()[0])), round(tray_camera.die_px or 0)
     lines = [f"A die is {die_px} pixels wide, and the focus score is {focus}.", learnt.news]
     if lock := calibration.lock:
         lines.append(
@@ -53,17 +53,17 @@ def main(args: Namespace, console: Console) -> None:
 
 def _forget(home: Home, console: Console) -> None:
     if home.calibration.exists():
-        save_calibration(home.calibration, calibration_or_none(home.calibration).forgotten())
+        save_calibration(home.calibration, Calibration(tray=calibration_or_none(home.calibration).tray))
     console.say({"status": Status.OK}, "Back to automatic. The tray area is kept.")
     if running_device(home.running):
         console.tell("The running device keeps its calibration until it is restarted.")
 
 
-def _focus_by_hand(eye: Eye) -> None:
+def _focus_by_hand(tray_camera: TrayCamera) -> None:
     print("Turn the lens, or move the camera, until the score is highest. Then press Enter.", file=sys.stderr)
     best = 0.0
     while not select.select([sys.stdin], [], [], 0.1)[0]:
-        score = focus_score(eye.capture()[0])
+        score = focus_score(tray_camera.capture()[0])
         best = max(best, score)
         print(f"\rFocus {score:3.0f}  best {best:3.0f}  {'#' * round(score / 2):50}", end="", file=sys.stderr)
     sys.stdin.readline()

@@ -17,7 +17,7 @@ from firmware.storage.files import Home
 from firmware.storage.fixtures import Checked, Verdict, check_photo, faces_read
 from firmware.storage.labels import LABELS, load_labels
 from procedure.dice import FACES
-from vision.photos import open_photo
+from vision.media.photos import open_photo
 from vision.reader import Reader
 from vision.results import Reading, values_of
 

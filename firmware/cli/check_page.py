@@ -6,7 +6,7 @@ from itertools import count
 from pathlib import Path
 from urllib.parse import quote
 
-from firmware.storage.files import save
+from firmware.storage.files import copy_number, save
 from firmware.storage.fixtures import Checked, Verdict
 
 HEAD = """<!doctype html>
@@ -27,7 +27,7 @@ img { width: 100%; }
 
 
 def write_page(folder: Path, summary: str, done: Sequence[tuple[Checked, Path | None]]) -> Path:
-    """It replaces only a page that it wrote before."""
+    """Write the page and return its path. It replaces only a page that it wrote before."""
     figures = (
         f'<figure class="{checked.verdict}"><img src="{quote(bytes(picture.relative_to(folder)))}" alt="" '
         f'loading="lazy"><figcaption><b>{checked.verdict.capitalize()}</b> {escape(checked.label.file)}<br>'
@@ -35,7 +35,7 @@ def write_page(folder: Path, summary: str, done: Sequence[tuple[Checked, Path | 
         for checked, picture in sorted(done, key=lambda pair: list(Verdict).index(pair[0].verdict))
         if picture
     )
-    paths = (folder / f"index{f'-{number}' * (number > 1)}.html" for number in count(1))
+    paths = (copy_number(folder / "index.html", number) for number in count(1))
     path = next(path for path in paths if not path.exists() or HEAD[:60].encode() in path.read_bytes())
     page = f"{HEAD}<pre>{escape(summary)}</pre>\n<main>\n{''.join(figures)}</main>\n"
     save(path, page.encode(errors="replace"))

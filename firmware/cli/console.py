@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from typing import TextIO, TypeVar
 
-from firmware.core.results import Fault, Fields, Refused, Result, Status, in_words
+from firmware.core.results import Fault, JsonObject, Refused, Result, Status, in_words
 from firmware.errors import BluesdayError
 from vision.results import Outcome, Refusal
 
@@ -30,16 +30,16 @@ class Console:
     def at_least(self, status: int) -> None:
         self.status = max(self.status, status)
 
-    def say(self, fields: Fields, text: str, source: object = None) -> None:
+    def say(self, fields: JsonObject, text: str, source: object = None) -> None:
         """One answer, as JSON or in words."""
         if source is not None:
             fields, text = {"source": str(source), **fields}, f"{source}: {text}"
         self._write(json.dumps(fields) if self.as_json else text, sys.stdout)
 
     def answer(self, result: Result, text: str, source: object = None, **extras: object) -> None:
-        """A refusal or a start-over makes the exit status at least 1."""
+        """Print a result. A refusal or a start-over makes the exit status at least 1."""
         self.at_least(int(result.status in (Status.REFUSED, Status.START_OVER)))
-        self.say({**result.fields(), **extras}, text, source)
+        self.say({**result.to_json(), **extras}, text, source)
 
     def refuse(self, refusal: Refusal, source: object = None) -> None:
         self.answer(Refused(refusal), describe(refusal), source)
@@ -50,7 +50,7 @@ class Console:
         self.warn(error)
 
     def warn(self, error: BluesdayError) -> None:
-        """A failure that is no input's answer, and so has no line of JSON."""
+        """Print a failure on standard error alone, with no line of JSON."""
         self.at_least(error.exit_status)
         self._write(f"bluesday: {error}", sys.stderr)
 
@@ -76,7 +76,7 @@ class Console:
             self._write = _print
 
     def show_qr(self, links: Sequence[str]) -> None:
-        """Nobody types a token. On a terminal, the code is drawn in its own colours, whatever the theme."""
+        """On a terminal, draw a link as a QR code, in black and white whatever the theme."""
         if self.aside.isatty() and "utf" in self.aside.encoding.lower():
             import qrcode
 

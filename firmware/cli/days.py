@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING
 from firmware.cli.console import Console
 from firmware.cli.options import settings_for
 from firmware.config import Settings
-from firmware.core.games.days import Days, DaysGame, days_for
+from firmware.core.day_rolls import Days, days_for, with_week
+from firmware.core.games.days import DaysGame
 from firmware.core.results import Refused, Result
-from firmware.core.weeks import day_of, week_for_a_throw, week_holding
+from firmware.core.weeks import day_of, week_holding
 from firmware.devices.terminal import as_text
 from firmware.errors import InputError
 from firmware.storage.files import Home
@@ -63,8 +64,8 @@ def _check(args: Namespace) -> None:
 def _from_photos(args: Namespace, settings: Settings, console: Console) -> None:
     from firmware.cli.batch import for_each  # These load OpenCV, which typed values do not need.
     from firmware.cli.drawing import Drawings
-    from firmware.storage.stills import play_photo
-    from vision.photos import open_photo
+    from firmware.storage.photo_results import play_photo
+    from vision.media.photos import open_photo
 
     def read(path: Path, reader: "Reader") -> None:
         result = play_photo(DaysGame(colours=settings.dice), photo := open_photo(path), reader)
@@ -80,10 +81,9 @@ def _from_photos(args: Namespace, settings: Settings, console: Console) -> None:
 def _say(
     roll: Result, args: Namespace, settings: Settings, console: Console, source: object = None, time: str = ""
 ) -> None:
-    shown = roll
-    if isinstance(roll, Days):
-        week = week_holding(args.week, settings.first_day) if args.week else roll.week
-        shown = replace(roll, week=week or week_for_a_throw(date.today(), settings.first_day))
+    shown = with_week(roll, date.today(), settings.first_day)
+    if args.week and isinstance(shown, Days):
+        shown = replace(shown, week=week_holding(args.week, settings.first_day))
     fields: dict[str, object] = {}
     text = as_text(shown.screen(), settings.first_day, explain=args.explain)
     if time:

@@ -13,7 +13,7 @@ from firmware.cli.console import Console
 from firmware.cli.options import overridden
 from firmware.cli.serving import serve
 from firmware.config import Settings
-from firmware.core.screen import Look
+from firmware.core.screen import ScreenKind
 from firmware.devices.simulator import Simulator
 from firmware.errors import InputError
 from firmware.storage.files import Home
@@ -37,16 +37,17 @@ def main(args: Namespace, console: Console) -> None:
                 simulator.tap()
                 if not device.loop.wait_until_shown():
                     return
-                game = device.loop.snapshot.state.game
-                if device.loop.snapshot.screen.look is Look.RESULT:  # The one look whose LEDs are steady.
+                game, screen = device.loop.snapshot.state.game, device.loop.snapshot.screen
+                kept = [die.value for die in screen.dice if die.kept]
+                if screen.kind is ScreenKind.RESULT:  # The one kind whose LEDs are steady.
                     console.tell("  LEDs lit: " + " ".join(day.short for day in simulator.lit()))
                 if (
                     game.keeps_dice
                     and game.latest
-                    and (not game.in_mid_turn() or len(game.kept()) == game.dice_count)
+                    and (not game.in_mid_turn or "box" in game.latest.to_json())
                 ):
                     break
-                _keep_as_advised(simulator, game.kept())
+                _keep_as_advised(simulator, kept)
                 time.sleep(0.8 if sys.stdout.isatty() else 0)
             console.tell("\nFor the same in a browser, run `bluesday demo --panel`.")
         finally:
@@ -54,7 +55,7 @@ def main(args: Namespace, console: Console) -> None:
 
     with TemporaryDirectory(prefix="bluesday-demo-") as folder:
         home, player = Home(Path(folder), Path(folder)), None if settings.panel else play
-        serve(settings, home, simulator.bench, console, player=player, simulator=simulator)
+        serve(settings, home, simulator.hardware, console, player=player, simulator=simulator)
 
 
 def _keep_as_advised(simulator: Simulator, values: Sequence[int]) -> None:

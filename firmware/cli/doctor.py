@@ -8,8 +8,8 @@ from firmware.cli.console import Console
 from firmware.cli.options import become_the_owner, overridden, settings_for
 from firmware.doctor.checks import Health, findings
 from firmware.panel.access import links, load_token
-from firmware.storage.claim import running_device
 from firmware.storage.files import Home
+from firmware.storage.locks import running_device
 
 
 def main(args: Namespace, console: Console) -> None:

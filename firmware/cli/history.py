@@ -66,7 +66,7 @@ def _dates(week: date, days: tuple[Day, ...]) -> str:
 
 
 def _first_day(args: Namespace) -> Day:
-    """A mistake in the settings must not keep anyone from the history."""
+    """The setting, or its default if the file has a mistake, since the history must still open."""
     try:
         return settings_for(args).first_day
     except InputError:
@@ -87,7 +87,7 @@ def _write_calendar(args: Namespace, console: Console) -> None:
 
 
 def _as_text(column: str, cell: object) -> object:
-    """With ./ before it, a file's name is still its name."""
+    """The cell, made safe from being run as a formula. A path gets ./ so that it still names its file."""
     if isinstance(cell, str) and FORMULA.match(cell):
         return f"./{cell}" if column == "source" else f"'{cell}"
     return cell

@@ -7,18 +7,17 @@ from pathlib import Path
 from firmware.cli.batch import for_each
 from firmware.cli.console import Console, describe
 from firmware.cli.drawing import Drawings
-from firmware.core import throws
 from firmware.errors import InputError
+from firmware.storage.photo_results import listed, play_photo
 from firmware.storage.refused import as_the_device_saw
-from firmware.storage.stills import listed, play_photo
-from vision import videos
-from vision.photos import Photo, open_photo
-from vision.pixels import Frame
+from vision.media import videos
+from vision.media.photos import Photo, open_photo
+from vision.media.pixels import Frame
 from vision.reader import Reader
 from vision.results import Outcome
-from vision.sights import Glimpse, Rest
-from vision.study import first_view
-from vision.watch import Watch
+from vision.stream import throws
+from vision.stream.observations import AtRest, InMotion
+from vision.stream.watcher import Watcher
 
 
 def main(args: Namespace, console: Console) -> None:
@@ -48,17 +47,14 @@ def main(args: Namespace, console: Console) -> None:
 
 def _throws_in(path: Path, reader: Reader) -> Iterator[tuple[Outcome, Frame, float]]:
     """Each throw in a video. Dice that lie there as it begins count, since someone chose to film them."""
-    watch = Watch(
-        lambda frame, still_s: reader.read(frame, still_s=still_s),
-        lambda frame, still_s: first_view(reader.networks, frame).outcome(None, still_s),
-    )
-    table = throws.Table(standing=throws.Standing.FOUND)
-    for frame, at_s in videos.shots(path):
-        watch.feed(frame, at_s)
-        match watch.sight(glimpses=throws.is_curious(table)):
-            case Glimpse(outcome):
-                table = throws.glimpsed(table, outcome)
-            case Rest() as rest:
-                table, new = throws.rested(table, rest)
+    watcher = Watcher(lambda frame, still_s: reader.read(frame, still_s=still_s))
+    tray = throws.TrayState(status=throws.TrayStatus.DICE_AT_START)
+    for frame, at_s in videos.timed_frames(path):
+        watcher.feed(frame, at_s)
+        match watcher.observe(in_motion=throws.needs_moving_frames(tray)):
+            case InMotion(outcome):
+                tray = throws.after_motion(tray, outcome)
+            case AtRest() as rest:
+                tray, new = throws.after_rest(tray, rest)
                 if new:
                     yield rest.outcome, frame, at_s

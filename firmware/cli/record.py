@@ -9,16 +9,16 @@ from pathlib import Path
 from firmware.cli.batch import files_at
 from firmware.cli.console import Console, describe
 from firmware.cli.options import settings_for
+from firmware.core.day_rolls import as_pair
 from firmware.core.game import Pair
-from firmware.core.games.days import DaysGame
-from firmware.core.results import Refused, Status
+from firmware.core.results import Status
 from firmware.devices.cameras.opening import open_camera
 from firmware.errors import InputError
-from firmware.runtime.eye import Eye
+from firmware.runtime.tray_camera import TrayCamera
 from firmware.storage.calibration import calibration_or_none
 from firmware.storage.files import Home, save
 from firmware.storage.labels import LABELS, Label, add_label, load_labels, typed_label, unused_name
-from vision.photos import jpeg, open_photo
+from vision.media.photos import jpeg, open_photo
 from vision.reader import Reader
 from vision.results import Outcome, Reading
 
@@ -41,10 +41,10 @@ def main(args: Namespace, console: Console) -> None:
 def _from_the_camera(args: Namespace, console: Console) -> None:
     home, settings = Home.find(), settings_for(args)
     with open_camera(settings, home.camera_lock) as camera:
-        eye = Eye(camera, Reader(), calibration_or_none(home.calibration), settings)
+        tray_camera = TrayCamera(camera, Reader(), calibration_or_none(home.calibration), settings)
         while True:
             _ask("Throw the dice and press Enter, or q to finish: ")
-            outcome, frame = eye.watch_until_still()
+            outcome, frame = tray_camera.watch_until_still()
             if label := _confirmed(outcome, settings.dice):
                 save(args.folder / (name := unused_name(args.folder)), jpeg(frame))
                 _add(args.folder, replace(label, file=name), camera.model, console)
@@ -87,14 +87,13 @@ def _ask(prompt: str) -> str:
 
 
 def _confirmed(outcome: Outcome, colours: Pair) -> Label | None:
-    """Two dice are named as the days game would name them."""
+    """The label that the person confirms or types, or None to skip the picture."""
     aside = ""
     if isinstance(outcome, Reading) and len(outcome.dice) == 2:
-        result = DaysGame(colours=colours).play(outcome)[1]
-        if isinstance(result, Refused):
-            aside = f". For days, that is refused: {result.refusal.message}"
+        if isinstance(pair := as_pair(outcome, colours), Reading):
+            outcome = pair
         else:
-            outcome = result.outcome()
+            aside = f". For days, that is refused: {pair.message}"
     print(describe(outcome) + aside, file=sys.stderr)
     read = describe(outcome) if isinstance(outcome, Reading) else ""
     while (typed := _ask(f"{'Enter if that is right, else' if read else 'To label it,'} {CORRECT}: ")) != "s":

@@ -7,11 +7,11 @@ from firmware.app import Device
 from firmware.cli.console import Console
 from firmware.cli.options import settings_for
 from firmware.cli.serving import serve
-from firmware.core.events import Pressed, Switched
+from firmware.core.events import Pressed, SwitchGame
 from firmware.devices import keyboard
 from firmware.devices.cameras.opening import open_camera, origin_of
 from firmware.devices.gpio import open_pins
-from firmware.devices.parts import Bench
+from firmware.devices.interfaces import Hardware
 from firmware.errors import InputError
 from firmware.storage.files import Home
 
@@ -20,7 +20,7 @@ def main(args: Namespace, console: Console) -> None:
     home, settings = Home.find(), settings_for(args)
     if not settings.panel and (args.host or args.port is not None):
         raise InputError("--host and --port go with --panel.")
-    bench = Bench(
+    hardware = Hardware(
         open_camera=lambda: open_camera(settings, home.camera_lock),
         origin=origin_of(settings.camera),
         open_pins=None if args.no_gpio else open_pins,
@@ -28,7 +28,7 @@ def main(args: Namespace, console: Console) -> None:
     serve(
         settings,
         home,
-        bench,
+        hardware,
         console,
         player=_type if args.no_gpio else None,
         wait_for_camera=args.wait_for_camera,
@@ -41,7 +41,7 @@ def _type(device: Device) -> None:
     for line in keyboard.typed_lines():
         if line == "q":
             break
-        device.loop.post(Switched() if line == "m" else Pressed())
+        device.loop.post(SwitchGame() if line == "m" else Pressed())
         if not device.loop.wait_until_shown():
             return
     else:  # The input has ended, and so does the run unless something else can still work it.

@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING
 from firmware.app import Device, open_device
 from firmware.cli.console import Console
 from firmware.config import Settings
-from firmware.devices.parts import Bench, Output
+from firmware.devices.interfaces import Hardware, Output
 from firmware.devices.terminal import JsonLines, Terminal
 from firmware.errors import InputError
 from firmware.panel.access import links, token_for
 from firmware.runtime.heap import share_one_heap
-from firmware.storage.claim import Running, announce, is_service
 from firmware.storage.files import Home
+from firmware.storage.locks import Running, is_service, lock_running
 
 if TYPE_CHECKING:
     from firmware.devices.simulator import Simulator
@@ -28,7 +28,7 @@ log = logging.getLogger(__name__)
 def serve(
     settings: Settings,
     home: Home,
-    bench: Bench,
+    hardware: Hardware,
     console: Console,
     *,
     player: Callable[[Device], None] | None = None,
@@ -42,7 +42,7 @@ def serve(
         outputs.append(JsonLines(sys.stdout, settings.camera))
     with ExitStack() as stack:
         device = stack.enter_context(
-            open_device(settings, home, bench, outputs=outputs, wait_for_camera=wait_for_camera)
+            open_device(settings, home, hardware, outputs=outputs, wait_for_camera=wait_for_camera)
         )
         stack.enter_context(_stopping_on_signals(device.loop.stop))
         running = Running()
@@ -62,7 +62,7 @@ def serve(
                 if not wait_for_camera:
                     raise
                 log.warning("%s Going on without the panel.", error)
-        stack.enter_context(announce(home.running, running))
+        stack.enter_context(lock_running(home.running, running))
         if player:
             threading.Thread(target=player, args=(device,), daemon=True).start()
         device.loop.run()

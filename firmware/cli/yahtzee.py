@@ -84,8 +84,8 @@ def parse_values(text: str) -> list[int]:
 
 def _from_photos(paths: list[Path], rolls_left: int, say: Say, console: Console) -> None:
     from firmware.cli.batch import for_each  # These load OpenCV, which typed values do not need.
-    from firmware.storage.stills import play_photo
-    from vision.photos import open_photo
+    from firmware.storage.photo_results import play_photo
+    from vision.media.photos import open_photo
 
     def read(path: Path, reader: "Reader") -> None:
         result = play_photo(YahtzeeGame(), open_photo(path), reader)

@@ -1,10 +1,11 @@
-"""What can happen to the machine, and what it can ask for."""
+"""Events, which the machine is told of, and effects, which it asks the loop to carry out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
-from firmware.core.results import Fields, Result
+from firmware.core.results import JsonObject, Result
 from vision.results import Outcome
-from vision.sights import Sight
+from vision.stream.observations import Observation
 
 
 @dataclass(frozen=True)
@@ -13,56 +14,64 @@ class Pressed:
 
 
 @dataclass(frozen=True)
-class Switched:
+class SwitchGame:
     """The button was held, or a game was asked for by name."""
 
     game: str | None = None
 
 
 @dataclass(frozen=True)
-class Seen:
+class DiceRead:
     """The answer to ReadDice: the dice came to rest, or never did."""
 
     attempt: int
     outcome: Outcome
+    frame: Any = field(default=None, compare=False)  # The pixels, which only the loop uses.
 
 
 @dataclass(frozen=True)
-class Noticed:
-    """Something that the camera saw while it was watching. None means that it is starting afresh."""
+class Observed:
+    """Something that the camera saw while it was watching."""
 
-    sight: Sight | None
+    observation: Observation
+    frame: Any = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)
-class Moved:
+class WatchingRestarted:
+    """The camera was opened or adjusted, so whatever is in the tray now was not seen to be thrown."""
+
+
+@dataclass(frozen=True)
+class MoveMade:
     """A move in the game, made on the panel. If the game does not allow it, `step` raises InputError."""
 
-    move: Fields
+    move: JsonObject
 
 
 @dataclass(frozen=True)
-class Broke:
+class CameraFailed:
     message: str
 
 
 @dataclass(frozen=True)
-class Mended:
+class CameraRecovered:
     pass
 
 
 @dataclass(frozen=True)
-class Amended:
-    """The roll that was just given, as it turned out: with its dates, or a warning that it was not stored."""
+class RollStored:
+    """The last roll as it was stored: with its dates, or a warning that it was not stored."""
 
     roll: Result
 
 
 @dataclass(frozen=True)
-class Replanned:
-    """Days were taken back or moved to another week, and these are now the latest."""
+class PlanChanged:
+    """These are now the latest days that stand."""
 
     plan: Result | None
+    by_hand: bool = False  # They were taken back or moved, so an answer that is on show is out of date.
 
 
 @dataclass(frozen=True)
@@ -70,7 +79,19 @@ class Tick:
     pass
 
 
-Event = Pressed | Switched | Moved | Seen | Noticed | Broke | Mended | Amended | Replanned | Tick
+Event = (
+    Pressed
+    | SwitchGame
+    | MoveMade
+    | DiceRead
+    | Observed
+    | WatchingRestarted
+    | CameraFailed
+    | CameraRecovered
+    | RollStored
+    | PlanChanged
+    | Tick
+)
 
 
 @dataclass(frozen=True)
@@ -89,12 +110,12 @@ class SetWatching:
 
 
 @dataclass(frozen=True)
-class Probe:
+class CheckCamera:
     """The camera seems dead. Say when it gives a frame."""
 
 
 @dataclass(frozen=True)
-class Conclude:
+class StoreAndPublish:
     """An attempt has ended. Store the result unless it is a repeat, and then publish it."""
 
     game: str
@@ -102,10 +123,10 @@ class Conclude:
 
 
 @dataclass(frozen=True)
-class Save:
+class SaveGame:
     game: str
-    saved: Fields
+    saved: JsonObject
 
 
-CameraEffect = ReadDice | SetWatching | Probe
-Effect = CameraEffect | Conclude | Save
+CameraEffect = ReadDice | SetWatching | CheckCamera
+Effect = CameraEffect | StoreAndPublish | SaveGame

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from firmware.core.screen import Look, Screen
+from firmware.core.screen import Screen, ScreenKind
 from procedure.days import Day
 
 # What is lit, and for how many seconds, over and over.
@@ -14,16 +14,16 @@ def pattern(screen: Screen, row: Sequence[Day]) -> Pattern:
     """The pattern for a screen, on LEDs that stand in the order of `row`."""
     lit, everything = screen.lit, frozenset(row)
     beats: Pattern = {
-        Look.READY: [(DARK, 2.9), (lit, 0.1)],
-        Look.NEW_GAME: [(lit, 0.3), (DARK, 0.2)],
-        Look.READING: [(frozenset({day}), 0.1) for day in row],
-        Look.RESULT: [(lit, 2.0)],
-        Look.EARLIER: [(DARK, 0.3), (lit, 2.7)],
-        Look.CELEBRATION: [(frozenset(row[::2]), 0.15), (frozenset(row[1::2]), 0.15)],
-        Look.START_OVER: [(frozenset(row[:count]), 0.25) for count in (7, 6, 5, 4, 3, 2, 1, 0)],
-        Look.REFUSAL: [(everything, 0.25), (DARK, 0.25)],
-        Look.FAULT: [(frozenset(row[:1]), 1.0), (frozenset(row[-1:]), 1.0)],
-    }[screen.look]
+        ScreenKind.READY: [(DARK, 2.9), (lit, 0.1)],
+        ScreenKind.NEW_GAME: [(lit, 0.3), (DARK, 0.2)],
+        ScreenKind.READING: [(frozenset({day}), 0.1) for day in row],
+        ScreenKind.RESULT: [(lit, 2.0)],
+        ScreenKind.EARLIER: [(DARK, 0.3), (lit, 2.7)],
+        ScreenKind.CELEBRATION: [(frozenset(row[::2]), 0.15), (frozenset(row[1::2]), 0.15)],
+        ScreenKind.START_OVER: [(frozenset(row[:count]), 0.25) for count in (7, 6, 5, 4, 3, 2, 1, 0)],
+        ScreenKind.REFUSAL: [(everything, 0.25), (DARK, 0.25)],
+        ScreenKind.FAULT: [(frozenset(row[:1]), 1.0), (frozenset(row[-1:]), 1.0)],
+    }[screen.kind]
     return [*beats, (everything, 0.1)] if screen.warning else beats
 
 

@@ -3,36 +3,24 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from firmware.core import throws
-from firmware.core.events import (
-    Amended,
-    Broke,
-    Conclude,
-    Effect,
-    Event,
-    Mended,
-    Moved,
-    Noticed,
-    Pressed,
-    Probe,
-    ReadDice,
-    Replanned,
-    Save,
-    Seen,
-    SetWatching,
-    Switched,
-    Tick,
-)
-from firmware.core.game import Game
+from firmware.core import events
+from firmware.core.events import Effect, Event
+from firmware.core.game import Game, check_outcome, play
 from firmware.core.games import GAMES
 from firmware.core.results import Fault, Refused, Result
-from firmware.core.screen import Look, Screen
-from firmware.core.throws import Table, Throw
-from vision.results import Outcome, Reason
-from vision.sights import Glimpse, Rest
+from firmware.core.screen import Screen, ScreenKind
+from vision.results import Outcome, Reading
+from vision.stream import throws
+from vision.stream.observations import AtRest, InMotion
+from vision.stream.throws import Throw, TrayState
 
-# How long news stays up before the game's resting screen returns. A result stays for good.
-SHOWN_FOR_S = {Look.NEW_GAME: 2.5, Look.REFUSAL: 10, Look.START_OVER: 15, Look.CELEBRATION: 15}
+# How long a screen stays up before the idle one returns. A result stays for good.
+SHOWN_FOR_S = {
+    ScreenKind.NEW_GAME: 2.5,
+    ScreenKind.REFUSAL: 10,
+    ScreenKind.START_OVER: 15,
+    ScreenKind.CELEBRATION: 15,
+}
 # Longer than waking the camera, the wait for rolling dice and the camera's own time-out together.
 ANSWER_WITHIN_S = 20
 NO_ANSWER = "The camera is not answering. Check its cable."
@@ -41,11 +29,12 @@ NO_ANSWER = "The camera is not answering. Check its cable."
 @dataclass(frozen=True, kw_only=True)
 class State:
     games: tuple[Game, ...]  # The one in play comes first, and then the one before it.
-    tables: Mapping[str, Table] = field(default_factory=dict)  # What each game knows of the dice.
+    trays: Mapping[str, TrayState] = field(default_factory=dict)  # What each game knows of the dice.
+    plan: Result | None = None  # The latest days that stand.
     auto: bool = False
     attempt: int = 0
     reading: bool = False
-    news: Screen | None = None
+    news: Screen | None = None  # What is shown in place of the idle screen.
     since_s: float = 0  # When the reading began, or the news came.
     fault: str | None = None
 
@@ -54,10 +43,10 @@ class State:
         return self.games[0]
 
     @property
-    def table(self) -> Table:
-        if (table := self.tables.get(self.game.name)) is None:
-            return Table(answered=Throw(self.game.latest.dice) if self.game.latest else None)
-        return table if self.game.latest and self.game.latest.dice else replace(table, answered=None)
+    def tray(self) -> TrayState:
+        dice = self.game.latest.dice if self.game.latest else ()
+        tray = self.trays.get(self.game.name, TrayState(answered=Throw(dice)))
+        return tray if dice else replace(tray, answered=None)
 
     @property
     def watching(self) -> bool:
@@ -67,118 +56,114 @@ class State:
     def with_game(self, game: Game) -> "State":
         return replace(self, games=(game, *self.games[1:]))
 
-    def with_table(self, table: Table) -> "State":
-        return replace(self, tables={**self.tables, self.game.name: table})
+    def with_tray(self, tray: TrayState) -> "State":
+        return replace(self, trays={**self.trays, self.game.name: tray})
 
 
 Step = tuple[State, list[Effect]]
 
 
 def step(state: State, event: Event, now_s: float) -> Step:
+    """The state after an event, and what the loop must then do."""
     match event:
-        case Pressed() if state.fault:
-            return replace(state, attempt=state.attempt + 1), _failed(state, state.fault)
-        case Pressed() if not state.reading:
-            attempt = state.attempt + 1
-            state = replace(state, attempt=attempt, reading=True, news=None, since_s=now_s)
-            return state, [ReadDice(attempt, now_s)]
-        case Seen(attempt, outcome) if state.reading and attempt == state.attempt:
+        case events.Pressed() if state.fault:
+            return replace(state, attempt=state.attempt + 1), _failure(state, state.fault)
+        case events.Pressed() if not state.reading:
+            state = replace(state, attempt=state.attempt + 1, reading=True, news=None, since_s=now_s)
+            return state, [events.ReadDice(state.attempt, now_s)]
+        case events.DiceRead(attempt, outcome) if state.reading and attempt == state.attempt:
             return _answer_press(replace(state, reading=False, since_s=now_s), outcome)
-        case Noticed(None):
-            return state.with_table(Table(answered=state.table.answered)), []
-        case Noticed(Glimpse(outcome)) if state.watching:
-            return state.with_table(throws.glimpsed(state.table, outcome)), []
-        case Noticed(Rest() as rest) if state.watching and not state.reading and not state.fault:
+        case events.WatchingRestarted():
+            return state.with_tray(TrayState(answered=state.tray.answered)), []
+        case events.Observed(InMotion(outcome)) if state.watching:
+            return state.with_tray(throws.after_motion(state.tray, outcome)), []
+        case events.Observed(AtRest() as rest) if state.watching and not state.reading and not state.fault:
             return _answer_rest(state, rest, now_s)
-        case Moved(move):
-            game, result = state.game.moved(move)
-            if result:
-                return _conclude(replace(state, since_s=now_s), game, result)
-            return replace(state.with_game(game), news=None), _saving(state.game, game)
-        case Switched(name) if name != state.game.name:
-            return _switch(state, name, now_s)
-        case Broke(message):
-            return replace(state, fault=message, reading=False, news=None), _dropped(state, message)
-        case Mended():
+        case events.MoveMade(move):
+            return _show(replace(state, since_s=now_s), *state.game.play_move(move))
+        case events.SwitchGame(name) if name != state.game.name:
+            return _switch_game(state, name or _next_game(state), now_s)
+        case events.CameraFailed(message):
+            effects = _failure(state, message) if state.reading else []
+            return replace(state, fault=message, reading=False, news=None), effects
+        case events.CameraRecovered():
             return replace(state, fault=None), []
-        case Amended(roll):
-            return replace(
-                state.with_game(state.game.remember(replace(roll, repeat=False))), news=roll.screen()
-            ), []
-        case Replanned(plan):
-            games = tuple(game.replanned(plan) for game in state.games)
-            return replace(state, games=games, news=state.news if games[0] == state.game else None), []
-        case Tick() if state.reading and now_s - state.since_s > ANSWER_WITHIN_S:
-            state, effects = step(state, Broke(NO_ANSWER), now_s)
-            return state, [*effects, Probe()]
-        case Tick() if state.news and now_s - state.since_s > SHOWN_FOR_S.get(state.news.look, float("inf")):
+        case events.RollStored(roll):
+            game = replace(state.game, latest=replace(roll, repeat=False))
+            return replace(state.with_game(game), news=roll.screen()), []
+        case events.PlanChanged(plan, by_hand):
+            outdated = by_hand and state.game.shows_plan
+            return replace(state, plan=plan, news=None if outdated else state.news), []
+        case events.Tick() if state.reading and now_s - state.since_s > ANSWER_WITHIN_S:
+            state, effects = step(state, events.CameraFailed(NO_ANSWER), now_s)
+            return state, [*effects, events.CheckCamera()]
+        case events.Tick() if state.news and now_s - state.since_s > SHOWN_FOR_S.get(
+            state.news.kind, float("inf")
+        ):
             return replace(state, news=None), []
     return state, []
 
 
 def view(state: State) -> Screen:
+    """What every display shows in this state."""
     if state.reading:
-        screen = Screen(look=Look.READING, headline="Reading...")
-    elif state.fault and not state.news:
+        screen = Screen(kind=ScreenKind.READING, headline="Reading...")
+    elif state.news:
+        screen = state.news
+    elif state.fault:
         screen = Fault(state.fault).screen()
+    elif state.game.shows_plan and state.plan:
+        screen = replace(state.plan.screen(), kind=ScreenKind.EARLIER)
     else:
-        screen = state.news or state.game.resting()
+        screen = state.game.idle_screen() or replace(state.game.opening_screen(), kind=ScreenKind.READY)
     return replace(screen, attempt=state.attempt)
 
 
 def _answer_press(state: State, outcome: Outcome) -> Step:
-    game, result = state.game.play(outcome)
-    table, new = throws.pressed(state.table, _as_judged(result, outcome), keeps_dice=state.game.in_mid_turn())
-    if isinstance(result, Refused) and result.refusal.reason is Reason.TURN_OVER:
-        _, new = throws.pressed(
-            table := state.table, outcome, keeps_dice=True
-        )  # It may be the last throw, still.
-    if not new and state.game.latest:
-        game, result = state.game, replace(state.game.latest, repeat=True)
-    return _conclude(state.with_table(table), game, result)
+    """Play a new throw. Without one, give the last answer again."""
+    game, checked = state.game, check_outcome(state.game, outcome)
+    if isinstance(checked, Reading) and game.latest:
+        shown = [die.value for die in game.latest.screen().dice]
+        if not throws.is_new_throw(state.tray, checked, keeps_dice=game.in_mid_turn, corrected_to=shown):
+            state = state.with_tray(throws.after_answer(state.tray, checked))
+            return _show(state, game, replace(game.latest, repeat=True))
+    game, result = play(game, checked)
+    answered = result.refusal if isinstance(result, Refused) else checked
+    return _show(state.with_tray(throws.after_answer(state.tray, answered)), game, result)
 
 
-def _answer_rest(state: State, rest: Rest, now_s: float) -> Step:
-    game, result = state.game.play(rest.outcome)
-    table, new = throws.rested(state.table, replace(rest, outcome=_as_judged(result, rest.outcome)))
-    state = state.with_table(table)
-    return (
-        _conclude(replace(state, attempt=state.attempt + 1, since_s=now_s), game, result)
-        if new
-        else (state, [])
-    )
+def _answer_rest(state: State, rest: AtRest, now_s: float) -> Step:
+    """Play dice that have come to rest with no press, if they are a new throw."""
+    checked = check_outcome(state.game, rest.outcome)
+    tray, is_new = throws.after_rest(state.tray, replace(rest, outcome=checked))
+    if not is_new:
+        return state.with_tray(tray), []
+    state = replace(state.with_tray(tray), attempt=state.attempt + 1, since_s=now_s)
+    return _show(state, *play(state.game, checked))
 
 
-def _as_judged(result: Result, outcome: Outcome) -> Outcome:
-    """The dice as the game names them, or its refusal of them."""
-    return result.outcome() if (result.dice and not result.repeat) or isinstance(result, Refused) else outcome
+def _show(state: State, game: Game, result: Result | None) -> Step:
+    """Go on with this game, and ask for it to be saved and for its result to be stored."""
+    effects: list[Effect] = []
+    if (saved := game.to_saved()) and saved != state.game.to_saved():
+        effects.append(events.SaveGame(game.name, saved))
+    if result:
+        effects.append(events.StoreAndPublish(game.name, result))
+    return replace(state.with_game(game), news=result.screen() if result else None), effects
 
 
-def _conclude(state: State, game: Game, result: Result) -> Step:
-    return replace(state.with_game(game), news=result.screen()), [
-        *_saving(state.game, game),
-        Conclude(game.name, result),
-    ]
-
-
-def _saving(before: Game, after: Game) -> list[Effect]:
-    return [Save(after.name, saved)] if (saved := after.saved()) and saved != before.saved() else []
-
-
-def _switch(state: State, name: str | None, now_s: float) -> Step:
-    """The button goes to the main game, and from there to one under way, or else the last one."""
-    others = sorted(state.games[1:], key=lambda game: not game.under_way())
+def _next_game(state: State) -> str:
+    """A hold goes to the main game, and from there to one that is under way, or else to the last one."""
     main = next(iter(GAMES))
-    name = name or (main if state.game.name != main else others[0].name)
-    games = sorted(state.games, key=lambda game: game.name != name)
-    after = replace(state, games=tuple(games), reading=False, news=games[0].opening(), since_s=now_s)
-    dropped = _dropped(state, "The game was switched before the dice were read.")
-    return after, [*dropped, SetWatching(after.watching)] if state.auto else dropped
+    return main if state.game.name != main else min(state.games[1:], key=lambda game: not game.under_way).name
 
 
-def _dropped(state: State, message: str) -> list[Effect]:
-    return _failed(state, message) if state.reading else []
+def _switch_game(state: State, name: str, now_s: float) -> Step:
+    games = tuple(sorted(state.games, key=lambda game: game.name != name))
+    after = replace(state, games=games, reading=False, news=games[0].opening_screen(), since_s=now_s)
+    effects = _failure(state, "The game was switched before the dice were read.") if state.reading else []
+    return after, [*effects, events.SetWatching(after.watching)] if state.auto else effects
 
 
-def _failed(state: State, message: str) -> list[Effect]:
-    return [Conclude(state.game.name, Fault(message))]
+def _failure(state: State, message: str) -> list[Effect]:
+    return [events.StoreAndPublish(state.game.name, Fault(message))]

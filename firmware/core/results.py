@@ -7,13 +7,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar
 
-from firmware.core.screen import Look, Screen
+from firmware.core.screen import Screen, ScreenKind
 from procedure.dice import Colour, check_face
 from vision.results import Doubt, Outcome, Reading, Refusal, Sighting, Spot
 
-Fields = Mapping[str, Any]
+JsonObject = Mapping[str, Any]
 
 
 class Status(StrEnum):
@@ -37,7 +37,7 @@ class Result(ABC):
     warning: str | None = None  # Why it was not stored.
 
     @abstractmethod
-    def details(self) -> Fields:
+    def _own_json(self) -> JsonObject:
         """The JSON fields that belong to this kind of result."""
 
     @abstractmethod
@@ -56,20 +56,17 @@ class Result(ABC):
         """What the reader saw, as the game judged it."""
         return Reading(self.dice)
 
-    def fields(self) -> Fields:
+    def to_json(self) -> JsonObject:
         """The object that `--json` prints."""
         extras = {
-            "dice": [die_fields(die) for die in self.dice],
+            "dice": [die_json(die) for die in self.dice],
             "warning": self.warning,
             "repeat": self.repeat,
         }
-        return {"status": self.status, **self.details(), **{name: it for name, it in extras.items() if it}}
+        return {"status": self.status, **self._own_json(), **{name: it for name, it in extras.items() if it}}
 
     def screen(self) -> Screen:
         return replace(self._screen(), warning=self.warning if self.status in ROLLS else None)
-
-    def warned(self, warning: str) -> Self:
-        return replace(self, warning=warning)
 
 
 @dataclass(frozen=True)
@@ -78,17 +75,17 @@ class Refused(Result):
 
     refusal: Refusal
 
-    def details(self) -> Fields:
+    def _own_json(self) -> JsonObject:
         refusal = self.refusal
         return {
             "reason": refusal.reason,
             "message": refusal.message,
-            "dice": [die_fields(die) for die in refusal.dice],
-            "doubts": [spot_fields(spot) for spot in refusal.doubts],
+            "dice": [die_json(die) for die in refusal.dice],
+            "doubts": [spot_json(spot) for spot in refusal.doubts],
         }
 
     def _screen(self) -> Screen:
-        return Screen(look=Look.REFUSAL, headline="No reading", lines=(self.refusal.message,))
+        return Screen(kind=ScreenKind.REFUSAL, headline="No reading", lines=(self.refusal.message,))
 
     def summary(self) -> str:
         return self.refusal.message
@@ -103,25 +100,25 @@ class Fault(Result):
 
     message: str
 
-    def details(self) -> Fields:
+    def _own_json(self) -> JsonObject:
         return {"message": self.message}
 
     def _screen(self) -> Screen:
-        return Screen(look=Look.FAULT, headline="Fault", lines=(self.message,))
+        return Screen(kind=ScreenKind.FAULT, headline="Fault", lines=(self.message,))
 
     def summary(self) -> str:
         return self.message
 
 
 @dataclass(frozen=True, kw_only=True)
-class Listed(Result):
+class DiceList(Result):
     """Every die in a picture, with no game played."""
 
-    def details(self) -> Fields:
+    def _own_json(self) -> JsonObject:
         return {}
 
     def _screen(self) -> Screen:
-        return Screen(look=Look.RESULT, headline=self.summary())
+        return Screen(kind=ScreenKind.RESULT, headline=self.summary())
 
     def summary(self) -> str:
         return in_words(self.dice)
@@ -131,22 +128,22 @@ def in_words(dice: tuple[Sighting, ...]) -> str:
     return ", ".join(f"{die.colour} {die.value}" for die in dice)
 
 
-def spot_fields(spot: Spot) -> Fields:
+def spot_json(spot: Spot) -> JsonObject:
     place = {"x": round(spot.x), "y": round(spot.y), "size": round(spot.size)}
     return {**place, "colour": spot.colour, "reason": spot.reason} if isinstance(spot, Doubt) else place
 
 
-def die_fields(die: Sighting) -> Fields:
+def die_json(die: Sighting) -> JsonObject:
     return {
         "value": die.value,
         "colour": die.colour,
-        **spot_fields(die),
+        **spot_json(die),
         "confidence": round(die.confidence, 3),
     }
 
 
-def stored_dice(dice: Iterable[Fields]) -> tuple[Sighting, ...]:
-    """Dice again, from their `die_fields`."""
+def dice_from_json(dice: Iterable[JsonObject]) -> tuple[Sighting, ...]:
+    """The dice that a list of `die_json` objects describes."""
     return tuple(
         Sighting(
             value=check_face(die["value"]),

@@ -9,7 +9,7 @@ from procedure.days import Day
 from procedure.dice import Colour
 
 
-class Look(StrEnum):
+class ScreenKind(StrEnum):
     READY = "ready"
     NEW_GAME = "new_game"
     READING = "reading"
@@ -36,7 +36,7 @@ class ShownDie:
 
 @dataclass(frozen=True, kw_only=True)
 class Screen:
-    look: Look
+    kind: ScreenKind
     headline: str
     lines: tuple[str, ...] = ()
     dice: tuple[ShownDie, ...] = ()

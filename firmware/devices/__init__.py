@@ -1,1 +1,1 @@
-"""The parts on the bench. Each imports its hardware library only when it is opened."""
+"""Drivers for the hardware. Each imports its hardware library only when it is opened."""

@@ -15,7 +15,7 @@ from paho.mqtt import client as paho
 from firmware.config import Settings
 from firmware.core.results import ROLLS, Result, in_words
 from firmware.devices.home_assistant import discovery
-from firmware.devices.parts import Output, Week
+from firmware.devices.interfaces import Output, Week
 from firmware.errors import HardwareError, cause
 
 log = logging.getLogger(__name__)
@@ -48,16 +48,16 @@ class Mqtt(Output):
         self._client.loop_start()
 
     def publish(self, result: Result) -> None:
-        """A result is news, so one that cannot be sent now is not sent later."""
+        """Send a result now, or not at all: an old one would mislead."""
         if self._connected:
             self._client.publish(
-                f"{self._topic}/result", json.dumps({"source": self._settings.camera, **result.fields()})
+                f"{self._topic}/result", json.dumps({"source": self._settings.camera, **result.to_json()})
             )
         if result.status in ROLLS:
             self._retain("dice", in_words(result.dice))
 
     def plan(self, week: Week) -> None:
-        fields = week.days.fields() if week.days else {}
+        fields = week.days.to_json() if week.days else {}
         self._retain("week", json.dumps({name: fields.get(name, []) for name in ("days", "dates")}))
         self._retain("today", "ON" if week.today_is_chosen else "OFF")
 
@@ -102,7 +102,7 @@ class Mqtt(Output):
 
 
 def probe(settings: Settings) -> str:
-    """Connect once, and give the good news or raise the cause."""
+    """Connect once, and return a message if that works. Otherwise raise HardwareError with the cause."""
     client, codes, broker = _client(settings, ""), [], _broker(settings)
     client.on_connect = lambda _client, _data, _flags, code, *_: codes.append(code)
     try:

@@ -15,7 +15,7 @@ from PIL import Image
 from firmware.config import Settings
 from firmware.core.game import Game
 from firmware.core.screen import ShownDie
-from firmware.devices.parts import Bench, Camera, Origin, Shot
+from firmware.devices.interfaces import Camera, Hardware, Origin, TimedFrame
 from procedure.days import Day
 from procedure.dice import Colour
 from vision.scenes.cube import Die
@@ -70,18 +70,18 @@ class Simulator(Camera):
         self._film_it([])
         self.pins = MockFactory()
         self.oled = OledMemory()
-        self.bench = Bench(
+        self.hardware = Hardware(
             open_camera=lambda: nullcontext(self),
             origin=Origin.SIMULATED,
             open_pins=lambda: self.pins,
             connect_oled=lambda: self.oled,
         )
 
-    def capture(self, after_s: float) -> Shot:
+    def capture(self, after_s: float) -> TimedFrame:
         time.sleep(1 / 30)
         with self._changing:
             (began_s, frames), now_s = self._film, time.monotonic()
-        return Shot(frames[min(int((now_s - began_s) / TUMBLE_S), len(frames) - 1)], now_s)
+        return TimedFrame(frames[min(int((now_s - began_s) / TUMBLE_S), len(frames) - 1)], now_s)
 
     def dice(self) -> list[ShownDie]:
         return [
@@ -101,8 +101,8 @@ class Simulator(Camera):
         first, second = self._settings.dice
         with self._changing:
             self._game, self._extra = game.name, []
-            kept = [die for die in self._dice[game.name] if self._is_kept(die) and game.in_mid_turn()]
-            colours = Counter(islice(cycle([first, second, second]), game.dice_count))
+            kept = [die for die in self._dice[game.name] if self._is_kept(die) and game.in_mid_turn]
+            colours = Counter(islice(cycle([first, second, second]), game.dice_count or 3))
             colours.subtract(die.style.colour or Colour.OTHER for die in kept)
             thrown = [(colour, int(self._rng.integers(1, 7))) for colour in colours.elements()]
             dice = self._dice[game.name] = self._tray.throw(thrown, kept)

@@ -4,8 +4,8 @@ import json
 from typing import TextIO
 
 from firmware.core.results import Result
-from firmware.core.screen import Look, Marker, Screen
-from firmware.devices.parts import Output
+from firmware.core.screen import Marker, Screen, ScreenKind
+from firmware.devices.interfaces import Output
 from procedure.days import Day, week_from
 
 MARKS = {Marker.BLUESDAY: "(B)", Marker.SUM_DAY: "(S)", Marker.CHOSEN: "(*)"}
@@ -24,7 +24,7 @@ def week_diagram(screen: Screen, first_day: Day) -> list[str]:
 
 
 def as_text(screen: Screen, first_day: Day, *, explain: bool = False) -> str:
-    headline = f"Earlier result: {screen.headline}" if screen.look is Look.EARLIER else screen.headline
+    headline = f"Earlier result: {screen.headline}" if screen.kind is ScreenKind.EARLIER else screen.headline
     if not screen.dice:
         return f"{headline}: {' '.join(screen.lines)}" if screen.lines else headline
     if len(screen.dice) == 2:
@@ -50,9 +50,9 @@ class Terminal(Output):
         before, self._screen = self._screen, screen
         # A terminal keeps what it printed, so it need not go back to the resting screen.
         resting = (
-            screen.look in (Look.READY, Look.EARLIER)
+            screen.kind in (ScreenKind.READY, ScreenKind.EARLIER)
             and before
-            and before.look not in (Look.FAULT, Look.READING)
+            and before.kind not in (ScreenKind.FAULT, ScreenKind.READING)
         )
         if not resting:
             print(as_text(screen, self._first_day), file=self._stream, flush=True)
@@ -65,4 +65,4 @@ class JsonLines(Output):
         self._stream, self._source = stream, source
 
     def publish(self, result: Result) -> None:
-        print(json.dumps({"source": self._source, **result.fields()}), file=self._stream, flush=True)
+        print(json.dumps({"source": self._source, **result.to_json()}), file=self._stream, flush=True)

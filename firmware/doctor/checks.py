@@ -7,10 +7,10 @@ from pathlib import Path
 
 from firmware.config import Settings
 from firmware.doctor import hardware, software
-from firmware.doctor.visit import Skip, Visit
+from firmware.doctor.context import CheckContext, Skip
 from firmware.errors import BluesdayError
-from firmware.storage.claim import running_device
 from firmware.storage.files import Home
+from firmware.storage.locks import running_device
 
 BOARD = Path("/proc/device-tree/model")
 CHECKS = (
@@ -37,7 +37,7 @@ class Finding:
 def findings(
     home: Home, adjust: Callable[[Settings], Settings], ask: Callable[[str], str] | None
 ) -> Iterator[Finding]:
-    visit = Visit(
+    context = CheckContext(
         home=home,
         adjust=adjust,
         ask=ask,
@@ -48,11 +48,11 @@ def findings(
     try:
         for check in CHECKS:
             try:
-                yield Finding(check.__name__, Health.OK, check(visit))
+                yield Finding(check.__name__, Health.OK, check(context))
             except Skip as why:
                 yield Finding(check.__name__, Health.SKIPPED, str(why))
             except BluesdayError as error:
                 yield Finding(check.__name__, Health.FAILED, str(error), error.exit_status)
     finally:
-        if visit.pins:
-            visit.pins.close()
+        if context.pins:
+            context.pins.close()

@@ -8,7 +8,7 @@ from timeit import repeat
 
 import numpy as np
 
-from firmware.doctor.visit import Skip, Visit
+from firmware.doctor.context import CheckContext, Skip
 from firmware.errors import HardwareError, InputError, cause
 from firmware.panel.access import feed_path, is_loopback, links, load_token, token_for
 from firmware.storage import database
@@ -22,21 +22,21 @@ from vision.scenes.tray import Tray
 LEAST_FREE_MB = 50
 
 
-def settings(visit: Visit) -> str:
-    path = visit.home.settings
-    visit.settings = visit.adjust(load_settings(path))
+def settings(context: CheckContext) -> str:
+    path = context.home.settings
+    context.settings = context.adjust(load_settings(path))
     return str(path) if path.exists() else f"The defaults. To change them, create {path}"
 
 
-def calibration(visit: Visit) -> str:
-    visit.calibration = load_calibration(visit.home.calibration)
-    if visit.calibration.camera is None:
+def calibration(context: CheckContext) -> str:
+    context.calibration = load_calibration(context.home.calibration)
+    if context.calibration.camera is None:
         raise Skip("None yet. The device works without; `bluesday calibrate` makes it quicker.")
-    return f"Made for the {visit.calibration.camera} camera."
+    return f"Made for the {context.calibration.camera} camera."
 
 
-def model(visit: Visit) -> str:
-    reader = visit.reader = Reader()
+def model(context: CheckContext) -> str:
+    reader = context.reader = Reader()
     tray = Tray(np.random.default_rng(0), felt=True, die_px=52)
     frame = tray.photograph(tray.throw([(Colour.BLUE, 3), (Colour.WHITE, 5)]))
     outcome = reader.read(frame)
@@ -48,8 +48,8 @@ def model(visit: Visit) -> str:
     return f"{reader.version} read a rendered frame in {full:.0f} ms here, {quick:.0f} ms if calibrated."
 
 
-def storage(visit: Visit) -> str:
-    folder = visit.home.data
+def storage(context: CheckContext) -> str:
+    folder = context.home.data
     try:
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()
@@ -57,17 +57,17 @@ def storage(visit: Visit) -> str:
         raise InputError(
             f"Cannot write in {folder}: {cause(error)}. Make it yours, or set BLUESDAY_HOME."
         ) from error
-    database.verify(visit.home.history)
-    if visit.home.history.exists() and not os.access(visit.home.history, os.W_OK):
-        raise InputError(f"{visit.home.history} is read-only. Make it yours with chown and chmod.")
+    database.verify(context.home.history)
+    if context.home.history.exists() and not os.access(context.home.history, os.W_OK):
+        raise InputError(f"{context.home.history} is read-only. Make it yours with chown and chmod.")
     free_mb = shutil.disk_usage(folder).free // 10**6
     if free_mb < LEAST_FREE_MB:
         raise HardwareError(f"Only {free_mb} MB is free in {folder}. Make room, or rolls will not be saved.")
     return f"{folder}, {free_mb:,} MB free."
 
 
-def panel(visit: Visit) -> str:
-    settings, running, token = visit.settings, visit.running, visit.home.token
+def panel(context: CheckContext) -> str:
+    settings, running, token = context.settings, context.running, context.home.token
     if running and running.host and running.port:
         return "  ".join(links(running.host, running.port, token_for(running.host, token)))
     if token.exists() and not (settings.panel and not is_loopback(settings.host)):
@@ -77,21 +77,21 @@ def panel(visit: Visit) -> str:
     return "  ".join(links(settings.host, settings.port, token_for(settings.host, token)))
 
 
-def calendar(visit: Visit) -> str:
-    running, settings = visit.running, visit.settings
+def calendar(context: CheckContext) -> str:
+    running, settings = context.running, context.settings
     if not (settings.panel or (running and running.host)):
         raise Skip("The panel serves the feed, and it is off. `bluesday history --ics FILE` works without.")
     host, port = (running and running.host) or settings.host, (running and running.port) or settings.port
     return (
         "Subscribe to "
         + links(host, port, None)[0].rstrip("/")
-        + feed_path(token_for(host, visit.home.feed_key))
+        + feed_path(token_for(host, context.home.feed_key))
     )
 
 
-def mqtt(visit: Visit) -> str:
-    if not visit.settings.mqtt_host:
+def mqtt(context: CheckContext) -> str:
+    if not context.settings.mqtt_host:
         raise Skip("Off, since mqtt.host is empty.")
     from firmware.devices.mqtt import probe
 
-    return probe(visit.settings)
+    return probe(context.settings)

@@ -7,7 +7,7 @@ from flask import Flask, Response, abort, request
 from firmware.app import Device
 from firmware.core.weeks import dates_in, week_for_a_throw
 from firmware.panel.access import FEED
-from firmware.panel.asking import Json, body, granted, sent
+from firmware.panel.json_api import Json, json_body, required_field, wait_for_change
 from firmware.runtime.messages import Replan
 from firmware.storage.calendar_file import every_week, one_roll
 from procedure.days import Day
@@ -40,12 +40,12 @@ def add_calendar(app: Flask, device: Device) -> None:
     def undo() -> tuple[Json, int]:
         plan = device.loop.snapshot.plan
         # The page names the plan that it shows, so that a double tap takes back only that one.
-        if plan and request.is_json and request.content_length and body().get("id", plan.id) != plan.id:
+        if plan and request.is_json and request.content_length and json_body().get("id", plan.id) != plan.id:
             abort(409, "Those days have been taken back or replaced already.")
-        return granted(device, Replan(None))
+        return wait_for_change(device, Replan(None))
 
     @app.post("/api/week")
     def week() -> tuple[Json, int]:
-        if (name := sent("week")) not in WEEKS:
+        if (name := required_field("week")) not in WEEKS:
             abort(400, 'The week must be "this" or "next".')
-        return granted(device, Replan(WEEKS.index(name)))
+        return wait_for_change(device, Replan(WEEKS.index(name)))

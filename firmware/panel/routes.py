@@ -2,7 +2,6 @@
 
 import io
 import secrets
-from dataclasses import replace
 from datetime import date
 from html import escape
 from typing import TYPE_CHECKING
@@ -12,19 +11,18 @@ from werkzeug.exceptions import HTTPException
 
 from firmware.app import Device
 from firmware.config import parse_area
-from firmware.core.events import Moved, Pressed, Switched
+from firmware.core.day_rolls import with_week
+from firmware.core.events import MoveMade, Pressed, SwitchGame
 from firmware.core.games import game_named
-from firmware.core.games.days import Days
 from firmware.core.results import Fault
-from firmware.core.weeks import week_for_a_throw
 from firmware.errors import InputError
 from firmware.panel.access import feed_path, load_token
-from firmware.panel.asking import ACCEPTED, Json, body, granted, sent
 from firmware.panel.calendar import add_calendar
 from firmware.panel.guard import guard
+from firmware.panel.json_api import ACCEPTED, Json, json_body, required_field, wait_for_change
 from firmware.panel.uploads import MOST_BYTES, BusyError, Uploads
 from firmware.panel.views import Preview, bench_view, history_view, screen_view, state_view
-from firmware.runtime.messages import Adjustment, Calibrate, Forget, SetTray, Viewed
+from firmware.runtime.messages import Adjustment, Calibrate, Forget, PanelViewed, SetTray
 
 if TYPE_CHECKING:
     from firmware.devices.simulator import Simulator
@@ -59,13 +57,13 @@ def create_app(device: Device, token: str | None, simulator: "Simulator | None" 
     def state() -> Json:
         if simulator:
             simulator.follow(device.loop.snapshot.state.game)
-        bench = {"simulated": simulator is not None, "bench": simulator and bench_view(simulator)}
-        return {**state_view(device), **bench, "feed": feed_path(feed_key), "run": run}
+        hardware = {"simulated": simulator is not None, "bench": simulator and bench_view(simulator)}
+        return {**state_view(device), **hardware, "feed": feed_path(feed_key), "run": run}
 
     @app.get("/api/preview.jpg")
     def picture() -> Response:
-        device.camera.ask(Viewed())
-        if (scene := device.camera.scene) is None:
+        device.camera.ask(PanelViewed())
+        if (scene := device.camera.live_view) is None:
             return Response(status=204)
         content, focus = preview.of(scene)
         return Response(content, mimetype="image/jpeg", headers={"X-Focus-Score": str(focus)})
@@ -78,11 +76,11 @@ def _explain_errors(app: Flask) -> None:
     def refused(error: HTTPException) -> tuple[Json | Response, int]:
         if request.path == "/":
             return Response(WRONG_LINK.format(why=escape(error.description or ""))), error.code or 500
-        return dict(Fault(error.description or "").fields()), error.code or 500
+        return dict(Fault(error.description or "").to_json()), error.code or 500
 
     @app.errorhandler(InputError)
     def bad_input(error: InputError) -> tuple[Json, int]:
-        return dict(Fault(str(error)).fields()), 400
+        return dict(Fault(str(error)).to_json()), 400
 
 
 def _add_controls(app: Flask, device: Device) -> None:
@@ -94,19 +92,19 @@ def _add_controls(app: Flask, device: Device) -> None:
     @app.post("/api/mode")
     def mode() -> tuple[Json, int]:
         try:
-            device.loop.post(Switched(game_named(sent("mode"))))
+            device.loop.post(SwitchGame(game_named(required_field("mode"))))
         except ValueError as wanted:
             abort(400, f"The mode must be {wanted}.")
         return ACCEPTED
 
     @app.post("/api/move")
     def move() -> tuple[Json, int]:
-        return granted(device, Moved(body()))
+        return wait_for_change(device, MoveMade(json_body()))
 
     @app.post("/api/tray")
     def tray() -> tuple[Json, int]:
         try:
-            return adjust(SetTray(None if (area := sent("area")) is None else parse_area(area)))
+            return adjust(SetTray(None if (area := required_field("area")) is None else parse_area(area)))
         except ValueError:
             abort(
                 400, "The area must be within the picture, and at least 10% of its width and of its height."
@@ -143,9 +141,7 @@ def _add_results(app: Flask, device: Device) -> None:
             result = uploads.read(request.get_data(), name, device.loop.snapshot.state.game)
         except BusyError:
             abort(429, "Another photo is being read. Try again in a moment.")
-        if isinstance(result, Days):
-            result = replace(result, week=week_for_a_throw(date.today(), settings.first_day))
-        return screen_view(result.screen(), settings.first_day)
+        return screen_view(with_week(result, date.today(), settings.first_day).screen(), settings.first_day)
 
 
 def _add_simulator(app: Flask, device: Device, simulator: "Simulator") -> None:
@@ -155,9 +151,9 @@ def _add_simulator(app: Flask, device: Device, simulator: "Simulator") -> None:
 
     @app.post("/api/keep")
     def keep() -> tuple[Json, int]:
-        if type(number := sent("die")) is not int:
+        if type(number := required_field("die")) is not int:
             abort(400, "Give the die's place in the list, from 0.")
-        simulator.keep(number, sent("on") is True)
+        simulator.keep(number, required_field("on") is True)
         return ACCEPTED
 
     @app.post("/api/empty")
@@ -167,9 +163,9 @@ def _add_simulator(app: Flask, device: Device, simulator: "Simulator") -> None:
 
     @app.post("/api/trouble")
     def trouble() -> tuple[Json, int]:
-        if (name := sent("trouble")) not in simulator.TROUBLES:
+        if (name := required_field("trouble")) not in simulator.TROUBLES:
             abort(400, f"The trouble must be one of {', '.join(simulator.TROUBLES)}.")
-        simulator.set_trouble(name, sent("on") is True)
+        simulator.set_trouble(name, required_field("on") is True)
         return ACCEPTED
 
     @app.get("/api/oled.png")

@@ -5,8 +5,8 @@ import threading
 
 from firmware.core.game import Game
 from firmware.core.results import Result
-from firmware.storage.stills import play_photo
-from vision.photos import decode_photo
+from firmware.storage.photo_results import play_photo
+from vision.media.photos import decode_photo
 from vision.reader import Reader
 
 MOST_BYTES = 8_000_000

@@ -6,19 +6,19 @@ from typing import TYPE_CHECKING, Any
 
 from firmware.app import Device
 from firmware.core.games import GAMES
-from firmware.core.results import die_fields, spot_fields
+from firmware.core.results import die_json, spot_json
 from firmware.core.screen import Screen
 from firmware.core.weeks import dates_in_words, week_holding
-from firmware.runtime.messages import Scene
+from firmware.runtime.messages import LiveView
 from firmware.storage import history
 from firmware.storage.database import files_set_aside
 from firmware.storage.fairness import fairness_report
 from firmware.storage.plans import Plan, plan_in
 from procedure.days import Day, week_from
-from vision.advice import focus_score
-from vision.photos import jpeg
-from vision.pixels import within
+from vision.media.photos import jpeg
+from vision.media.pixels import within
 from vision.results import Refusal
+from vision.stages.advice import focus_score
 
 if TYPE_CHECKING:
     from firmware.devices.simulator import Simulator
@@ -29,7 +29,7 @@ RECENT_ROLLS = 8
 
 def screen_view(screen: Screen, first_day: Day) -> dict[str, Any]:
     return {
-        "look": screen.look,
+        "look": screen.kind,
         "headline": screen.headline,
         "lines": screen.lines,
         "dice": [{"value": die.value, "colour": die.colour, "kept": die.kept} for die in screen.dice],
@@ -45,14 +45,14 @@ def screen_view(screen: Screen, first_day: Day) -> dict[str, Any]:
 
 
 def state_view(device: Device) -> dict[str, Any]:
-    snapshot, scene = device.loop.snapshot, device.camera.scene
+    snapshot, scene = device.loop.snapshot, device.camera.live_view
     notices, notice = device.camera.notice
     return {
         "mode": snapshot.state.game.name,
         "modes": list(GAMES),
         "needs_colour": snapshot.state.game.needs_colour,
         "keeps_dice": snapshot.state.game.keeps_dice,
-        "sheet": snapshot.state.game.sheet(),
+        "game": snapshot.state.game.to_panel(),
         "attempt": snapshot.state.attempt,
         **screen_view(snapshot.screen, device.settings.first_day),
         "time": snapshot.plan.time if snapshot.plan and snapshot.screen.dates else None,
@@ -100,17 +100,17 @@ def bench_view(simulator: "Simulator") -> dict[str, Any]:
     }
 
 
-def _outlines(scene: Scene) -> dict[str, Any]:
+def _outlines(scene: LiveView) -> dict[str, Any]:
     outcome = scene.outcome
     doubts = outcome.doubts if isinstance(outcome, Refusal) else ()
     return {
         "width": scene.frame.shape[1],
         "height": scene.frame.shape[0],
-        "tray": scene.tray,
-        "own_tray": scene.own_tray,
+        "tray": scene.area,
+        "own_tray": scene.calibration.tray is not None,
         "calibrated": scene.calibrated,
-        "dice": [die_fields(die) for die in outcome.dice] if outcome else [],
-        "doubts": [spot_fields(spot) for spot in doubts],
+        "dice": [die_json(die) for die in outcome.dice] if outcome else [],
+        "doubts": [spot_json(spot) for spot in doubts],
     }
 
 
@@ -119,10 +119,10 @@ class Preview:
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._scene: Scene | None = None
+        self._scene: LiveView | None = None
         self._encoded = (b"", 0)
 
-    def of(self, scene: Scene) -> tuple[bytes, int]:
+    def of(self, scene: LiveView) -> tuple[bytes, int]:
         """The JPEG and the focus score."""
         with self._lock:
             if scene is not self._scene:

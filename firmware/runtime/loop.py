@@ -8,22 +8,22 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from queue import Empty, SimpleQueue
 
-from firmware.core.events import Amended, Conclude, Event, Moved, Replanned, Save, SetWatching, Tick
+from firmware.core import events
 from firmware.core.machine import State, step, view
 from firmware.core.results import ROLLS, Refused, Result
 from firmware.core.screen import Screen
-from firmware.devices.parts import Display, Week
-from firmware.errors import InputError, explained
+from firmware.devices.interfaces import Display, Week
+from firmware.errors import InputError, error_message
 from firmware.runtime.camera_thread import CameraThread
-from firmware.runtime.messages import Finished, Framed, Idle, Message, Replan, Request
-from firmware.runtime.outputs import Guarded
+from firmware.runtime.messages import Finished, Idle, Message, Replan, Request
+from firmware.runtime.outputs import OutputThread
 from firmware.runtime.planner import Planner
 from firmware.runtime.watchdog import notify
 from firmware.storage.files import Home
 from firmware.storage.plans import Plan
 from firmware.storage.refused import keep_refused
 from firmware.storage.saved_games import save_game
-from vision.pixels import Frame
+from vision.media.pixels import Frame
 
 log = logging.getLogger(__name__)
 
@@ -52,7 +52,7 @@ class Loop:
         *,
         camera: CameraThread,
         displays: Sequence[Display],
-        outputs: Sequence[Guarded],
+        outputs: Sequence[OutputThread],
         planner: Planner,
         home: Home,
     ) -> None:
@@ -84,24 +84,25 @@ class Loop:
     def run(self) -> None:
         waiting: list[Idle] = []
         pinged_s = float("-inf")
-        self._camera.ask(SetWatching(self._state.watching))
+        self._camera.ask(events.SetWatching(self._state.watching))
         self._camera.start()
-        self._handle(Replanned(self._planner.week(date.today()).days))
+        self._handle(events.PlanChanged(self._planner.week(date.today()).days))
         notify("READY=1")
         try:
             while not isinstance(message := self._next(), Finished):
                 if isinstance(message, Idle):
                     waiting.append(message)
                 elif isinstance(message, Request):
-                    self._grant(message)
-                elif isinstance(message, Framed):
-                    self._handle(message.event, message.frame)
+                    self._apply(message)
                 else:
                     self._handle(message)
                 while waiting and not self._state.reading:
                     waiting.pop().reached.set()
                 now_s = time.monotonic()
-                if now_s - pinged_s > PING_EVERY_S and now_s - self._camera.beat_s < CAMERA_STUCK_AFTER_S:
+                if (
+                    now_s - pinged_s > PING_EVERY_S
+                    and now_s - self._camera.heartbeat_s < CAMERA_STUCK_AFTER_S
+                ):
                     pinged_s = now_s
                     notify("WATCHDOG=1")
         finally:
@@ -114,16 +115,16 @@ class Loop:
         try:
             return self._inbox.get(timeout=TICK_S)
         except Empty:
-            return Tick()
+            return events.Tick()
 
-    def _handle(self, event: Event, frame: Frame | None = None) -> None:
-        """A result is stored before anything shows it."""
+    def _handle(self, event: events.Event) -> None:
+        """Step the machine and carry out its effects. A result is stored before anything shows it."""
         self._state, effects = step(self._state, event, time.monotonic())
         results = []
         for effect in effects:
-            if isinstance(effect, Conclude):
-                results.append(self._stored(effect.game, effect.result))
-            elif isinstance(effect, Save):
+            if isinstance(effect, events.StoreAndPublish):
+                results.append(self._store(effect.game, effect.result))
+            elif isinstance(effect, events.SaveGame):
                 self._save(effect)
             else:
                 self._camera.ask(effect)
@@ -131,31 +132,35 @@ class Loop:
         for result in results:
             for output in self._outputs:
                 output.publish(result)
-            if isinstance(result, Refused) and frame is not None:
-                self._keep(frame, result)
+            if isinstance(result, Refused) and (frame := getattr(event, "frame", None)) is not None:
+                self._keep_refused_frame(frame, result)
 
-    def _stored(self, game: str, result: Result) -> Result:
+    def _store(self, game: str, result: Result) -> Result:
         stored = self._planner.store(game, result, datetime.now().astimezone())
         self._changes += 1
         if result.status in ROLLS:
-            self._state, _ = step(self._state, Amended(stored), time.monotonic())
+            for event in (
+                events.RollStored(stored),
+                events.PlanChanged(self._planner.week(date.today()).days),
+            ):
+                self._state, _ = step(self._state, event, time.monotonic())
         return stored
 
-    def _grant(self, request: Request) -> None:
+    def _apply(self, request: Request) -> None:
         try:
             match request.change:
-                case Moved() as move:
+                case events.MoveMade() as move:
                     self._handle(move)
                 case Replan(weeks_ahead):
                     self._planner.replan(date.today(), weeks_ahead)
                     self._changes += 1
-                    self._handle(Replanned(self._planner.week(date.today()).days))
+                    self._handle(events.PlanChanged(self._planner.week(date.today()).days, by_hand=True))
         except InputError as error:
             request.done.set_exception(error)
         else:
             request.done.set_result(None)
 
-    def _save(self, effect: Save) -> None:
+    def _save(self, effect: events.SaveGame) -> None:
         try:
             save_game(self._home.data, effect.game, effect.saved)
             self._troubles.pop(effect.game, None)
@@ -163,7 +168,7 @@ class Loop:
             self._troubles[effect.game] = f"The game is not saved, so a restart would lose it. {error}"
             log.warning("%s", self._troubles[effect.game])
 
-    def _keep(self, frame: Frame, refused: Refused) -> None:
+    def _keep_refused_frame(self, frame: Frame, refused: Refused) -> None:
         try:
             keep_refused(self._home.refused, frame, refused.refusal)
         except (InputError, OSError) as error:
@@ -176,7 +181,7 @@ class Loop:
                 display.show(screen, time.monotonic())
                 self._troubles.pop(number, None)
             except Exception as error:  # One broken display must not take the others with it.
-                if self._troubles.get(number) != (trouble := explained(error, "A display")):
+                if self._troubles.get(number) != (trouble := error_message(error, "A display")):
                     log.warning("%s", trouble)
                 self._troubles[number] = trouble
         week = self._planner.week(date.today())

@@ -3,11 +3,13 @@
 import threading
 from concurrent.futures import Future
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from firmware.config import Area
-from firmware.core.events import CameraEffect, Event, Moved
+from firmware.core.events import CameraEffect, Event, MoveMade
 from firmware.errors import BluesdayError
-from vision.pixels import Frame
+from firmware.storage.calibration import Calibration
+from vision.media.pixels import Frame
 from vision.results import Outcome
 
 
@@ -27,20 +29,12 @@ class SetTray:
 
 
 @dataclass(frozen=True)
-class Viewed:
+class PanelViewed:
     """Someone has the panel open, so keep the scene fresh for a while."""
 
 
 Adjustment = Calibrate | Forget | SetTray
-Job = CameraEffect | Adjustment | Viewed
-
-
-@dataclass(frozen=True, eq=False)
-class Framed:
-    """An event, with the frame that showed it."""
-
-    event: Event
-    frame: Frame
+Job = CameraEffect | Adjustment | PanelViewed
 
 
 @dataclass(frozen=True)
@@ -68,20 +62,19 @@ class Replan:
 class Request:
     """A change that may be refused. `done` ends with None, or with the InputError."""
 
-    change: Replan | Moved
+    change: Replan | MoveMade
     done: "Future[None]" = field(default_factory=Future)
 
 
-Message = Event | Framed | Finished | Idle | Request
+Message = Event | Finished | Idle | Request
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
-class Scene:
+class LiveView(NamedTuple):
     """What the camera last saw, for the panel."""
 
     frame: Frame
-    tray: Area
-    calibrated: bool
-    own_tray: bool  # The area was set on the panel, not in the settings.
     tray_frame: Frame
+    area: Area
+    calibration: Calibration
+    calibrated: bool  # Whether that calibration is for this camera.
     outcome: Outcome | None

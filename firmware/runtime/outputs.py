@@ -9,18 +9,18 @@ from queue import Full, Queue
 
 from firmware.core.results import Result
 from firmware.core.screen import Screen
-from firmware.devices.parts import Output, Week
-from firmware.errors import explained
+from firmware.devices.interfaces import Output, Week
+from firmware.errors import error_message
 
 log = logging.getLogger(__name__)
 
-# An output that is further behind than this loses its news.
+# An output that is further behind than this misses messages.
 MOST_WAITING = 1000
 # Nobody waits for one that has been busy with a single call for this long.
 STALLED_AFTER_S = 0.5
 
 
-class Guarded:
+class OutputThread:
     """Calls an output in order, on a thread of its own."""
 
     def __init__(self, output: Output) -> None:
@@ -48,10 +48,10 @@ class Guarded:
         try:
             self._calls.put_nowait(call)
         except Full:
-            self._complain(f"{self._name} has stalled, and is missing news.")
+            self._complain(f"{self._name} has stalled, and is missing messages.")
 
     def catch_up(self) -> None:
-        """Wait until the output has had all its news, unless it has stalled."""
+        """Wait until the output has had all its messages, unless it has stalled."""
         while self._calls.unfinished_tasks and self._thread.is_alive():
             if time.monotonic() - (self._busy_since_s or time.monotonic()) > STALLED_AFTER_S:
                 return
@@ -73,7 +73,7 @@ class Guarded:
                     self._failure = failing = None
             except Exception as error:
                 failing = call.func
-                self._complain(explained(error, self._name))
+                self._complain(error_message(error, self._name))
             self._busy_since_s = None
             self._calls.task_done()
 

@@ -5,10 +5,10 @@ from dataclasses import replace
 from datetime import date, datetime, timedelta
 from itertools import islice
 
-from firmware.core.games.days import Days, DaysGame
+from firmware.core.day_rolls import DAYS_GAME, Days, with_week
 from firmware.core.results import Result, Status
-from firmware.core.weeks import week_for_a_throw, week_holding
-from firmware.devices.parts import Week
+from firmware.core.weeks import week_holding
+from firmware.devices.interfaces import Week
 from firmware.errors import InputError
 from firmware.storage import history, plans
 from firmware.storage.plans import Plan
@@ -38,17 +38,16 @@ class Planner:
 
     def store(self, game: str, result: Result, now: datetime) -> Result:
         """The result as it was stored: days get their week, and anything a warning if that failed."""
-        week = None
-        if isinstance(result, Days) and not result.repeat:
-            result = replace(result, week=(week := week_for_a_throw(now.date(), self._first_day)))
+        if not result.repeat:
+            result = with_week(result, now.date(), self._first_day)
         try:
             if not result.repeat:
-                self._rolls.add(game, result, now, week)
+                self._rolls.add(game, result, now)
             elif isinstance(result, Days) and not result.warning:
                 result = self._restored(result)
         except InputError as error:
             log.warning("%s", warning := f"Not saved. {error}")
-            result = result.warned(warning)
+            result = replace(result, warning=warning)
         if isinstance(result, Days) and result.week:
             self._load()
             if result.warning:
@@ -57,8 +56,8 @@ class Planner:
         return result
 
     def _restored(self, repeat: Days) -> Days:
-        """A press on dice whose days were taken back brings them back."""
-        for row in history.recent(self._rolls.path, 1, [Status.OK], DaysGame.name):
+        """The repeated roll, with its week. If its days were taken back, they now stand again."""
+        for row in history.recent(self._rolls.path, 1, [Status.OK], DAYS_GAME):
             if (plan := plans.plan_in(row, self._first_day)) and plan.days.pair() == repeat.pair():
                 if row.withdrawn:
                     plans.set_withdrawn(self._rolls, plan, False)

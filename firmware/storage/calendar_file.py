@@ -17,14 +17,14 @@ SEQUENCE_FROM = datetime(2020, 1, 1, tzinfo=UTC)
 
 
 def one_roll(dates: Iterable[date], settings: Settings, title: str | None = None) -> bytes:
-    """An event's identity is its date and title, so importing it twice makes no duplicate."""
+    """A calendar of one roll. Each UID is made of the date and title, so a second import adds nothing."""
     title = _plain(settings.event_title if title is None else title)
     mark = hashlib.sha256(title.encode()).hexdigest()[:16]
     return _calendar({f"{when:%Y%m%d}-{mark}": when for when in dates}, settings, title, datetime.now(UTC))
 
 
 def every_week(history: Path, settings: Settings, title: str | None = None) -> bytes:
-    """An event's identity is its week and its place in it, so a new throw replaces that week's events."""
+    """A calendar of every plan. Each UID is made of the week, so a new throw replaces that week's events."""
     events = {
         f"week-{plan.week:%Y%m%d}-{number}": when
         for plan in sorted(plans(history, settings.first_day), key=lambda plan: plan.week)
@@ -35,7 +35,7 @@ def every_week(history: Path, settings: Settings, title: str | None = None) -> b
 
 
 def save_calendar(path: Path, content: bytes) -> None:
-    """It replaces only a file that Bluesday wrote."""
+    """Write the file, unless that would replace one that Bluesday did not write."""
     try:
         if path.is_file() and path.stat().st_size:
             with path.open("rb") as file:

@@ -10,8 +10,8 @@ from typing import Any
 from firmware.config import Area, parse_area, parse_colours
 from firmware.errors import InputError, cause
 from firmware.storage.files import read_text, save
-from vision.pair import KnownPair
 from vision.results import Flat
+from vision.stages.pair import KnownPair
 
 VERSION = 2
 log = logging.getLogger(__name__)
@@ -36,10 +36,6 @@ class Calibration:
     flat: Flat | None = None  # In a frame whose width is 1.
     pair: KnownPair | None = None  # Version 1 has neither this nor `flat`.
     tray: Area | None = None
-
-    def forgotten(self) -> "Calibration":
-        """Back to automatic, in the same tray."""
-        return Calibration(tray=self.tray)
 
 
 def load_calibration(path: Path) -> Calibration:

@@ -9,12 +9,11 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from functools import cache
-from itertools import count
 from pathlib import Path
 from typing import Any
 
 from firmware.errors import InputError, cause
-from firmware.storage.files import make_folder
+from firmware.storage.files import make_folder, unused_path
 
 log = logging.getLogger(__name__)
 
@@ -151,8 +150,7 @@ def verify(path: Path) -> None:
 
 
 def set_aside(path: Path) -> None:
-    names = (Path(f"{path}.corrupt-{number}") for number in count(1))
-    aside = next(name for name in names if not name.exists())
+    aside = unused_path(lambda number: Path(f"{path}.corrupt-{number}"))
     with _as_input_error(path):
         for ending in ("-journal", "-wal", "-shm", ""):
             if (part := Path(f"{path}{ending}")).exists():

@@ -1,14 +1,16 @@
 """What the history says about the dice, for the command and the panel alike."""
 
+import json
 from collections import Counter
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from firmware.core.day_rolls import DAYS_GAME
 from firmware.core.game import Pair
-from firmware.core.games.days import DaysGame
 from firmware.core.results import ROLLS, Status
 from firmware.storage import history
+from procedure.dice import Colour
 from procedure.fairness import LEVEL, DieTest, Fairness, assess
 
 REAL_ORIGINS = ("camera", "recording")
@@ -38,18 +40,22 @@ def _tally(path: Path, colours: Pair, since: datetime | None) -> tuple[Counter[t
     A refusal does not say which pair was in play, so it goes with the next roll, or else the last.
     """
     rolls: Counter[tuple[int, int]] = Counter()
-    refusals = waiting = others = 0
-    ours = True
-    for row in history.rows(path, [*ROLLS, Status.REFUSED], game=DaysGame.name, since=since):
+    refusals = other_rolls = 0
+    pair_in_play = next(map(_colours_of, history.recent(path, 1, game=DAYS_GAME)), colours)
+    for row in history.rows(path, [*ROLLS, Status.REFUSED], game=DAYS_GAME, since=since, newest_first=True):
         if row.origin not in REAL_ORIGINS:
             continue
         if row.blue is None or row.white is None:
-            waiting += 1
-            continue
-        if ours := row.dice == f"{colours[0]} {row.blue}, {colours[1]} {row.white}":
+            refusals += pair_in_play == colours
+        elif (pair_in_play := _colours_of(row)) == colours:
             rolls[row.blue, row.white] += 1
-        refusals, waiting, others = refusals + waiting * ours, 0, others + (not ours)
-    return rolls, refusals + waiting * ours, others
+        else:
+            other_rolls += 1
+    return rolls, refusals, other_rolls
+
+
+def _colours_of(row: history.Row) -> tuple[Colour, ...]:
+    return tuple(die.get("colour") for die in json.loads(row.fields).get("dice", ()))
 
 
 def _left_out(others: int) -> str:

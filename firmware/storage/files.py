@@ -2,8 +2,10 @@
 
 import os
 import tempfile
+from collections.abc import Callable, Container
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 from typing import Self
 
@@ -72,6 +74,18 @@ def save(path: Path, content: bytes, *, mode: int = 0o644) -> None:
         raise InputError(f"Cannot write {path}: {cause(error)}.") from error
 
 
+def unused_path(numbered: Callable[[int], Path], taken: Container[str] = ()) -> Path:
+    """The first of `numbered(1)`, `numbered(2)`, ... that no file has, and whose name is not taken."""
+    return next(
+        path for path in map(numbered, count(1)) if not os.path.lexists(path) and path.name not in taken
+    )
+
+
+def copy_number(path: Path, number: int) -> Path:
+    """a.jpg, a-2.jpg, a-3.jpg and so on."""
+    return path if number == 1 else path.with_stem(f"{path.stem}-{number}")
+
+
 def make_folder(folder: Path) -> None:
     """Make a folder, and those above it, so that they outlast a power cut."""
     for missing in reversed([part for part in (folder, *folder.parents) if not part.exists()]):
@@ -80,7 +94,7 @@ def make_folder(folder: Path) -> None:
 
 
 def _sync(folder: Path) -> None:
-    """A new name is not on the disk until its folder is. Some systems cannot sync one."""
+    """Flush a folder to the disk, so that new names in it last. Some systems cannot."""
     with suppress(OSError):
         descriptor = os.open(folder, os.O_RDONLY)
         try:

@@ -3,24 +3,24 @@
 import os
 import time
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from itertools import permutations, zip_longest
+from itertools import zip_longest
 from pathlib import Path
 
 from firmware.config import WHOLE
+from firmware.core.day_rolls import DAYS_GAME
 from firmware.core.game import BLUE_AND_WHITE, Pair
 from firmware.core.games import GAMES
-from firmware.core.games.days import DaysGame
-from firmware.core.results import Refused, Result
 from firmware.storage.calibration import Calibration
 from firmware.storage.labels import Label, LabelledDie, load_labels
-from firmware.storage.stills import listed, play_outcome
+from firmware.storage.photo_results import check_photo_dice
 from vision.colour import TYPICAL
-from vision.pair import recognised
-from vision.photos import Photo, open_photo
+from vision.media.photos import Photo, open_photo
 from vision.reader import Reader
 from vision.results import Outcome, Reading, Reason, Refusal, Sighting, values_of
+from vision.stages.pair import recognised
 
 __all__ = ["Checked", "Verdict", "check", "load_labels", "score_folder"]
 
@@ -36,7 +36,7 @@ class Verdict(StrEnum):
 @dataclass(frozen=True, kw_only=True)
 class Checked:
     label: Label
-    outcome: Outcome  # After the game has had its say.
+    outcome: Outcome  # As the game checked it.
     verdict: Verdict
     why: str  # What differs from the label. Empty if nothing does.
     read_s: float
@@ -55,7 +55,7 @@ def check(folder: Path, label: Label, reader: Reader, colours: Pair = BLUE_AND_W
 def check_photo(
     photo: Photo, label: Label, reader: Reader, colours: Pair, calibration: Calibration
 ) -> Checked:
-    """The calibration counts for frames that were recorded from its camera, which show just its tray area."""
+    """Check one picture. The calibration counts only if the picture was recorded from its camera."""
     known = calibration if label.notes.get("source") == calibration.camera else Calibration()
     left, top, right, bottom = known.tray or WHOLE
     width, height = photo.frame.shape[1] / (right - left), photo.frame.shape[0] / (bottom - top)
@@ -66,56 +66,58 @@ def check_photo(
     began_s = time.perf_counter()
     outcome = recognised(reader.read(photo.frame, die_px, flat=flat), known.pair).moved(photo.scale)
     read_s = time.perf_counter() - began_s
-    result = _played(label, outcome, photo, colours)
-    verdict, why = _judged(label, result)
-    return Checked(label=label, outcome=result.outcome(), verdict=verdict, why=why, read_s=read_s)
+    outcome, as_a_pair = _as_the_device_would(label, outcome, photo, colours)
+    verdict, why = _judge(label, outcome, as_a_pair)
+    return Checked(label=label, outcome=outcome, verdict=verdict, why=why, read_s=read_s)
 
 
-def _played(label: Label, outcome: Outcome, photo: Photo, colours: Pair) -> Result:
-    """Colours matter only to the days game, and only if the label gives them or asks for a refusal."""
+def _as_the_device_would(label: Label, outcome: Outcome, photo: Photo, colours: Pair) -> tuple[Outcome, bool]:
+    """The outcome after the game that suits the label has checked it, and whether that game named a pair."""
     if isinstance(outcome, Refusal):
-        return Refused(outcome)
-    if label.refuse:
-        kind = next((kind for kind in GAMES.values() if kind.dice_count == len(outcome.dice)), DaysGame)
-        return play_outcome(kind(colours=colours), outcome, photo)
-    named = [die.colour for die in label.dice if die.colour]
-    if len(outcome.dice) != 2 or not named:
-        return listed(outcome)
-    result = play_outcome(DaysGame(colours=colours), outcome, photo)
-    if not isinstance(result, Refused) or set(named) == set(colours):
-        return result
-    if len(named) == 2 and named[0] != named[1] and set(named) <= set(TYPICAL):  # Someone else's pair.
-        return play_outcome(DaysGame(colours=(named[0], named[1])), outcome, photo)
-    return listed(outcome)
+        return outcome, False
+    if label.refuse:  # It is right if no game would take these dice.
+        suits = (kind for kind in GAMES.values() if kind.dice_count == len(outcome.dice))
+        return check_photo_dice(next(suits, GAMES[DAYS_GAME])(colours=colours), outcome, photo), False
+    labelled = [die.colour for die in label.dice if die.colour]
+    if len(outcome.dice) != 2 or not labelled:
+        return outcome, False
+    pair = check_photo_dice(GAMES[DAYS_GAME](colours=colours), outcome, photo)
+    if isinstance(pair, Reading) or set(labelled) == set(colours):
+        return pair, True
+    if len(labelled) == len(set(labelled) & set(TYPICAL)) == 2:  # Someone else's pair.
+        return check_photo_dice(GAMES[DAYS_GAME](colours=(labelled[0], labelled[1])), outcome, photo), True
+    return outcome, False
 
 
-def _judged(label: Label, result: Result) -> tuple[Verdict, str]:
-    if isinstance(result, Refused):
-        expected = label.refuse or (not label.dice and result.refusal.reason is Reason.NO_DICE)
-        return (Verdict.RIGHT, "") if expected else (Verdict.REFUSED, result.refusal.message)
+def _judge(label: Label, outcome: Outcome, as_a_pair: bool) -> tuple[Verdict, str]:
+    if isinstance(outcome, Refusal):
+        expected = label.refuse or (not label.dice and outcome.reason is Reason.NO_DICE)
+        return (Verdict.RIGHT, "") if expected else (Verdict.REFUSED, outcome.message)
     if label.refuse:
         return Verdict.WRONG, "The device would answer."
-    read, labelled = Counter(values_of(result.dice)), Counter(label.values)
-    if read != labelled:
-        differences = {"Not found": labelled - read, "Not in the label": read - labelled}
-        return Verdict.WRONG, " ".join(
-            f"{what}: {' '.join(map(str, faces.elements()))}." for what, faces in differences.items() if faces
-        )
-    if len(result.dice) == 2 and not any(
-        all(map(_could_be, result.dice, order, [bool(result.pair())] * 2))
-        for order in permutations(label.dice)
-    ):
-        swapped = {die.colour for die in label.dice} == {die.colour for die in result.dice}
-        return Verdict.WRONG, "The colours are swapped." if swapped else "The colours differ."
-    return Verdict.RIGHT, ""
+    why = _wrong_values(label, outcome.dice) or _wrong_colours(label, outcome.dice, as_a_pair)
+    return Verdict.WRONG if why else Verdict.RIGHT, why
 
 
-def _could_be(die: Sighting, labelled: LabelledDie, named_by_the_game: bool) -> bool:
-    """Colours have no sharp borders, so a die that no game has named gets the benefit of the doubt."""
-    possible = {
-        colour for colour, odds in die.colour_odds.items() if odds > PLAUSIBLE and not named_by_the_game
-    }
-    return die.value == labelled.value and labelled.colour in {None, die.colour, *possible}
+def _wrong_values(label: Label, dice: Sequence[Sighting]) -> str:
+    read, labelled = Counter(values_of(dice)), Counter(label.values)
+    missing, extra = (" ".join(map(str, faces.elements())) for faces in (labelled - read, read - labelled))
+    return " ".join(
+        filter(None, [missing and f"Not found: {missing}.", extra and f"Not in the label: {extra}."])
+    )
+
+
+def _wrong_colours(label: Label, dice: Sequence[Sighting], as_a_pair: bool) -> str:
+    """Only two dice are checked. Unless a game named their colours, any likely colour will do."""
+
+    def fits(die: Sighting, labelled: LabelledDie) -> bool:
+        likely = labelled.colour and not as_a_pair and die.colour_odds.get(labelled.colour, 0) > PLAUSIBLE
+        return die.value == labelled.value and (labelled.colour in (None, die.colour) or bool(likely))
+
+    if len(dice) != 2 or all(map(fits, dice, label.dice)) or all(map(fits, dice, reversed(label.dice))):
+        return ""
+    swapped = {die.colour for die in label.dice} == {die.colour for die in dice}
+    return "The colours are swapped." if swapped else "The colours differ."
 
 
 def faces_read(checked: Checked) -> list[tuple[int | None, int | None]]:

@@ -3,13 +3,14 @@
 import json
 import logging
 from collections.abc import Callable, Collection, Iterator
-from datetime import date, datetime
+from datetime import datetime
 from itertools import islice
 from pathlib import Path
 from sqlite3 import Connection
 from typing import NamedTuple
 
-from firmware.core.results import ROLLS, Fields, Result, Status, in_words
+from firmware.core.day_rolls import Days
+from firmware.core.results import ROLLS, JsonObject, Result, Status, in_words
 from firmware.errors import InputError
 from firmware.storage import database
 from procedure.dice import FACES
@@ -36,8 +37,8 @@ class Row(NamedTuple):
     week: str | None  # Version 1 has neither of these.
     withdrawn: int
 
-    def as_json(self) -> Fields:
-        """The object that `--json` printed, after the columns that tell of it."""
+    def as_json(self) -> JsonObject:
+        """The object that `--json` printed, with the row's id, time, game and origin."""
         withdrawn = {"withdrawn": True} if self.withdrawn else {}
         return dict(zip(COLUMNS[:6], self, strict=False)) | dict(json.loads(self.fields)) | withdrawn
 
@@ -95,7 +96,7 @@ def recent(path: Path, most: int, statuses: Collection[Status] = ROLLS, game: st
 
 
 class History:
-    """The device's way to add to the file. It sets a corrupt one aside."""
+    """Adds rows to the file, and sets it aside if it is corrupt."""
 
     def __init__(self, path: Path, *, origin: str, source: str, model: str) -> None:
         self.path = path
@@ -113,7 +114,7 @@ class History:
         except InputError as error:  # The device can go on without.
             log.warning("%s", error)
 
-    def add(self, game: str, result: Result, at: datetime, week: date | None = None) -> None:
+    def add(self, game: str, result: Result, at: datetime) -> None:
         """Store an attempt. Once this returns, it is on the disk."""
         blue, white = result.pair() or (None, None)
         row = {
@@ -125,8 +126,8 @@ class History:
             "white": white,
             "dice": in_words(result.dice),
             "result": result.summary().encode(errors="replace").decode(),
-            "week": week and week.isoformat(),
-            "fields": json.dumps(result.fields()),
+            "week": result.week.isoformat() if isinstance(result, Days) and result.week else None,
+            "fields": json.dumps(result.to_json()),
         }
         self.write(
             lambda db: db.execute(f"INSERT INTO attempts ({', '.join(row)}) VALUES (:{', :'.join(row)})", row)

@@ -5,12 +5,12 @@ import logging
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from itertools import count
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from firmware.errors import InputError, cause
-from firmware.storage.files import read_text, save
+from firmware.storage.files import copy_number, read_text, save, unused_path
 from procedure.dice import FACES, Colour
 
 log = logging.getLogger(__name__)
@@ -135,9 +135,6 @@ def add_label(folder: Path, label: Label) -> None:
 
 def unused_name(folder: Path, like: Path | None = None) -> str:
     """A name that no file or label has: that of `like` if it can be, or else a numbered one."""
-    labelled = read_text(folder / LABELS) if (folder / LABELS).exists() else ""
-    names = (
-        f"frame-{n:04}.jpg" if like is None else f"{like.stem}{f'-{n}' * (n > 1)}{like.suffix}"
-        for n in count(1)
-    )
-    return next(name for name in names if json.dumps(name) not in labelled and not (folder / name).exists())
+    labels = read_text(folder / LABELS) if (folder / LABELS).exists() else ""
+    numbered = partial(copy_number, folder / like.name) if like else lambda n: folder / f"frame-{n:04}.jpg"
+    return unused_path(numbered, taken=labels).name

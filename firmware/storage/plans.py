@@ -9,7 +9,7 @@ from datetime import date, timedelta
 from itertools import islice
 from pathlib import Path
 
-from firmware.core.games.days import Days, DaysGame, stored_roll
+from firmware.core.day_rolls import DAYS_GAME, Days, roll_from_json
 from firmware.core.results import Status
 from firmware.core.weeks import week_for_a_throw, week_holding
 from firmware.errors import InputError
@@ -29,10 +29,10 @@ class Plan:
 
 
 def plan_in(row: history.Row, first_day: Day) -> Plan | None:
-    if row.mode != DaysGame.name or row.status != Status.OK:
+    if row.mode != DAYS_GAME or row.status != Status.OK:
         return None
     try:
-        days = stored_roll(row.as_json())
+        days = roll_from_json(row.as_json())
         week = week_of(row, first_day)
     except (InputError, ValueError):
         log.warning("Row %s of the history is damaged, and gives no days.", row.id)
@@ -43,7 +43,7 @@ def plan_in(row: history.Row, first_day: Day) -> Plan | None:
 
 
 def week_of(row: history.Row, first_day: Day) -> date:
-    """The first release stored no week, so its rolls get the one that the day of the throw leads to."""
+    """The week that a roll is for. Version 1 stored none, so there it follows from the day of the throw."""
     if row.week and "1" < row.week < "9":
         return date.fromisoformat(row.week)
     return week_for_a_throw(date.fromisoformat(row.time[:10]), first_day)
@@ -55,7 +55,7 @@ def plans(path: Path, first_day: Day, most_rows: int | None = None) -> Iterator[
     After a change of the first day, an old week counts as the new one that holds most of it.
     """
     weeks = set()
-    for row in islice(history.rows(path, [Status.OK], game=DaysGame.name, newest_first=True), most_rows):
+    for row in islice(history.rows(path, [Status.OK], game=DAYS_GAME, newest_first=True), most_rows):
         with suppress(InputError, ValueError):  # Its date is outside the calendar.
             week = week_holding(week_of(row, first_day) + timedelta(days=3), first_day)
             if not row.withdrawn and week not in weeks and (plan := plan_in(row, first_day)):
@@ -73,5 +73,5 @@ def set_withdrawn(rolls: history.History, plan: Plan, withdrawn: bool) -> None:
 
 
 def move(rolls: history.History, plan: Plan, week: date) -> None:
-    values = week.isoformat(), json.dumps(replace(plan.days, week=week).fields()), plan.id, plan.time
+    values = week.isoformat(), json.dumps(replace(plan.days, week=week).to_json()), plan.id, plan.time
     rolls.write(lambda db: db.execute(f"UPDATE attempts SET week = ?, fields = ? WHERE {THAT_ROLL}", values))

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from firmware.storage.files import save
-from vision.photos import Photo, jpeg
-from vision.pixels import Frame, within
+from vision.media.photos import Photo, jpeg
+from vision.media.pixels import Frame, within
 from vision.results import Outcome, Reading, Reason, Refusal
 
 MOST_FRAMES = 10
@@ -25,7 +25,7 @@ def keep_refused(folder: Path, frame: Frame, refusal: Refusal) -> None:
 
 
 def as_the_device_saw(photo: Photo, outcome: Outcome) -> Outcome:
-    """A frame may read well and still have been refused, for the number of its dice or their colours."""
+    """The device's refusal of a kept frame. The game may have refused dice that read well."""
     if isinstance(outcome, Reading) and photo.comment.startswith(MARK):
         return Refusal(Reason.UNCLEAR, f"(on the device) {photo.comment.removeprefix(MARK)}", outcome.dice)
     return outcome

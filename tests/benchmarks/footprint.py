@@ -18,7 +18,7 @@ from firmware.storage import history
 from firmware.storage.files import Home
 from tests.rig import running
 from tests.samples import DAYS, fixture
-from vision.photos import decode_photo
+from vision.media.photos import decode_photo
 
 # The kernel's own figure for a child would include this process's peak.
 MEASURED = """

@@ -49,11 +49,11 @@ def presses(home, frame):
             f"A press on still dice: one read, and {median(periods):.1f} frame periods (median), "
             f"{max(periods):.1f} at most"
         )
-        camera_thread.PACE = camera_thread.Pace(sleep_after_s=0.5)
+        camera_thread.INTERVALS = camera_thread.Intervals(sleep_after_s=0.5)
         eventually(lambda: not sensor.thread.is_alive())
         print(f"Asleep: {share_of_a_core():.1%} of one core, and no frames")
         print(f"Waking: one read, and {(seconds_for(rig.press) - read_s) / PERIOD_S:.0f} frame periods")
-        camera_thread.PACE = camera_thread.Pace()
+        camera_thread.INTERVALS = camera_thread.Intervals()
 
 
 def share_of_a_core():

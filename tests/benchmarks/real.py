@@ -10,8 +10,8 @@ from pathlib import Path
 import cv2
 
 from firmware.storage.fixtures import Verdict, load_labels
-from vision.photos import open_photo
-from vision.pixels import scaled
+from vision.media.photos import open_photo
+from vision.media.pixels import scaled
 from vision.reader import Reader
 from vision.results import Reason, Refusal, values_of
 

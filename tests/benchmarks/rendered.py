@@ -13,13 +13,13 @@ from scipy import stats
 from firmware.core.game import BLUE_AND_WHITE
 from procedure.dice import FACES, Colour
 from tests.samples import days_from
-from vision.faces import UNREADABLE
-from vision.leaning import flat_from
 from vision.reader import Reader
 from vision.results import Refusal
 from vision.scenes.cube import faces_under
 from vision.scenes.tray import Tray
-from vision.training.samples import Borrowed, render_sample
+from vision.stages.leaning import flat_from
+from vision.stages.prediction import UNREADABLE
+from vision.training.samples import OutsidePictures, render_sample
 
 # Training draws from seeds below 100, so these streams are fresh.
 TRAYS, BIAS, VALIDATION, LEANING = 101, 102, 103, 104
@@ -95,17 +95,17 @@ def leaning(reader, scenes):
 
 def thresholds(reader, scenes):
     """On scenes as hard as the training ones: what each confidence threshold lets through."""
-    finds, readable = [], 0
+    detections, readable = [], 0
     for number in range(scenes):
-        frame, dice, *_ = render_sample(np.random.default_rng([VALIDATION, number]), Borrowed())
+        frame, dice, *_ = render_sample(np.random.default_rng([VALIDATION, number]), OutsidePictures())
         dice = dice[dice["size"] > 0]
         readable += np.isin(dice["kind"], FACES).sum()
         for face in reader.find(frame):
             away = np.hypot(dice["x"] - face.spot.x, dice["y"] - face.spot.y) / dice["size"]
             kind = dice["kind"][away.argmin()] if (away < 0.5).any() else 0
             if 0 <= kind < UNREADABLE:
-                finds.append((face.confidence, face.value == kind))
-    confidence, right = np.array(finds).T
+                detections.append((face.confidence, face.value == kind))
+    confidence, right = np.array(detections).T
     for sure in (0.5, 0.6, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95, 0.98):
         taken = right[confidence >= sure]
         print(

@@ -18,7 +18,7 @@ from unittest.mock import patch
 
 import cv2
 
-from firmware.core.screen import Look
+from firmware.core.screen import ScreenKind
 from firmware.devices.cameras.pi import PiCamera
 from firmware.runtime import camera_thread
 from firmware.storage.calibration import Calibration, save_calibration
@@ -55,7 +55,7 @@ def inject(fault, rig, chip):
         rig.camera.hung = True
         assert rig.press()["status"] == "error"
         rig.camera.hung = False
-        eventually(lambda: rig.screen.look is not Look.FAULT)
+        eventually(lambda: rig.screen.kind is not ScreenKind.FAULT)
     elif fault == "display":
         chip.present = False
         rig.press("three-dice")
@@ -103,7 +103,7 @@ if __name__ == "__main__":
     cv2.setNumThreads(1)
     logging.disable(logging.WARNING)
     libcamera.install()
-    camera_thread.PACE = camera_thread.Pace(retry_s=0.02)
+    camera_thread.INTERVALS = camera_thread.Intervals(retry_s=0.02)
     with TemporaryDirectory() as folder:
         total = int(sys.argv[1]) if sys.argv[1:] else 10_000
         print(*soak(Home(Path(folder), Path(folder)), total, fault_every=50, samples=10), sep="\n")

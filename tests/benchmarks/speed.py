@@ -11,8 +11,8 @@ import numpy as np
 
 from firmware.storage.labels import load_labels
 from procedure.dice import Colour
-from vision.photos import open_photo
-from vision.pixels import within
+from vision.media.photos import open_photo
+from vision.media.pixels import within
 from vision.reader import Reader
 from vision.results import Reading
 from vision.scenes.tray import Tray

@@ -126,6 +126,7 @@ def test_a_whole_visit_on_a_small_phone(panel, tmp_path):
     assert all(url.removeprefix("blob:").startswith(panel[2]) for url in requests)
 
 
+@pytest.mark.slow
 def test_only_the_latest_photo_is_answered_under_its_name(panel, tmp_path):
     page, held = visit(panel), []
     page.route("**/api/photo*", lambda route: held.append(route))
@@ -142,6 +143,7 @@ def test_only_the_latest_photo_is_answered_under_its_name(panel, tmp_path):
     expect(page.locator("#photo-name")).to_have_text("<img src=x>.jpg")
 
 
+@pytest.mark.slow
 def test_a_tray_area_is_a_draft_until_it_is_saved(panel):
     page = visit(panel)
     saved, draft = page.locator("#outlines path:not(.draft)"), page.locator("#outlines .draft")
@@ -165,6 +167,7 @@ def test_a_tray_area_is_a_draft_until_it_is_saved(panel):
         expect(saved).to_have_attribute("d", re.compile(area))
 
 
+@pytest.mark.slow
 def test_with_the_connection_cut_the_page_says_nothing_that_is_not_so(panel):
     device, _, link = panel
     page = visit(panel)
@@ -193,6 +196,7 @@ def test_with_the_connection_cut_the_page_says_nothing_that_is_not_so(panel):
     assert not page.problems
 
 
+@pytest.mark.slow
 def test_two_players_play_a_whole_game(panel):
     page, names = visit(panel), ["Ann", "<i>Bo</i>"]
     page.get_by_text("Scorecard", exact=True).click()

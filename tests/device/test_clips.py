@@ -33,6 +33,7 @@ def test_each_throw_is_read_once(bluesday, clip, throws):
     assert said(bluesday("read", "--json", FIXTURES / f"clips/{clip}.mp4")) == throws
 
 
+@pytest.mark.slow
 def test_under_auto_each_refused_throw_is_shown_and_stored_once(bluesday, monkeypatch):
     monkeypatch.setattr("firmware.devices.keyboard.typed_lines", list)
     ran = bluesday("run", "--json", "--auto", "--no-gpio", "--camera", FIXTURES / "clips/two-refusals.mp4")

@@ -2,24 +2,31 @@ from contextlib import closing
 
 import cv2
 import numpy as np
+import pytest
 
-from firmware.core.screen import Look
+from firmware.core.screen import ScreenKind
 from firmware.devices.cameras.pi import PiCamera
 from procedure.dice import Colour
 from tests.rig import SceneCamera, running
 from tests.samples import DAYS, eventually, picture
 
 
-def test_all_36_rolls_go_from_the_button_through_picamera2_to_the_right_leds(plug, home):
+@pytest.mark.parametrize(
+    "rolls",
+    [[(1, 6), (2, 3), (3, 5), (6, 6)], pytest.param(DAYS, marks=pytest.mark.slow)],
+    ids=["some", "all 36"],
+)
+def test_rolls_go_from_the_button_through_picamera2_to_the_right_leds(plug, home, rolls):
     with running(home, plug("imx219"), open_camera=lambda: closing(PiCamera())) as rig:
-        for (blue, white), days in DAYS.items():
+        for blue, white in rolls:
+            days = DAYS[blue, white]
             assert rig.press(f"roll-{blue}-{white}")["days"] == days
             if days:
                 assert rig.lit() == days
             else:
-                assert rig.screen.look is Look.START_OVER
+                assert rig.screen.kind is ScreenKind.START_OVER
                 eventually(lambda: len(rig.lit()) == 5)
-        assert len(rig.stored) == 36
+        assert len(rig.stored) == len(rolls)
 
 
 def test_a_refusal_blinks_every_led_and_keeps_its_frame(home):
@@ -34,7 +41,7 @@ def test_after_a_restart_the_last_days_return_as_earlier_and_are_not_stored_twic
     with running(home) as rig:
         rig.press("roll-3-5")
     with running(home) as rig:
-        assert rig.screen.look is Look.EARLIER
+        assert rig.screen.kind is ScreenKind.EARLIER
         eventually(lambda: rig.lit() == DAYS[3, 5])
         assert rig.press("roll-3-5")["repeat"]
         assert rig.stored == ["Tue Thu Fri"]
@@ -65,7 +72,7 @@ def test_under_auto_taking_the_third_die_away_gives_the_answer(home, reader):
     with running(home, auto=True) as rig:
         eventually(lambda: rig.camera.frames > 5)
         rig.camera.scene = three
-        rig.shows(Look.REFUSAL)
+        rig.shows(ScreenKind.REFUSAL)
         rig.camera.scene = two
         eventually(lambda: rig.lit() == DAYS[4, 3])
 

@@ -1,15 +1,15 @@
 """A new game is one entry in one list, and an output can do no harm."""
 
 import threading
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pytest
 
 from firmware.core.game import Game
 from firmware.core.games import GAMES
 from firmware.core.results import Result
-from firmware.core.screen import Look, Screen
-from firmware.devices.parts import Output
+from firmware.core.screen import Screen, ScreenKind
+from firmware.devices.interfaces import Output
 from firmware.panel.routes import create_app
 from tests.rig import running
 from tests.samples import eventually, fixture
@@ -19,11 +19,11 @@ from tests.samples import eventually, fixture
 class Total(Result):
     total: int
 
-    def details(self):
+    def _own_json(self):
         return {"total": self.total}
 
     def _screen(self):
-        return Screen(look=Look.RESULT, headline=self.summary())
+        return Screen(kind=ScreenKind.RESULT, headline=self.summary())
 
     def summary(self):
         return f"{self.total} in all"
@@ -32,14 +32,12 @@ class Total(Result):
 class Adding(Game):
     name, dice_count = "adding", 3
 
-    def opening(self):
-        return Screen(look=Look.NEW_GAME, headline="Adding")
-
-    resting = opening
+    def opening_screen(self):
+        return Screen(kind=ScreenKind.NEW_GAME, headline="Adding")
 
     def throw(self, reading):
         roll = Total(total=sum(die.value for die in reading.dice), dice=reading.dice)
-        return self.remember(roll), roll
+        return replace(self, latest=roll), roll
 
 
 class Failing(Output):

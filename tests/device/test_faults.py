@@ -10,7 +10,7 @@ from unittest.mock import MagicMock
 
 import pytest
 
-from firmware.core.screen import Look
+from firmware.core.screen import ScreenKind
 from firmware.devices.cameras.pi import PiCamera
 from firmware.runtime import loop
 from tests.benchmarks.soak import soak
@@ -24,14 +24,14 @@ def service(home):
 
 def recovers(rig, sensor):
     rig.camera = sensor
-    eventually(lambda: rig.screen.look is not Look.FAULT)
-    assert rig.screen.look in (Look.READY, Look.EARLIER)
+    eventually(lambda: rig.screen.kind is not ScreenKind.FAULT)
+    assert rig.screen.kind in (ScreenKind.READY, ScreenKind.EARLIER)
     assert (rig.press("roll-2-2")["days"], rig.lit()) == (DAYS[2, 2], DAYS[2, 2])
 
 
 def test_a_camera_that_is_missing_at_boot_is_waited_for(plug, home):
     with service(home) as rig:
-        rig.shows(Look.FAULT)
+        rig.shows(ScreenKind.FAULT)
         assert "No camera" in rig.press()["message"]
         assert rig.lit() in (["Sun"], ["Sat"])
         recovers(rig, plug("imx219"))
@@ -41,7 +41,7 @@ def test_a_busy_camera_is_waited_for(plug, home):
     sensor = plug("imx219")
     sensor.busy = True
     with service(home) as rig:
-        rig.shows(Look.FAULT)
+        rig.shows(ScreenKind.FAULT)
         assert "busy" in rig.screen.lines[0]
         sensor.busy = False
         recovers(rig, sensor)
@@ -54,7 +54,7 @@ def test_a_camera_that_hangs_gives_a_fault_and_never_the_old_picture(plug, home)
         rig.press("roll-3-5")
         sensor.hung = True
         assert "stopped sending" in rig.press("roll-1-1")["message"]
-        assert (rig.screen.look, rig.stored) == (Look.FAULT, ["Tue Thu Fri"])
+        assert (rig.screen.kind, rig.stored) == (ScreenKind.FAULT, ["Tue Thu Fri"])
         sensor.hung = False
         recovers(rig, sensor)
 
@@ -152,6 +152,7 @@ def test_sigterm_in_mid_read_closes_the_camera_and_exits_0(plug, systemd):
         assert (device.stdout.read(), device.wait(30)) == ("camera held: False\n", 0)
 
 
+@pytest.mark.slow
 def test_a_short_soak_leaks_no_thread_and_no_file(plug, home):
     early, late = soak(home, presses=60, fault_every=6)
     assert (late.threads, late.files) == (early.threads, early.files)

@@ -6,8 +6,8 @@ import sys
 
 import pytest
 
-from firmware.core.events import Moved, Switched
-from firmware.core.game import Memory
+from firmware.core.events import MoveMade, SwitchGame
+from firmware.core.game import StoredState
 from firmware.core.games.match import Match, parse_players
 from firmware.core.games.scorecard import ScorecardGame
 from firmware.core.games.yahtzee import YahtzeeGame
@@ -30,7 +30,7 @@ def table(*players):
 
 
 def move(machine, **what):
-    machine.send(Moved({"seen": machine.state.game.moves, **what}))
+    machine.send(MoveMade({"seen": machine.state.game.moves, **what}))
 
 
 def test_with_only_the_button_an_empty_tray_fills_the_advised_box_and_passes_the_turn(home):
@@ -62,11 +62,11 @@ def test_a_game_survives_a_restart_in_mid_turn_and_the_dice_count_once(home):
         for scene in ("hand-66666", "empty", "hand-12446"):
             rig.press(scene)
     with running(home) as rig:
-        rig.device.loop.post(Switched())
+        rig.device.loop.post(SwitchGame())
         assert (rig.press("hand-12446")["repeat"], rig.reports[-1]["player"]) == (True, "Bo")
         assert rig.press("hand-44666")["rolls_left"] == 1
         assert (
-            create_app(rig.device, None).test_client().get("/api/state").json["sheet"]["players"][0]["total"]
+            create_app(rig.device, None).test_client().get("/api/state").json["game"]["players"][0]["total"]
             == 50
         )
 
@@ -74,7 +74,7 @@ def test_a_game_survives_a_restart_in_mid_turn_and_the_dice_count_once(home):
 def test_a_version_1_game_opens_and_other_players_begin_afresh():
     saved = json.loads((FIXTURES / "formats/scorecard-v1.json").read_text())
     for players, totals in {(): [25, 0], ("ann", "BO"): [25, 0], ("Cy",): [0]}.items():
-        game = ScorecardGame().resumed(Memory(latest=None, saved=saved, players=players))
+        game = ScorecardGame().restore(StoredState(latest_roll=None, saved=saved, players=players))
         assert [card.total for card in game.match.cards] == totals
 
 
@@ -97,10 +97,10 @@ def test_an_unfinished_game_is_kept_when_other_players_begin(home):
 def test_the_button_moves_between_a_game_under_way_and_the_days():
     machine = table("Ann")
     machine.press(hand("12446"))
-    machine.send(Switched("yahtzee"))
+    machine.send(SwitchGame("yahtzee"))
     visited = []
     for _ in range(4):
-        machine.send(Switched())
+        machine.send(SwitchGame())
         visited.append(machine.state.game.name)
         machine.press(pair(3, 5))
     assert visited == ["days", "scorecard"] * 2
@@ -110,7 +110,7 @@ def test_the_button_moves_between_a_game_under_way_and_the_days():
 def test_with_no_game_under_way_the_button_moves_between_days_and_yahtzee(home):
     with running(home) as rig:
         for name in ("yahtzee", "days", "yahtzee"):
-            rig.device.loop.post(Switched())
+            rig.device.loop.post(SwitchGame())
             rig.device.loop.wait_until_shown()
             assert rig.device.loop.snapshot.state.game.name == name
 
@@ -160,7 +160,7 @@ def test_a_move_that_cannot_be_made_says_why(what, why):
     with pytest.raises(InputError, match=why):
         move(machine, **what)
     with pytest.raises(InputError, match="no moves"):
-        YahtzeeGame().moved(what)
+        YahtzeeGame().play_move(what)
 
 
 def test_the_end_names_the_winner_and_what_choices_cost():
@@ -194,6 +194,7 @@ def test_names_stay_text():
     assert parse_players(" <b>Zoë</b> ,=1+1,\x1b[0m\tx,") == ("<b>Zoë</b>", "=1+1", "[0m x")
 
 
+@pytest.mark.slow
 def test_the_solver_is_loaded_only_if_this_game_is_played():
     code = "import sys, firmware.cli as c; c.main(sys.argv[1:]); print('procedure.solver' in sys.modules)"
     for mode, loaded in (("yahtzee", "False"), ("scorecard", "True")):

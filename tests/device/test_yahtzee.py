@@ -1,6 +1,6 @@
 import pytest
 
-from firmware.core.screen import Look
+from firmware.core.screen import ScreenKind
 from tests.rig import running
 from tests.samples import eventually
 
@@ -15,7 +15,7 @@ def rig(home):
 def test_a_yahtzee_on_any_throw_is_celebrated_and_ends_the_turn(rig, throws):
     answers = [rig.press(f"hand-{values}") for values in throws]
     assert [answer["rolls_left"] for answer in answers] == [2, 1, 0][: len(throws)]
-    assert (answers[-1]["chance"], rig.screen.look) == ("1", Look.CELEBRATION)
+    assert (answers[-1]["chance"], rig.screen.kind) == ("1", ScreenKind.CELEBRATION)
     assert rig.press("hand-12446")["rolls_left"] == 2
 
 

@@ -4,6 +4,7 @@ import shutil
 import sqlite3
 import time
 from contextlib import closing
+from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
 
 import pytest
@@ -13,7 +14,7 @@ from hypothesis import strategies as st
 
 from firmware.config import parse_settings
 from firmware.core.results import Status
-from firmware.core.screen import Look
+from firmware.core.screen import ScreenKind
 from firmware.core.weeks import dates_in, day_of, week_for_a_throw, week_holding
 from firmware.panel.routes import create_app
 from firmware.storage import history
@@ -131,9 +132,9 @@ def test_the_panel_moves_a_plan_and_takes_it_back_but_the_roll_still_counts(home
         assert (list(rig.screen.week), [day_of(when).short for when in feed()]) == ([2, 4, 5], DAYS[3, 5])
     assert bluesday("fairness", "--json").json[0]["rolls"] == 2
     with running(home) as rig:
-        assert (rig.screen.look, list(rig.screen.week)) == (Look.EARLIER, [2, 4, 5])
+        assert (rig.screen.kind, list(rig.screen.week)) == (ScreenKind.EARLIER, [2, 4, 5])
         assert rig.press("roll-1-1")["repeat"]  # Which brings them back.
-        assert list(rig.device.loop.snapshot.state.game.resting().week) == [0, 1, 2]
+        assert list(rig.device.loop.snapshot.state.plan.screen().week) == [0, 1, 2]
     assert bluesday("days", "--last", "--json").json[0]["days"] == DAYS[1, 1]
 
 
@@ -152,7 +153,7 @@ def test_a_double_tap_takes_back_one_plan_and_a_moved_history_is_not_written_ove
 def test_a_change_of_the_first_day_does_not_give_one_week_two_plans(home, bluesday, tmp_path):
     rolls = history.History(home.history, origin="camera", source="pi", model="m")
     for first in (3, 4):
-        rolls.add("days", days_from(pair(3, 5)), SATURDAY, date(2027, 1, first))
+        rolls.add("days", replace(days_from(pair(3, 5)), week=date(2027, 1, first)), SATURDAY)
     assert bluesday("history", "--ics", tmp_path / "all.ics", "--json").json[0]["weeks"] == 1
 
 

@@ -8,7 +8,7 @@ from firmware.storage.calibration import Calibration, load_calibration, save_cal
 from procedure.dice import Colour
 from tests.rig import SceneCamera, running
 from tests.samples import DAYS, FIXTURES, fixture
-from vision.scenes.chance import paint
+from vision.scenes.randomness import paint
 from vision.scenes.tray import Tray
 
 ODD_BLUES = {"turquoise": paint(160, 0.75, 0.7), "dark navy": paint(235, 0.35, 0.13)}
@@ -55,6 +55,7 @@ def test_a_pair_that_cannot_be_told_apart_is_not_calibrated(bluesday, home, name
     )
 
 
+@pytest.mark.slow
 def test_a_calibrated_device_refuses_dice_that_lean_by_35_degrees(bluesday, home):
     dice = OwnDice(paint(220, 0.8, 0.7))
     calibrated_on(dice.throw(2, 4), bluesday, home)

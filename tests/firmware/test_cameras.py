@@ -14,9 +14,9 @@ from firmware.devices.cameras.pi import PiCamera
 from firmware.devices.cameras.webcam import Webcam
 from firmware.errors import HardwareError
 from firmware.runtime import camera_thread
-from firmware.runtime.messages import Viewed
+from firmware.runtime.messages import PanelViewed
 from firmware.storage.calibration import load_calibration
-from firmware.storage.claim import claim
+from firmware.storage.locks import lock_camera
 from tests.rig import running
 from tests.samples import eventually, fixture, picture
 from tests.stand_ins.libcamera import SENSORS, Rectangle, controls
@@ -90,14 +90,14 @@ def test_a_failed_calibration_changes_nothing(plug, bluesday, home):
 @pytest.mark.parametrize("command", ["calibrate", "record frames", "doctor --camera usb:0"])
 def test_commands_say_when_the_service_holds_the_camera(bluesday, home, monkeypatch, command):
     monkeypatch.setenv("NOTIFY_SOCKET", "")
-    with claim(home.camera_lock):
+    with lock_camera(home.camera_lock):
         ran = bluesday(*command.split())
     assert ran.status == 3
     assert "sudo systemctl stop bluesday" in ran.out + ran.err
 
 
 def test_the_camera_sleeps_when_nobody_wants_it_and_a_press_wakes_it_in_focus(plug, home, monkeypatch):
-    monkeypatch.setattr(camera_thread, "PACE", camera_thread.Pace(sleep_after_s=0.2))
+    monkeypatch.setattr(camera_thread, "INTERVALS", camera_thread.Intervals(sleep_after_s=0.2))
     sensor = plug("imx708")
     with running(home, sensor, open_camera=lambda: closing(PiCamera())) as rig:
         for roll in ("roll-3-5", "roll-2-2"):
@@ -109,14 +109,16 @@ def test_the_camera_sleeps_when_nobody_wants_it_and_a_press_wakes_it_in_focus(pl
 
 @pytest.mark.parametrize("wanted_by", ["auto", "a viewer"])
 def test_the_camera_stays_awake_while_it_is_wanted(plug, home, monkeypatch, wanted_by):
-    monkeypatch.setattr(camera_thread, "PACE", camera_thread.Pace(sleep_after_s=0.3, viewer_gone_after_s=600))
+    monkeypatch.setattr(
+        camera_thread, "INTERVALS", camera_thread.Intervals(sleep_after_s=0.3, viewer_gone_after_s=600)
+    )
     sensor = plug("imx219")
     with running(home, sensor, open_camera=lambda: closing(PiCamera()), auto=wanted_by == "auto") as rig:
         if wanted_by == "a viewer":
-            rig.device.camera.ask(Viewed())
-        began_s = rig.device.camera.beat_s
-        eventually(lambda: rig.device.camera.beat_s > began_s + 1)
-        assert sensor.thread.is_alive() and rig.device.camera.scene
+            rig.device.camera.ask(PanelViewed())
+        began_s = rig.device.camera.heartbeat_s
+        eventually(lambda: rig.device.camera.heartbeat_s > began_s + 1)
+        assert sensor.thread.is_alive() and rig.device.camera.live_view
 
 
 class QueueingWebcam:

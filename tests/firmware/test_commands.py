@@ -39,7 +39,8 @@ def test_a_closed_standard_output_is_an_error_without_a_traceback():
 def test_a_refusal_gives_the_places_of_its_dice_and_doubts(bluesday):
     covered, white = bluesday("days", "--json", fixture("covered"), fixture("two-white")).json
     assert [(len(got["dice"]), len(got["doubts"])) for got in (covered, white)] == [(1, 1), (2, 0)]
-    assert {"x", "y", "size"} == covered["doubts"][0].keys() < white["dice"][0].keys()
+    assert covered["doubts"][0].keys() == {"x", "y", "size", "colour", "reason"}
+    assert {"x", "y", "size"} < white["dice"][0].keys()
 
 
 def test_start_over_exits_1(bluesday):
@@ -182,6 +183,7 @@ def test_run_without_a_camera_points_to_the_demo_and_exits_3(bluesday, plug):
     assert (ran.status, "No camera" in ran.err, "bluesday demo" in ran.err) == (3, True, True)
 
 
+@pytest.mark.slow
 def test_the_demo_repeats_for_a_seed_and_leaves_the_history_alone(bluesday, home):
     first, second = (bluesday("demo", "--json", "--seed", 1) for _ in range(2))
     assert (first.status, len(first.json)) == (0, 3)

@@ -5,7 +5,7 @@ from gpiozero.pins.mock import MockFactory
 
 from firmware.doctor import checks as doctor
 from firmware.doctor import hardware
-from firmware.storage.claim import Running, announce
+from firmware.storage.locks import Running, lock_running
 from procedure.days import Day
 from tests.samples import fixture, picture
 
@@ -109,7 +109,7 @@ def test_a_camera_is_not_ok_unless_the_device_could_answer(bluesday, scene, stat
 
 def test_a_running_device_is_seen_even_with_no_camera_and_its_own_port_is_given(bluesday, pi, plug, home):
     plug(None)
-    with announce(home.running, Running(host="0.0.0.0", port=9123)):
+    with lock_running(home.running, Running(host="0.0.0.0", port=9123)):
         found = by_check(bluesday("doctor", "--json"))
         assert all(":9123/?token=" in got["link"] for got in bluesday("doctor", "--link", "--json").json)
     assert [found[part]["status"] for part in ("camera", "gpio", "leds")] == ["failed", "skipped", "skipped"]

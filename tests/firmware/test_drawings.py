@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from tests.rig import running
 from tests.samples import fixture
-from vision.annotate import LABEL_PX, SURE, UNSURE, place_labels
-from vision.photos import open_photo
+from vision.media.photos import open_photo
+from vision.stages.annotate import LABEL_PX, SURE, UNSURE, place_labels
 
 
 def has(path, ink):

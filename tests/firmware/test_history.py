@@ -13,7 +13,6 @@ from datetime import UTC, datetime
 
 import pytest
 
-from firmware.core.games.days import DaysGame
 from firmware.core.games.yahtzee import Hand
 from firmware.core.results import Refused, Result
 from firmware.errors import InputError
@@ -140,6 +139,7 @@ def test_a_slow_reader_does_not_stop_the_device_from_writing(home, monkeypatch):
     assert [row.blue for row in rows] == [2, 3, 4]
 
 
+@pytest.mark.slow
 def test_no_flipped_bit_crashes_a_command_or_keeps_the_device_from_storing(bluesday, home):
     store(home, [(3, 5), REFUSAL, (2, 2)])
     whole, rng = home.history.read_bytes(), random.Random(1)
@@ -174,8 +174,7 @@ def test_since_works_for_dates_when_the_time_zone_had_odd_seconds(home):
 
 
 def test_fairness_judges_a_pair_on_its_own_rolls(bluesday, home):
-    red_and_yellow = DaysGame(colours=(Colour.RED, Colour.YELLOW))
-    other = red_and_yellow.play(Reading((die(2, "red"), die(4, "yellow", 100))))[1]
+    other = days_from(Reading((die(2, "red"), die(4, "yellow", 100))), (Colour.RED, Colour.YELLOW))
     store(home, [REFUSAL, (6, 6), (6, 5), other, REFUSAL, REFUSAL])
     reports = [bluesday("fairness", "--json", *flags).json[0] for flags in ([], ["--dice", "red,yellow"])]
     assert [(got["dice"][0]["counts"], got["refusals"]) for got in reports] == [
@@ -229,6 +228,7 @@ with running(Home.find()) as rig:
 """
 
 
+@pytest.mark.slow
 def test_every_roll_shown_survives_a_kill_at_a_random_moment(home):
     rng, count = random.Random(1), 0
     for _ in range(6):

@@ -6,7 +6,7 @@ import pytest
 
 from firmware.config import Settings, parse_settings
 from firmware.core.lights import pattern
-from firmware.core.screen import Look
+from firmware.core.screen import ScreenKind
 from firmware.devices.displays import lcd_art
 from firmware.devices.displays.lcd import Lcd
 from firmware.devices.displays.stick import Stick
@@ -54,9 +54,10 @@ def test_the_lcd_shows_the_days_their_dates_and_the_dice_as_pips(lcd):
     assert "".join(chip.dots(5)).count("#") == 2 * 5
 
 
+@pytest.mark.slow
 def test_every_word_of_every_screen_reaches_the_lcd_in_pages(lcd):
     display, chip = lcd
-    assert {screen.look for screen in SCREENS.values()} == set(Look)
+    assert {screen.kind for screen in SCREENS.values()} == set(ScreenKind)
     for number, screen in enumerate(SCREENS.values()):
         seen = []
         for page in range(8):

@@ -1,35 +1,38 @@
+from dataclasses import replace
 from itertools import combinations
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from firmware.core.day_rolls import Days
 from firmware.core.events import (
-    Amended,
-    Broke,
-    Conclude,
-    Mended,
-    Noticed,
+    CameraFailed,
+    CameraRecovered,
+    DiceRead,
+    Observed,
+    PlanChanged,
     Pressed,
     ReadDice,
-    Seen,
-    Switched,
+    RollStored,
+    StoreAndPublish,
+    SwitchGame,
     Tick,
 )
 from firmware.core.games.days import DaysGame
 from firmware.core.games.yahtzee import YahtzeeGame
 from firmware.core.lights import pattern
 from firmware.core.machine import State, step, view
-from firmware.core.screen import Look, Screen
+from firmware.core.screen import Screen, ScreenKind
 from procedure.days import Day
 from tests.samples import DAYS, die, hand, pair
 from vision.results import Reading, Reason, Refusal
-from vision.sights import Rest
+from vision.stream.observations import AtRest
 
 EMPTY, UNCLEAR = Refusal(Reason.NO_DICE, "none"), Refusal(Reason.UNCLEAR, "unsure")
 
 
 def results_in(effects):
-    return [effect.result for effect in effects if isinstance(effect, Conclude)]
+    return [effect.result for effect in effects if isinstance(effect, StoreAndPublish)]
 
 
 class Machine:
@@ -39,12 +42,14 @@ class Machine:
     def send(self, event, after_s=0):
         self.now_s += after_s
         self.state, effects = step(self.state, event, self.now_s)
-        self.stored += [result.fields() for result in results_in(effects) if not result.repeat]
+        self.stored += [result.to_json() for result in results_in(effects) if not result.repeat]
+        for days in (result for result in results_in(effects) if isinstance(result, Days)):
+            self.state, _ = step(self.state, PlanChanged(days), self.now_s)  # As the loop does.
         return effects
 
     def press(self, outcome):
         (read,) = self.send(Pressed())
-        return self.send(Seen(read.attempt, outcome))[-1].result.fields()
+        return self.send(DiceRead(read.attempt, outcome))[-1].result.to_json()
 
     @property
     def screen(self):
@@ -55,7 +60,7 @@ def test_a_press_puts_the_old_days_out_at_once():
     machine = Machine()
     machine.press(pair(3, 5))
     assert machine.send(Pressed()) == [ReadDice(2, 0)]
-    assert (machine.screen.look, machine.screen.lit) == (Look.READING, set())
+    assert (machine.screen.kind, machine.screen.lit) == (ScreenKind.READING, set())
 
 
 def test_a_result_stays_but_a_refusal_or_a_start_over_gives_way_to_it_as_earlier():
@@ -63,12 +68,12 @@ def test_a_result_stays_but_a_refusal_or_a_start_over_gives_way_to_it_as_earlier
     machine.press(pair(3, 5))
     days = machine.screen.lit
     machine.send(Tick(), after_s=7 * 86400)
-    assert machine.screen.look is Look.RESULT
-    for outcome, look in ((UNCLEAR, Look.REFUSAL), (pair(1, 6), Look.START_OVER)):
+    assert machine.screen.kind is ScreenKind.RESULT
+    for outcome, look in ((UNCLEAR, ScreenKind.REFUSAL), (pair(1, 6), ScreenKind.START_OVER)):
         machine.press(outcome)
-        assert machine.screen.look is look
+        assert machine.screen.kind is look
         machine.send(Tick(), after_s=60)
-        assert (machine.screen.look, machine.screen.lit) == (Look.EARLIER, days)
+        assert (machine.screen.kind, machine.screen.lit) == (ScreenKind.EARLIER, days)
 
 
 def test_unmoved_dice_are_the_same_throw_but_the_same_values_elsewhere_are_new():
@@ -90,49 +95,49 @@ def test_a_result_that_comes_late_is_dropped():
     machine = Machine()
     machine.send(Pressed())
     machine.send(Tick(), after_s=60)
-    assert machine.screen.look is Look.FAULT
-    machine.send(Mended())
+    assert machine.screen.kind is ScreenKind.FAULT
+    machine.send(CameraRecovered())
     machine.send(Pressed())
-    assert machine.send(Seen(1, pair(3, 5))) == []
-    assert machine.screen.look is Look.READING
+    assert machine.send(DiceRead(1, pair(3, 5))) == []
+    assert machine.screen.kind is ScreenKind.READING
 
 
 def test_a_warning_stays_with_its_roll_wherever_that_shows():
     machine = Machine()
     machine.press(pair(3, 5))
-    machine.send(Amended(machine.state.game.latest.warned("disk full")))
+    machine.send(RollStored(replace(machine.state.game.latest, warning="disk full")))
     machine.press(UNCLEAR)
     machine.press(pair(3, 5))
     assert machine.screen.warning == "disk full"
-    machine.send(Switched())
+    machine.send(SwitchGame())
     machine.press(hand("12446"))
-    machine.send(Switched())
+    machine.send(SwitchGame())
     assert machine.press(pair(3, 5))["warning"] == "disk full"
     machine.press(pair(1, 6))
     machine.send(Tick(), after_s=60)
-    assert (machine.screen.look, machine.screen.warning) == (Look.EARLIER, "disk full")
+    assert (machine.screen.kind, machine.screen.warning) == (ScreenKind.EARLIER, "disk full")
     machine.press(pair(2, 2))
     assert machine.screen.warning is None
 
 
 def test_auto_applies_to_days_alone():
     machine = Machine(auto=True)
-    machine.send(Noticed(Rest(EMPTY)))
-    assert machine.send(Noticed(Rest(pair(3, 5))))[-1].result.fields()["days"] == DAYS[3, 5]
-    machine.send(Switched())
-    assert machine.send(Noticed(Rest(hand("12446")))) == []
+    machine.send(Observed(AtRest(EMPTY)))
+    assert machine.send(Observed(AtRest(pair(3, 5))))[-1].result.to_json()["days"] == DAYS[3, 5]
+    machine.send(SwitchGame())
+    assert machine.send(Observed(AtRest(hand("12446")))) == []
 
 
 def test_a_yahtzee_tie_stays_with_the_face_already_kept():
     machine = Machine()
-    machine.send(Switched("yahtzee"))
+    machine.send(SwitchGame("yahtzee"))
     machine.press(hand("22135"))
     assert machine.press(hand("22551"))["keep"] == [2, 2]
 
 
 def test_at_yahtzee_one_die_that_falls_the_same_again_is_a_throw_but_a_bump_is_not():
     machine = Machine()
-    machine.send(Switched("yahtzee"))
+    machine.send(SwitchGame("yahtzee"))
     machine.press(hand("44446"))
     assert machine.press(hand("44446", x=140))["repeat"]
     assert machine.press(Reading((*hand("4444", x=140).dice, die(6, x=800))))["rolls_left"] == 1
@@ -140,15 +145,21 @@ def test_at_yahtzee_one_die_that_falls_the_same_again_is_a_throw_but_a_bump_is_n
 
 def test_every_look_has_its_own_led_pattern_and_only_a_result_is_steady():
     lit = frozenset({Day.TUESDAY, Day.THURSDAY, Day.FRIDAY})
-    patterns = {look: pattern(Screen(look=look, headline="", lit=lit), list(Day)) for look in Look}
-    assert [look for look, beats in patterns.items() if len(beats) == 1] == [Look.RESULT]
+    patterns = {look: pattern(Screen(kind=look, headline="", lit=lit), list(Day)) for look in ScreenKind}
+    assert [look for look, beats in patterns.items() if len(beats) == 1] == [ScreenKind.RESULT]
     assert all(a != b for a, b in combinations(patterns.values(), 2))
-    outcomes = (Look.READING, Look.RESULT, Look.START_OVER, Look.REFUSAL, Look.FAULT)
+    outcomes = (
+        ScreenKind.READING,
+        ScreenKind.RESULT,
+        ScreenKind.START_OVER,
+        ScreenKind.REFUSAL,
+        ScreenKind.FAULT,
+    )
     shapes = [frozenset(lit for lit, _ in patterns[look]) for look in outcomes]
     assert len(set(shapes)) == len(outcomes)
     assert (
-        pattern(Screen(look=Look.RESULT, headline="", lit=lit, warning="!"), list(Day))
-        != patterns[Look.RESULT]
+        pattern(Screen(kind=ScreenKind.RESULT, headline="", lit=lit, warning="!"), list(Day))
+        != patterns[ScreenKind.RESULT]
     )
 
 
@@ -159,7 +170,17 @@ outcomes = st.one_of(
     st.sampled_from([EMPTY, UNCLEAR]),
 )
 moves = st.one_of(
-    st.sampled_from([Pressed(), Pressed(), Switched(), Switched("days"), Tick(), Broke("gone"), Mended()]),
+    st.sampled_from(
+        [
+            Pressed(),
+            Pressed(),
+            SwitchGame(),
+            SwitchGame("days"),
+            Tick(),
+            CameraFailed("gone"),
+            CameraRecovered(),
+        ]
+    ),
     st.tuples(st.sampled_from([0, 0, 0, 1, None]), outcomes),
 )
 
@@ -173,17 +194,19 @@ def test_whatever_happens_only_fresh_dice_give_a_new_answer(auto, script):
         if isinstance(move, tuple):
             late, outcome = move
             move = (
-                Noticed(Rest(outcome, lasting=True)) if late is None else Seen(before.attempt - late, outcome)
+                Observed(AtRest(outcome, lasting=True))
+                if late is None
+                else DiceRead(before.attempt - late, outcome)
             )
         effects = machine.send(move, pause_s)
-        reports = [result.fields() for result in results_in(effects)]
-        answers = (Look.RESULT, Look.CELEBRATION, Look.START_OVER)
-        if machine.screen.look in answers and machine.screen != shown:
-            assert isinstance(move, Seen | Noticed)
+        reports = [result.to_json() for result in results_in(effects)]
+        answers = (ScreenKind.RESULT, ScreenKind.CELEBRATION, ScreenKind.START_OVER)
+        if machine.screen.kind in answers and machine.screen != shown:
+            assert isinstance(move, DiceRead | Observed)
             assert before.watching if late is None else (before.reading and move.attempt == before.attempt)
             assert sorted(d.value for d in machine.screen.dice) == sorted(d.value for d in outcome.dice)
             assert reports[0].get("repeat") or machine.stored[-1] == reports[0]
         assert len(reports) <= 1
-        assert not (machine.state.fault and machine.screen.look in answers)
-        assert all(getattr(game, "throws_used", 0) < 3 for game in machine.state.games)
+        assert not (machine.state.fault and machine.screen.kind in answers)
+        assert all(game.latest.rolls_left > 0 for game in machine.state.games if game.in_mid_turn)
         assert sorted(game.name for game in machine.state.games) == ["days", "yahtzee"]

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from firmware.config import Settings
-from firmware.core.screen import Look
+from firmware.core.screen import ScreenKind
 from firmware.devices.displays import oled_art
 from firmware.devices.displays.oled import Oled
 from firmware.errors import HardwareError
@@ -37,7 +37,7 @@ def test_the_bytes_on_the_bus_decode_to_each_screen(display):
 
 
 def test_every_look_is_drawn_and_no_two_screens_are_alike():
-    assert {screen.look for screen in SCREENS.values()} == set(Look)
+    assert {screen.kind for screen in SCREENS.values()} == set(ScreenKind)
     assert len({drawn(screen).tobytes() for screen in SCREENS.values()}) == len(SCREENS)
 
 

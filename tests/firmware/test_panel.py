@@ -55,7 +55,7 @@ def test_no_preview_is_encoded_without_a_viewer_and_many_share_one(rig, client, 
     rig.press("roll-3-5")
     client.get("/api/state")
     assert not encoded
-    preview, scene = views.Preview(), rig.device.camera.scene
+    preview, scene = views.Preview(), rig.device.camera.live_view
     assert {preview.of(scene)[0] for _ in range(10)} == {b"jpeg"}
     assert len(encoded) == 1
 

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import pytest
 
-from firmware.core.events import Noticed
-from firmware.core.screen import Look
+from firmware.core.events import Observed, WatchingRestarted
+from firmware.core.screen import ScreenKind
 from procedure.days import choose_days
 from tests.firmware.test_machine import EMPTY, Machine
 from tests.samples import die, pair
 from vision.results import Reading, Reason, Refusal, Spot
-from vision.sights import Glimpse, Rest
+from vision.stream.observations import AtRest, InMotion
 
 
 def doubted(dice, reason=Reason.UNCLEAR, sure=()):
@@ -25,14 +25,14 @@ class Evening:
 
     def glimpse(self, *outcomes):
         for outcome in outcomes:
-            self.machine.send(Noticed(Glimpse(outcome)), 0.12)
+            self.machine.send(Observed(InMotion(outcome)), 0.12)
 
     def rest(self, outcome=None, lasting=True, **marks):
         """The reader's places waver by a pixel or two."""
         seen = [d.moved(1, self.rng.uniform(-2, 2), self.rng.uniform(-2, 2)) for d in self.dice]
         outcome = outcome or (Reading(tuple(seen)) if seen else EMPTY)
         for long in (False, True)[: 1 + lasting]:
-            self.machine.send(Noticed(Rest(outcome, lasting=long, **marks)), 0.6)
+            self.machine.send(Observed(AtRest(outcome, lasting=long, **marks)), 0.6)
 
     def scattered(self, values, colours=("blue", "white")):
         """Dice in new places, which no single shift leads to."""
@@ -110,7 +110,7 @@ class Evening:
 
     def start(self):
         way = self.rng.choice(["empty", "dice", "dice in the dark", "dice under a hand"])
-        self.machine.send(Noticed(None))
+        self.machine.send(WatchingRestarted())
         if way != "dice":
             self.rest(Refusal(Reason.UNCLEAR, "dark") if "dark" in way else EMPTY)
         if way == "empty":
@@ -133,46 +133,48 @@ def test_each_throw_is_answered_exactly_once_and_the_days_on_show_are_those_of_t
             (got["blue"], got["white"]) if "blue" in got else got["status"] for got in evening.machine.stored
         ]
         assert stored == evening.expected, move
-        if (screen := evening.machine.screen).look is Look.RESULT:
+        if (screen := evening.machine.screen).kind is ScreenKind.RESULT:
             assert evening.fair and screen.lit == set(choose_days(*(d.value for d in evening.dice)).days)
 
 
 def after(first, *sights):
     machine = Machine(auto=True)
-    for sight in (Rest(EMPTY), Rest(first), *sights):
-        machine.send(Noticed(sight))
+    for sight in (AtRest(EMPTY), AtRest(first), *sights):
+        machine.send(Observed(sight))
     return machine
 
 
 def test_the_same_values_in_new_places_need_a_press_if_they_were_only_blurred():
     again = pair(3, 5, x=400, apart=250)
-    assert len(after(pair(3, 5), *[Glimpse(doubted(again.dice))] * 9, Rest(again)).stored) == 1
+    assert len(after(pair(3, 5), *[InMotion(doubted(again.dice))] * 9, AtRest(again)).stored) == 1
     assert "repeat" not in after(pair(3, 5)).press(again)
 
 
 def test_values_that_swap_in_place_are_a_new_throw():
-    assert [got["blue"] for got in after(pair(3, 5), Rest(pair(5, 3))).stored] == [3, 5]
+    assert [got["blue"] for got in after(pair(3, 5), AtRest(pair(5, 3))).stored] == [3, 5]
 
 
 def test_a_stray_die_is_refused_once_and_taking_it_away_counts_nothing_twice():
-    three = Rest(Reading((*pair(3, 5).dice, die(2, "red", 600))), lasting=True)
-    stored = after(pair(3, 5), three, three, Rest(pair(3, 5))).stored
+    three = AtRest(Reading((*pair(3, 5).dice, die(2, "red", 600))), lasting=True)
+    stored = after(pair(3, 5), three, three, AtRest(pair(3, 5))).stored
     assert [got["status"] for got in stored] == ["ok", "refused"]
 
 
 def test_a_doubt_is_refused_only_if_it_lasts():
     doubt = doubted(pair(1, 1, x=500).dice)
-    sights = Glimpse(EMPTY), Glimpse(EMPTY), Rest(doubt)
+    sights = InMotion(EMPTY), InMotion(EMPTY), AtRest(doubt)
     assert len(after(pair(3, 5), *sights).stored) == 1
-    assert len(after(pair(3, 5), *sights, Rest(doubt, lasting=True), Rest(doubt, lasting=True)).stored) == 2
+    assert (
+        len(after(pair(3, 5), *sights, AtRest(doubt, lasting=True), AtRest(doubt, lasting=True)).stored) == 2
+    )
 
 
 def test_dice_thrown_from_a_hand_that_was_in_view_at_start_up_count():
-    machine = after(EMPTY, Glimpse(pair(1, 2, x=600)), Rest(pair(3, 5), uncovered=True))
+    machine = after(EMPTY, InMotion(pair(1, 2, x=600)), AtRest(pair(3, 5), uncovered=True))
     assert len(machine.stored) == 1
 
 
 def test_a_press_answers_the_dice_that_lay_there_at_start_up():
     machine = Machine(auto=True)
-    machine.send(Noticed(Rest(pair(3, 5))))
+    machine.send(Observed(AtRest(pair(3, 5))))
     assert not machine.stored and "repeat" not in machine.press(pair(3, 5))

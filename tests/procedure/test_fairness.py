@@ -23,6 +23,7 @@ def simulated(blue, rolls, runs):
 
 
 @pytest.mark.parametrize("rolls", [30, 600])
+@pytest.mark.slow
 def test_fair_pairs_are_flagged_about_as_often_as_the_stated_level(rolls):
     flagged = [run.blue.flagged or run.white.flagged for run in simulated(FAIR, rolls, 4000)]
     assert np.mean(flagged) == pytest.approx(LEVEL, abs=0.012)

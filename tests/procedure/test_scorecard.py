@@ -127,6 +127,7 @@ def play_out(rng):
     return card.total
 
 
+@pytest.mark.slow
 def test_seeded_games_have_the_mean_that_the_table_promises():
     rng = random.Random(1)
     scores = [play_out(rng) for _ in range(200)]

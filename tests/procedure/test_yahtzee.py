@@ -67,6 +67,7 @@ def test_a_search_of_every_keep_of_all_252_hands_agrees(rolls_left):
         )
 
 
+@pytest.mark.slow
 def test_simulated_turns_agree():
     rng, turns, won = random.Random(1), 100_000, 0
     for _ in range(turns):

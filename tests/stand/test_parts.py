@@ -5,9 +5,9 @@ from itertools import pairwise
 
 import pytest
 
-from tests.stand.cardboard import PAGE_MM, SHEETS
-from tests.stand.export import faults, triangles
-from tests.stand.model import ROOT, SOURCE, STAND
+from docs.stand.cardboard import PAGE_MM, SHEETS
+from docs.stand.export import faults, triangles
+from docs.stand.model import ROOT, SOURCE, STAND
 
 
 def pyramid(*, width=10, lift=0):
@@ -40,7 +40,7 @@ def test_the_faceplates_holes_match_the_consoles():
 
 @pytest.mark.parametrize("name", SHEETS)
 def test_the_template_is_up_to_date(name):
-    assert (SOURCE.parent / name).read_text() == SHEETS[name](), "Run `python -m tests.stand.pictures`."
+    assert (SOURCE.parent / name).read_text() == SHEETS[name](), "Run `python -m docs.stand.draw`."
 
 
 @pytest.mark.parametrize("name", SHEETS)

@@ -8,8 +8,8 @@ import re
 
 import pytest
 
+from docs.stand.model import CAMERAS, ROOT, STAND
 from firmware.devices.cameras.pi import WIDTH_PX
-from tests.stand.model import CAMERAS, ROOT, STAND
 
 WEBCAM_WIDTH_PX = 640
 # For a sensor that sits askew, and for the play in the post.

@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 
 from firmware.core.game import BLUE_AND_WHITE
-from firmware.core.games.days import DaysGame
 from procedure.dice import Colour
 from tests.samples import days_from, die
 from vision.colour import TYPICAL, tell_apart
@@ -17,7 +16,7 @@ from vision.scenes.tray import Tray
 def test_any_two_named_colours_make_a_pair(reader, colours):
     tray = Tray(np.random.default_rng(5), felt=True)
     frame = tray.photograph(tray.throw(list(zip(colours, (2, 5), strict=True))), warmth=0)
-    roll = DaysGame(colours=colours).play(reader.read(frame))[1]
+    roll = days_from(reader.read(frame), colours)
     assert roll.pair() == (2, 5)
 
 

@@ -16,7 +16,7 @@ from PIL import Image
 from firmware.errors import InputError
 from firmware.panel.uploads import MOST_DECODED_BYTES
 from tests.samples import DAYS, fixture, picture
-from vision.photos import decode_photo, open_photo
+from vision.media.photos import decode_photo, open_photo
 
 ROLL = fixture("roll-3-5")
 SAVES = {

@@ -9,13 +9,13 @@ from firmware.storage.fixtures import Verdict, check, load_labels
 from procedure.dice import Colour
 from tests.benchmarks.real import verdict
 from tests.samples import FIXTURES, days_from, picture
-from vision.network import MODELS
 from vision.reader import Reader, judge
 from vision.results import ModelError, Reading, Reason, Refusal, values_of
 from vision.scenes import clutter
 from vision.scenes.shading import Glare
 from vision.scenes.sprites import lay
 from vision.scenes.tray import Tray
+from vision.stages.network import MODELS
 
 PAIR = [(Colour.BLUE, 3), (Colour.WHITE, 5)]
 
@@ -49,6 +49,7 @@ def test_a_refusal_says_what_to_do(reader, name, reason, advice):
     assert advice in refusal.message
 
 
+@pytest.mark.slow
 def test_a_leaning_die_is_to_be_thrown_again(reader):
     reasons = []
     for seed in range(20):
@@ -75,6 +76,7 @@ def test_a_stale_die_size_changes_no_answer(reader, die_px):
 
 @pytest.mark.parametrize("calibrated", [False, True])
 @pytest.mark.parametrize("trouble", ["small", "large", "covered", "smeared", "cut off"])
+@pytest.mark.slow
 def test_a_third_die_is_not_dropped_to_make_a_pair(reader, trouble, calibrated):
     dropped = []
     for seed in range(6):
@@ -100,6 +102,7 @@ def test_a_third_die_is_not_dropped_to_make_a_pair(reader, trouble, calibrated):
 
 
 @pytest.mark.parametrize("fault", ["dark", "blurred"])
+@pytest.mark.slow
 def test_a_die_does_not_fade_out_of_a_reading(reader, fault):
     for seed in range(25):
         rng = np.random.default_rng(seed)
@@ -176,6 +179,7 @@ def test_more_dice_than_the_limit_are_refused_with_the_limit(reader):
     assert "more than 80" in reader.read(np.tile(tile, (9, 9, 1))).message
 
 
+@pytest.mark.slow
 def test_a_die_that_spins_on_the_spot_never_reads_as_a_face(reader):
     for seed in range(36):
         tray = Tray(rng := np.random.default_rng(seed), felt=seed % 2)
@@ -184,6 +188,7 @@ def test_a_die_that_spins_on_the_spot_never_reads_as_a_face(reader):
         assert [die.colour for die in reader.read(frame).dice] in ([], [Colour.BLUE]), seed
 
 
+@pytest.mark.slow
 def test_a_bulbs_reflection_is_not_a_pip(reader):
     for seed in range(16):
         tray = Tray(rng := np.random.default_rng(seed), felt=True)

@@ -14,6 +14,7 @@ from firmware.storage.fixtures import Verdict, check, load_labels
 from tests.benchmarks.real import score
 from tests.samples import DAYS
 
+pytestmark = [] if os.environ.get("BLUESDAY_PHOTOS") else pytest.mark.slow
 PHOTOS = Path(os.environ.get("BLUESDAY_PHOTOS") or "none").absolute()
 OWN_LABELS = load_labels(PHOTOS) if (PHOTOS / "labels.jsonl").exists() else []
 # The least right and the most wrong.

@@ -11,7 +11,7 @@ from PIL import Image
 
 from tests.samples import picture
 from vision.errors import InputError
-from vision.videos import is_video, shots
+from vision.media.videos import is_video, timed_frames
 
 KINDS = {"a.mp4": "mpeg4", "a.avi": "mjpeg", "a.mkv": "mpeg4", "a.mov": "mpeg4"}
 
@@ -56,7 +56,7 @@ def test_a_whole_video_gives_each_throw_and_a_cut_one_says_so_after_those_it_has
 
 @pytest.mark.parametrize("name", ["a.mp4", "a.mkv"])
 def test_sound_that_outlasts_the_pictures_is_no_cut(tmp_path, name):
-    assert len(list(shots(write(tmp_path / name, scenes() * 3, sound_s=4)))) == 6
+    assert len(list(timed_frames(write(tmp_path / name, scenes() * 3, sound_s=4)))) == 6
 
 
 @pytest.mark.parametrize(("matrix", "turns"), [((0, 1, -1, 0), -1), ((0, -1, 1, 0), 1), ((-1, 0, 0, -1), 2)])
@@ -66,7 +66,7 @@ def test_a_rotation_tag_is_obeyed(tmp_path, matrix, turns):
     a, b, c, d = (part << 16 for part in matrix)
     struct.pack_into(">5i", content, content.index(b"tkhd") + 44, a, b, 0, c, d)
     path.write_bytes(content)
-    assert np.abs(next(shots(path))[0].astype(int) - np.rot90(scenes()[0], turns)).mean() < 5
+    assert np.abs(next(timed_frames(path))[0].astype(int) - np.rot90(scenes()[0], turns)).mean() < 5
 
 
 @pytest.mark.parametrize("name", ["a.gif", "a.png", "a.mjpeg", "a.mjpg"])
@@ -91,4 +91,4 @@ def test_a_still_gif_is_a_photo_and_a_playlist_is_nothing(tmp_path):
     write(tmp_path / "a.mp4", scenes())
     (tmp_path / "list.mp4").write_text("ffconcat version 1.0\nfile a.mp4\n")
     with pytest.raises(InputError, match="no photo or video"):
-        next(shots(tmp_path / "list.mp4"))
+        next(timed_frames(tmp_path / "list.mp4"))

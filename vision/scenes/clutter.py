@@ -8,11 +8,11 @@ import cv2
 import numpy as np
 
 from procedure.dice import Colour, pip_places
-from vision.pixels import Array
-from vision.scenes.chance import Rng, any_paint, clouds, mixed, paint, spread
+from vision.media.pixels import Array
 from vision.scenes.cube import Die, draw_die, faces_under
 from vision.scenes.geometry import Pose, View
 from vision.scenes.lighting import random_lighting
+from vision.scenes.randomness import Rng, any_paint, clouds, mixed, paint, spread
 from vision.scenes.sprites import MIDDLE, SIDE, Sprite, blank, share, solid
 from vision.scenes.styles import plain_style
 from vision.scenes.surfaces import words

@@ -8,10 +8,10 @@ import cv2
 import numpy as np
 
 from procedure.dice import FACES, bottom_face
-from vision.pixels import Array
-from vision.scenes.chance import Rng, clouds, spread
+from vision.media.pixels import Array
 from vision.scenes.geometry import Pose, View, unit
 from vision.scenes.lighting import Lighting
+from vision.scenes.randomness import Rng, clouds, spread
 from vision.scenes.shading import Glare, Hits, glare_on, shade
 from vision.scenes.styles import Style
 

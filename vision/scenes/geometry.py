@@ -7,7 +7,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from vision.pixels import Array
+from vision.media.pixels import Array
 
 
 def turn(axis: tuple[float, float, float], angle: float) -> Array:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from vision.pixels import Array
-from vision.scenes.chance import Rng, noise, spread
+from vision.media.pixels import Array
 from vision.scenes.geometry import View
+from vision.scenes.randomness import Rng, noise, spread
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,8 +8,8 @@ import math
 import cv2
 import numpy as np
 
-from vision.pixels import Array
-from vision.scenes.chance import Rng, spread
+from vision.media.pixels import Array
+from vision.scenes.randomness import Rng, spread
 from vision.scenes.sprites import MIDDLE, SIDE, blank
 
 MARK_PX = 64

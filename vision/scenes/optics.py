@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from vision.pixels import Array, Frame, resized
-from vision.scenes.chance import Rng, spread
+from vision.media.pixels import Array, Frame, resized
+from vision.scenes.randomness import Rng, spread
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,9 +6,9 @@ from itertools import product
 import cv2
 import numpy as np
 
-from vision.pixels import Array
-from vision.scenes.chance import Rng, any_paint, clouds, mixed, paint, spread
+from vision.media.pixels import Array
 from vision.scenes.clutter import Thing
+from vision.scenes.randomness import Rng, any_paint, clouds, mixed, paint, spread
 from vision.scenes.sprites import MIDDLE, SIDE, Sprite, blank, lay, share, solid
 from vision.scenes.surfaces import words
 

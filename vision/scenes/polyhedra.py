@@ -6,7 +6,7 @@ from itertools import combinations, product
 
 import numpy as np
 
-from vision.pixels import Array
+from vision.media.pixels import Array
 from vision.scenes.geometry import unit
 
 GOLDEN = (1 + 5**0.5) / 2

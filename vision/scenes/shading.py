@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from vision.pixels import Array
-from vision.scenes.chance import Rng, spread
+from vision.media.pixels import Array
 from vision.scenes.geometry import Pose, unit
 from vision.scenes.lighting import Lighting
 from vision.scenes.marks import ink_at
 from vision.scenes.polyhedra import Polyhedron
+from vision.scenes.randomness import Rng, spread
 from vision.scenes.styles import Style
 from vision.scenes.surfaces import words
 

@@ -5,8 +5,8 @@ import math
 import cv2
 import numpy as np
 
-from vision.pixels import Array
-from vision.scenes.chance import Rng, clouds, mixed, spread, tinted
+from vision.media.pixels import Array
+from vision.scenes.randomness import Rng, clouds, mixed, spread, tinted
 
 # Most things are drawn on a square of this side, then scaled and turned into place.
 SIDE = 96

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from procedure.dice import FACES, Colour, pip_places
-from vision.pixels import Array
-from vision.scenes.chance import Rng, paint, pick, spread
+from vision.media.pixels import Array
 from vision.scenes.polyhedra import Polyhedron
+from vision.scenes.randomness import Rng, paint, pick, spread
 
 Span = tuple[float, float]
 

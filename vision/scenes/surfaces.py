@@ -7,8 +7,8 @@ from collections.abc import Callable
 import cv2
 import numpy as np
 
-from vision.pixels import Array
-from vision.scenes.chance import Rng, any_paint, clouds, mixed, noise, paint, pick, spread, tinted
+from vision.media.pixels import Array
+from vision.scenes.randomness import Rng, any_paint, clouds, mixed, noise, paint, pick, spread, tinted
 
 Shape = tuple[int, int]
 Surface = Callable[[Rng, Shape, float], Array]

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from vision.pixels import Array
-from vision.scenes.chance import Rng
+from vision.media.pixels import Array
 from vision.scenes.cube import Die, draw_die
 from vision.scenes.geometry import Pose, View
 from vision.scenes.lighting import Lighting, light_on_table
+from vision.scenes.randomness import Rng
 
 
 def overlaps(a: Pose, b: Pose) -> bool:

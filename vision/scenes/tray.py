@@ -8,13 +8,13 @@ import cv2
 import numpy as np
 
 from procedure.dice import Colour
-from vision.pixels import Array, Frame
+from vision.media.pixels import Array, Frame
 from vision.scenes import surfaces
-from vision.scenes.chance import Rng, mixed, noise, paint, spread, tinted
 from vision.scenes.cube import Die, faces_under
 from vision.scenes.geometry import Pose, View
 from vision.scenes.lighting import random_lighting
 from vision.scenes.optics import Optics, photograph
+from vision.scenes.randomness import Rng, mixed, noise, paint, spread, tinted
 from vision.scenes.styles import plain_style
 from vision.scenes.table import overlaps, set_table
 

@@ -7,10 +7,10 @@ import cv2
 import numpy as np
 
 from procedure.dice import FACES
-from vision.pixels import Array
-from vision.scenes.chance import Rng, paint, pick
+from vision.media.pixels import Array
 from vision.scenes.marks import TYPEFACES, fitted, lettered, logo, underlined
 from vision.scenes.polyhedra import POLYHEDRA
+from vision.scenes.randomness import Rng, paint, pick
 from vision.scenes.styles import Style
 
 CHARACTERS = (*map(str, range(21)), *"ABCDEFGHJKLMNPQRSTUWXYZ?+")
@@ -81,9 +81,9 @@ def _characters(rng: Rng, glyphs: Glyphs, indices: Sequence[int], share: float) 
 
 
 def _symbol(rng: Rng, glyphs: Glyphs) -> Array:
-    borrowed = len(glyphs.symbols) and rng.random() < 0.75
+    outside = len(glyphs.symbols) and rng.random() < 0.75
     return fitted(
-        glyphs.symbols[int(rng.integers(len(glyphs.symbols)))] if borrowed else logo(rng),
+        glyphs.symbols[int(rng.integers(len(glyphs.symbols)))] if outside else logo(rng),
         rng.uniform(0.5, 0.84),
     )
 

@@ -7,18 +7,18 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from vision.faces import OUTPUTS
-from vision.training.lessons import Lesson
+from vision.stages.prediction import OUTPUTS
+from vision.training.tasks import Task
 
 SAVE_EVERY = 500
 
 
-def fit(lesson: Lesson, steps: int, until: int, checkpoint: Path, peak_rate: float = 1) -> None:
+def fit(task: Task, steps: int, until: int, checkpoint: Path, peak_rate: float = 1) -> None:
     """Train up to step `until` of a schedule of `steps`, going on from the checkpoint if there is one.
 
     Inner layers learn by Muon (Keller Jordan and others, 2024), and the rest by AdamW.
     """
-    network = lesson.network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    network = task.network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
     inner = [p for p in network.parameters() if p.ndim > 1 and len(p) > OUTPUTS]
     rest = [p for p in network.parameters() if p.ndim == 1 or len(p) <= OUTPUTS]
     adam = torch.optim.AdamW(rest, weight_decay=0.01, fused=True)
@@ -33,7 +33,7 @@ def fit(lesson: Lesson, steps: int, until: int, checkpoint: Path, peak_rate: flo
         rate = peak_rate * min(step / 100, 1, 0.01 + (1 - step / steps) / 0.7)
         # bfloat16 is far quicker on processors that have it, and far slower on the others.
         with torch.autocast("cpu", enabled=torch.cpu._is_avx512_bf16_supported()):
-            losses = lesson.losses()
+            losses = task.losses()
         network.zero_grad()
         torch.autograd.backward(list(losses.values()))
         adam.param_groups[0]["lr"] = 3e-3 * rate

@@ -1,8 +1,10 @@
 """What the networks should learn about a small picture, rendered or real."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from vision.pixels import Array
+from vision.media.pixels import Array
 
 SIDE_PX = 208
 MOST_DICE = 14
@@ -30,6 +32,13 @@ SAMPLE = np.dtype(
     ]
 )  # fmt: skip
 Sample = tuple[Array, Array, Array, bool]
+
+
+def sample(frame: Array, dice: Sequence[tuple[object, ...]], decoys: Sequence[tuple[float, ...]]) -> Sample:
+    """A rendered scene as a row of SAMPLE, in which every die is labelled."""
+    rows, places = np.zeros(MOST_DICE, DIE), [*decoys, *[(0, 0, 0)] * MOST_DECOYS]
+    rows[: len(dice)] = np.array(dice, DIE)
+    return frame, rows, np.array(places[:MOST_DECOYS], np.float32), False
 
 
 def is_blank(spots: Array, dice: Array) -> Array:

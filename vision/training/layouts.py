@@ -8,9 +8,9 @@ import numpy as np
 
 from procedure.dice import FACES, Colour
 from vision.scenes import unfamiliar
-from vision.scenes.chance import Rng, pick, spread
 from vision.scenes.cube import Die, faces_under
 from vision.scenes.geometry import Pose, View
+from vision.scenes.randomness import Rng, pick, spread
 from vision.scenes.shading import Glare
 from vision.scenes.styles import Style, random_style
 from vision.scenes.table import overlaps

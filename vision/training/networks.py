@@ -8,7 +8,7 @@ import onnx
 import torch
 from torch import Tensor, nn
 
-from vision.faces import CROP_PX, OUTPUTS, REFEREE_PX
+from vision.stages.prediction import CROP_PX, OUTPUTS, REFEREE_PX
 
 # About the length at which training leaves a filter. It sets how far a step turns a restored one.
 FILTER_NORM = 1.3
@@ -41,7 +41,7 @@ class Halving(nn.Module):
         return torch.relu(self.change(x) + self.shortcut(x))
 
 
-class Locator(nn.Module):
+class Detector(nn.Module):
     """For every 8 px square, four cells of: a die's centre is here, its offset, its log size."""
 
     def __init__(self) -> None:
@@ -58,7 +58,7 @@ class Locator(nn.Module):
         return outputs
 
 
-class Namer(nn.Module):
+class CropNetwork(nn.Module):
     """For a crop: what it shows, and the die's colour, place and slant.
 
     In training it also marks the top face's pips, which teaches it to count much sooner.
@@ -78,7 +78,7 @@ class Namer(nn.Module):
         return self.head(features), self.pips(features)[:, 0] - 3
 
 
-class Faces(Namer):
+class Classifier(CropNetwork):
     """The classifier, which sees every find."""
 
     crop_px = CROP_PX
@@ -97,7 +97,7 @@ class Faces(Namer):
         self.pips = nn.Sequential(nn.Conv2d(80, 16, 1), nn.PixelShuffle(4))
 
 
-class Referee(Namer):
+class Referee(CropNetwork):
     """Slower than `Faces`, and for doubtful finds. Its body is the first half of ResNet-18."""
 
     crop_px = REFEREE_PX
@@ -132,7 +132,7 @@ class Referee(Namer):
 
 
 @torch.no_grad()
-def restore(network: nn.Module, path: Path, lesson_batch: Callable[[], object]) -> None:
+def restore(network: nn.Module, path: Path, run_batch: Callable[[], object]) -> None:
     """Give a network the weights of an exported one. Outputs that it lacked keep their random weights.
 
     Export folds each batch norm into its convolution. To unfold them, `lesson_batch` must run the
@@ -152,7 +152,7 @@ def restore(network: nn.Module, path: Path, lesson_batch: Callable[[], object]) 
         gain = weight.flatten(1).norm(dim=1) / FILTER_NORM + 1e-9
         layer.weight[:] = weight / gain[:, None, None, None]
         hooks.append(next(norms).register_forward_pre_hook(partial(_unfold, gain, bias)))
-    lesson_batch()
+    run_batch()
     for hook in hooks:
         hook.remove()
 
@@ -165,8 +165,8 @@ def _unfold(gain: Tensor, bias: Tensor, norm: nn.BatchNorm2d, inputs: tuple[Tens
 
 def export(network: nn.Module, path: Path) -> None:
     """Write one self-contained ONNX file. OpenCV 4.6 cannot load what the newer exporter writes."""
-    free = {0: "batch", 2: "height", 3: "width"} if isinstance(network, Locator) else {0: "batch"}
-    side_px = network.crop_px if isinstance(network, Namer) else CROP_PX
+    free = {0: "batch", 2: "height", 3: "width"} if isinstance(network, Detector) else {0: "batch"}
+    side_px = network.crop_px if isinstance(network, CropNetwork) else CROP_PX
     torch.onnx.export(
         network.eval(),
         (torch.zeros(1, 3, side_px, side_px),),

@@ -17,7 +17,7 @@ import mitsuba as mi
 import numpy as np
 
 from procedure.dice import FACES, pip_places
-from vision.pixels import Array, Frame
+from vision.media.pixels import Array, Frame
 
 WIDTH_PX, HEIGHT_PX = 512, 384
 GRID = 72

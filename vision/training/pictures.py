@@ -10,15 +10,15 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from vision.examine import glance
-from vision.locate import Find
-from vision.network import Model
-from vision.pixels import Array, Frame, resized
+from vision.media.pixels import Array, Frame, resized
 from vision.results import Spot
-from vision.scenes.chance import Rng, clouds, spread
 from vision.scenes.marks import MARK_PX, fitted, looks_like_pips
+from vision.scenes.randomness import Rng, clouds, spread
 from vision.scenes.sprites import Sprite
 from vision.scenes.unfamiliar import CHARACTERS, Glyphs
+from vision.stages.classify import predict_once_or_twice
+from vision.stages.detect import Detection
+from vision.stages.network import Model
 from vision.training.labels import BORDERLINE, DIE, MOST_DECOYS, MOST_DICE, SIDE_PX, UNKNOWN_COLOUR, Sample
 
 # People who label more dice than this in one photo leave some out.
@@ -70,7 +70,7 @@ def _photo(path: Path, dice: list[dict[str, object]], classifier: Model) -> Phot
     for box, die in zip(boxes * [widen, 1 / widen, widen, 1 / widen], dice, strict=True):
         (x, y), side = (box[:2] + box[2:]) / 2, math.sqrt(np.prod(box[2:] - box[:2]))
         rough = Spot(x=x, y=y, size=side / BOX_EDGES)
-        aimed = glance(classifier, frame, Find(rough, 0.4))[-1].spot
+        aimed = predict_once_or_twice(classifier, frame, Detection(rough, 0.4))[-1].spot
         spot = aimed if aimed.distance_to(rough) < 0.25 * side and 0.45 < aimed.size / side < 1.05 else rough
         rows.append((spot.x, spot.y, spot.size, die["value"]))
     return Photo(path, (frame.shape[1], frame.shape[0]), np.array(rows))

@@ -7,29 +7,21 @@ from itertools import combinations, product
 import numpy as np
 
 from procedure.dice import Colour
-from vision.faces import COLOURS, UNFAMILIAR, UNREADABLE
-from vision.pixels import Array, Frame
+from vision.media.pixels import Array, Frame
 from vision.scenes import clutter, pieces
-from vision.scenes.chance import Rng, noise, pick, spread
 from vision.scenes.cube import Die
 from vision.scenes.geometry import View
 from vision.scenes.lighting import random_lighting, unevenness
 from vision.scenes.optics import Optics, photograph, random_optics
+from vision.scenes.randomness import Rng, noise, pick, spread
 from vision.scenes.sprites import lay
 from vision.scenes.styles import plain_style
 from vision.scenes.surfaces import paper, random_surface
 from vision.scenes.table import set_table
 from vision.scenes.unfamiliar import NO_GLYPHS, Glyphs
-from vision.training.labels import (
-    BORDERLINE,
-    DIE,
-    MOST_DECOYS,
-    MOST_DICE,
-    NO_VALUE,
-    SIDE_PX,
-    UNKNOWN_COLOUR,
-    Sample,
-)
+from vision.stages.prediction import COLOURS, UNFAMILIAR, UNREADABLE
+from vision.training import labels
+from vision.training.labels import BORDERLINE, NO_VALUE, SIDE_PX, UNKNOWN_COLOUR, Sample
 from vision.training.layouts import random_dice, random_view
 from vision.training.pictures import Photo, art_sprite, real_sample, real_surface
 
@@ -42,7 +34,7 @@ Decoy = tuple[float, ...]  # The x, y and size of a thing that is no die.
 
 
 @dataclass(frozen=True, eq=False)
-class Borrowed:
+class OutsidePictures:
     """Other people's pictures, if there are any."""
 
     photos: list[Photo] = field(default_factory=list)
@@ -51,22 +43,22 @@ class Borrowed:
     glyphs: Glyphs = NO_GLYPHS
 
 
-def random_sample(rng: Rng, borrowed: Borrowed) -> Sample:
-    if borrowed.photos and rng.random() < 0.13:
-        return real_sample(rng, borrowed.photos)
-    return render_sample(rng, borrowed)
+def random_sample(rng: Rng, outside: OutsidePictures) -> Sample:
+    if outside.photos and rng.random() < 0.13:
+        return real_sample(rng, outside.photos)
+    return render_sample(rng, outside)
 
 
-def render_sample(rng: Rng, borrowed: Borrowed) -> Sample:
+def render_sample(rng: Rng, outside: OutsidePictures) -> Sample:
     view = random_view(rng)
-    dice = random_dice(rng, view, borrowed.glyphs)
+    dice = random_dice(rng, view, outside.glyphs)
     bleached = rng.random() < 0.05  # White on white, so overexposed that little but the pips is left.
     if bleached:
         dice = [
             replace(die, style=plain_style(rng, Colour.WHITE)) if rng.random() < 0.6 else die for die in dice
         ]
-    surface = paper(rng, (SIDE_PX,) * 2, view.die_px) if bleached else _surface(rng, view, dice, borrowed)
-    decoys = _seams(dice, view)[:3] + _strew(rng, surface, view.die_px, borrowed, busy=not dice)
+    surface = paper(rng, (SIDE_PX,) * 2, view.die_px) if bleached else _surface(rng, view, dice, outside)
+    decoys = _seams(dice, view)[:3] + _strew(rng, surface, view.die_px, outside, busy=not dice)
     picture, owners = set_table(surface, dice, view, random_lighting(rng, gentle=bleached), rng)
     if dice and rng.random() < 0.26:
         owners[_cover(rng, picture, *view.project(dice[0].pose.centre)[0])] = -1
@@ -82,15 +74,13 @@ def render_sample(rng: Rng, borrowed: Borrowed) -> Sample:
     if bleached:
         optics = replace(optics, exposure=spread(rng, 1.3, 4.5), warmth=optics.warmth / 3)
     frame = photograph(picture, optics, rng)
-    labels = np.zeros(MOST_DICE, DIE)
-    for index, die in enumerate(dice):
-        labels[index] = _label(die, view, frame, owners == index, optics)
-    return frame, labels, np.array([*decoys, *[(0, 0, 0)] * MOST_DECOYS][:MOST_DECOYS], np.float32), False
+    rows = [_label(die, view, frame, owners == index, optics) for index, die in enumerate(dice)]
+    return labels.sample(frame, rows, decoys)
 
 
-def _surface(rng: Rng, view: View, dice: list[Die], borrowed: Borrowed) -> Array:
+def _surface(rng: Rng, view: View, dice: list[Die], outside: OutsidePictures) -> Array:
     """What the dice lie on: a table, a table of their own colour, or a hand."""
-    photos = borrowed.photos if rng.random() < 0.45 else borrowed.backdrops
+    photos = outside.photos if rng.random() < 0.45 else outside.backdrops
     real = photos and rng.random() < (0.12 if dice else 0.4)
     surface = real_surface(rng, photos) if real else random_surface(rng, (SIDE_PX,) * 2, view.die_px)
     if dice and rng.random() < 0.15:
@@ -108,7 +98,7 @@ def _seams(dice: list[Die], view: View) -> list[Decoy]:
     return [tuple(view.project((a + b) / 2)[0]) for a, b in pairs if math.dist(a, b) < 1.1]
 
 
-def _strew(rng: Rng, surface: Array, die_px: float, borrowed: Borrowed, *, busy: bool) -> list[Decoy]:
+def _strew(rng: Rng, surface: Array, die_px: float, outside: OutsidePictures, *, busy: bool) -> list[Decoy]:
     """Lay things that are no dice, and give their rows for a sample's decoys."""
     decoys: list[Decoy] = []
     if rng.random() < (0.35 if busy else 0.14):
@@ -121,8 +111,8 @@ def _strew(rng: Rng, surface: Array, die_px: float, borrowed: Borrowed, *, busy:
             if 0 < centre.min() < centre.max() < SIDE_PX
         ]
     for _ in range(rng.integers(2, 7) if busy else rng.integers(1, 4) * (rng.random() < 0.5)):
-        if borrowed.art is not None and rng.random() < 0.3:
-            sprite = art_sprite(rng, borrowed.art)
+        if outside.art is not None and rng.random() < 0.3:
+            sprite = art_sprite(rng, outside.art)
         else:
             sprite = pick(rng, clutter.THINGS | pieces.ALONE)(rng)
         place = rng.uniform(10, SIDE_PX - 10, 2)
@@ -192,21 +182,8 @@ def _label(die: Die, view: View, frame: Frame, shown: Array, optics: Optics) -> 
         lost = too_small or (len(top) > 0 and np.ptp(top, axis=0).max() < 42)
     if lost:
         visible = 0  # To call it a die would make one of every plug, shoe and shadow.
-    colour = _colour(die, optics)
-    return (
-        x,
-        y,
-        scale * pose.edge,
-        kind,
-        colour,
-        visible,
-        slant[:2],
-        pips,
-        pose.lean,
-        rivals,
-        spins,
-        False,
-    )
+    size, colour = scale * pose.edge, _colour(die, optics)
+    return x, y, size, kind, colour, visible, slant[:2], pips, pose.lean, rivals, spins, False
 
 
 def _colour(die: Die, optics: Optics) -> int:

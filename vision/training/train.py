@@ -14,22 +14,22 @@ import torch
 from huggingface_hub import hf_hub_download
 from safetensors.torch import load_file
 
-from vision.locate import FIRST_VIEW, Locator, locate
-from vision.network import MODELS, Network
-from vision.pixels import Array
+from vision.media.pixels import Array
 from vision.scenes.unfamiliar import NO_GLYPHS
+from vision.stages.detect import Detector, Search, detect
+from vision.stages.network import MODELS, Network
 from vision.training.fit import fit
 from vision.training.labels import SAMPLE, is_blank
-from vision.training.lessons import Lesson, Locating, Naming
-from vision.training.networks import Faces, Referee, export, restore
+from vision.training.networks import Classifier, Referee, export, restore
 from vision.training.pictures import load_art, load_backdrops, load_glyphs, load_photos
-from vision.training.samples import Borrowed, random_sample
+from vision.training.samples import OutsidePictures, random_sample
+from vision.training.tasks import ClassifierTask, DetectorTask, Task
 
 NAMES = ("locator.onnx", "faces.onnx")
 RESNET = "timm/resnet18.a1_in1k"
 CHUNK = 1000
 # The classifier trains for this share of its steps before the new locator's phantoms are ready.
-BEFORE_PHANTOMS = 0.4
+BEFORE_FALSE_FINDS = 0.4
 # A model that has been trained before learns at this share of the rate, so that it keeps what it knows.
 FINE_TUNING_RATE = 0.45
 
@@ -38,8 +38,8 @@ FINE_TUNING_RATE = 0.45
 class Plan:
     seed: int
     scenes: int
-    locator_steps: int
-    faces_steps: int
+    detector_steps: int
+    classifier_steps: int
     referee_steps: int
     work: Path
     models: Path
@@ -52,7 +52,7 @@ class Plan:
         return self.work / f"scenes-{self.seed}-{self.scenes}.npy"
 
     @property
-    def borrowed(self) -> Path:
+    def outside(self) -> Path:
         return self.work / "borrowed.pickle"
 
     def earlier_model(self, name: str) -> Path | None:
@@ -66,61 +66,61 @@ def use_one_thread() -> None:
     torch.set_num_threads(1)
 
 
-def borrow(plan: Plan) -> None:
+def prepare_outside_pictures(plan: Plan) -> None:
     """Prepare other people's pictures once, for all the workers."""
     network = Network((plan.start_from or MODELS) / "faces.onnx")
     photos = load_photos(plan.photos, network) if plan.photos else []
     backdrops = load_backdrops(plan.pictures / "backdrops") if plan.pictures else []
     art = load_art(plan.pictures / "art") if plan.pictures else None
     glyphs = load_glyphs(plan.pictures / "fonts", art) if plan.pictures and art is not None else NO_GLYPHS
-    plan.borrowed.write_bytes(pickle.dumps(Borrowed(photos, backdrops, art, glyphs)))
+    plan.outside.write_bytes(pickle.dumps(OutsidePictures(photos, backdrops, art, glyphs)))
 
 
 def render_chunk(plan: Plan, start: int) -> None:
-    samples, borrowed = np.load(plan.samples, mmap_mode="r+"), pickle.loads(plan.borrowed.read_bytes())
+    samples, outside = np.load(plan.samples, mmap_mode="r+"), pickle.loads(plan.outside.read_bytes())
     for index in range(start, min(start + CHUNK, plan.scenes)):
         if not samples[index]["frame"].any():
-            samples[index] = random_sample(np.random.default_rng([plan.seed, index]), borrowed)
+            samples[index] = random_sample(np.random.default_rng([plan.seed, index]), outside)
 
 
-def train_locator(plan: Plan) -> None:
+def train_detector(plan: Plan) -> None:
     torch.manual_seed(plan.seed)
     samples = np.load(plan.samples, mmap_mode="r")
-    lesson = Locating(samples, np.random.default_rng(plan.seed))
-    train(plan, lesson, "locator", plan.locator_steps, plan.locator_steps)
-    save_phantoms(plan.work, samples, plan.work / "phantoms.npy")
+    task = DetectorTask(samples, np.random.default_rng(plan.seed))
+    train(plan, task, "locator", plan.detector_steps, plan.detector_steps)
+    save_false_finds(plan.work, samples, plan.work / "false-finds.npy")
 
 
-def train(plan: Plan, lesson: Lesson, name: str, steps: int, until: int) -> None:
+def train(plan: Plan, task: Task, name: str, steps: int, until: int) -> None:
     if earlier := plan.earlier_model(name):
-        restore(lesson.network, earlier, lesson.losses)
-    fit(lesson, steps, until, plan.work / f"{name}.pt", FINE_TUNING_RATE if earlier else 1)
-    export(lesson.network, plan.work / f"{name}.onnx")
+        restore(task.network, earlier, task.losses)
+    fit(task, steps, until, plan.work / f"{name}.pt", FINE_TUNING_RATE if earlier else 1)
+    export(task.network, plan.work / f"{name}.onnx")
 
 
-def save_phantoms(models: Path, samples: Array, path: Path) -> None:
-    """Rows of scene, x, y, size and score, wherever a locator sees a die that is not there."""
+def save_false_finds(models: Path, samples: Array, path: Path) -> None:
+    """Rows of scene, x, y, size and score, wherever the detector sees a die that is not there."""
     if path.exists():
         return
-    locator, rows = Locator(models / "locator.onnx"), []
+    detector, rows = Detector(models / "locator.onnx"), []
     for index, sample in enumerate(samples):
         if sample["partial"]:
             continue
-        die_px = FIRST_VIEW.known_die_px * (1 + index % 5 / 3)
-        for find in locate(locator, np.array(sample["frame"]), FIRST_VIEW, die_px):
-            spot, score = find.spot, find.score
+        die_px = Search.known_die_px * (1 + index % 5 / 3)
+        for detection in detect(detector, np.array(sample["frame"]), Search(), die_px):
+            spot, score = detection.spot, detection.score
             if is_blank(np.array([spot.x, spot.y, spot.size]), sample["dice"]):
                 rows.append((index, spot.x, spot.y, spot.size, score))
     np.save(path, np.reshape(rows, (-1, 5)))
 
 
-def train_faces(plan: Plan, to_the_end: bool) -> None:
+def train_classifier(plan: Plan, to_the_end: bool) -> None:
     torch.manual_seed(plan.seed)
     samples = np.load(plan.samples, mmap_mode="r")
-    phantoms = np.load(plan.work / "phantoms.npy") if to_the_end else None
-    lesson = Naming(Faces(), samples, np.random.default_rng([plan.seed, to_the_end]), phantoms)
-    until = plan.faces_steps if to_the_end else round(plan.faces_steps * BEFORE_PHANTOMS)
-    train(plan, lesson, "faces", plan.faces_steps, until)
+    false_finds = np.load(plan.work / "false-finds.npy") if to_the_end else None
+    task = ClassifierTask(Classifier(), samples, np.random.default_rng([plan.seed, to_the_end]), false_finds)
+    until = plan.classifier_steps if to_the_end else round(plan.classifier_steps * BEFORE_FALSE_FINDS)
+    train(plan, task, "faces", plan.classifier_steps, until)
 
 
 def train_referee(plan: Plan, resnet: str | None) -> None:
@@ -128,21 +128,19 @@ def train_referee(plan: Plan, resnet: str | None) -> None:
     network = Referee()
     if resnet:
         network.start_from_resnet(load_file(resnet))
-    samples, phantoms = np.load(plan.samples, mmap_mode="r"), np.load(plan.work / "phantoms.npy")
-    lesson = Naming(network, samples, np.random.default_rng([plan.seed, 2]), phantoms)
-    train(plan, lesson, "referee", plan.referee_steps, plan.referee_steps)
+    samples, false_finds = np.load(plan.samples, mmap_mode="r"), np.load(plan.work / "false-finds.npy")
+    task = ClassifierTask(network, samples, np.random.default_rng([plan.seed, 2]), false_finds)
+    train(plan, task, "referee", plan.referee_steps, plan.referee_steps)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=5)
     parser.add_argument("--scenes", type=int, default=36_000, help="each takes 130 kB of disk")
-    parser.add_argument("--locator-steps", type=int, default=10_000)
-    parser.add_argument("--faces-steps", type=int, default=15_000)
+    parser.add_argument("--detector-steps", type=int, default=10_000)
+    parser.add_argument("--classifier-steps", type=int, default=15_000)
     parser.add_argument("--referee-steps", type=int, default=2_400)
-    parser.add_argument(
-        "--work", type=Path, default=Path("build/training"), help="a stopped run goes on from here"
-    )
+    parser.add_argument("--work", type=Path, default=Path("build/training"), help="where checkpoints go")
     parser.add_argument("--models", type=Path, default=MODELS)
     parser.add_argument("--start-from", type=Path, help="a folder of models to train further")
     parser.add_argument("--photos", type=Path, help="a folder of real photos, with boxes in its labels.jsonl")
@@ -158,8 +156,8 @@ def main() -> None:
         parser.error(f"could not download {RESNET}, which the referee starts from: {error}")
     for folder in (plan.work, plan.models):
         folder.mkdir(parents=True, exist_ok=True)
-    if not plan.borrowed.exists():
-        borrow(plan)
+    if not plan.outside.exists():
+        prepare_outside_pictures(plan)
     if not plan.samples.exists():
         np.lib.format.open_memmap(plan.samples, "w+", SAMPLE, (plan.scenes,)).flush()
     # The workers keep the memory that they free, or they spend much of each step faulting it back in.
@@ -170,9 +168,9 @@ def main() -> None:
     ) as pool:
         for job in [pool.submit(render_chunk, plan, start) for start in range(0, plan.scenes, CHUNK)]:
             job.result()
-        for job in [pool.submit(train_locator, plan), pool.submit(train_faces, plan, False)]:
+        for job in [pool.submit(train_detector, plan), pool.submit(train_classifier, plan, False)]:
             job.result()
-        for job in [pool.submit(train_faces, plan, True), pool.submit(train_referee, plan, resnet)]:
+        for job in [pool.submit(train_classifier, plan, True), pool.submit(train_referee, plan, resnet)]:
             job.result()
     for name in (*NAMES, "referee.onnx"):
         (plan.models / name).write_bytes((plan.work / name).read_bytes())

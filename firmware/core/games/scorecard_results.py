@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 from firmware.core.games.match import Match
 from firmware.core.games.yahtzee import FIVE_LEDS, shown_hand, throws_left
-from firmware.core.results import Fields, Result, Status
-from firmware.core.screen import Look, Screen
+from firmware.core.results import JsonObject, Result, Status
+from firmware.core.screen import Screen, ScreenKind
 from procedure.days import Day
 from procedure.scorecard import hand_name
 from procedure.yahtzee import DICE, Values
@@ -16,7 +16,7 @@ if TYPE_CHECKING:  # The solver is loaded only when this game is played.
 
 
 @dataclass(frozen=True, kw_only=True)
-class Advised(Result):
+class Advice(Result):
     """A hand, and the play that is best for the final score."""
 
     values: Values
@@ -26,7 +26,7 @@ class Advised(Result):
     player: str | None = None  # None for a hand that belongs to no game.
     hidden: bool = False
 
-    def details(self) -> Fields:
+    def _own_json(self) -> JsonObject:
         play = self.play
         return {
             **({"player": self.player} if self.player else {}),
@@ -49,7 +49,7 @@ class Advised(Result):
             lines.append(f"To fill {box}, empty the tray and press.")
         last_chance = self.rolls_left == 0 or (not self.hidden and (play.box or self.rolls_left == 1))
         return Screen(
-            look=Look.CELEBRATION if len(set(self.values)) == 1 else Look.RESULT,
+            kind=ScreenKind.CELEBRATION if len(set(self.values)) == 1 else ScreenKind.RESULT,
             headline=("Keep or score" if self.rolls_left else "Choose a box")
             if self.hidden
             else self.advice(),
@@ -76,7 +76,7 @@ class Scored(Result):
     match: Match  # With that turn as its last.
     costs: tuple[float, ...] = ()  # Once the game is over.
 
-    def details(self) -> Fields:
+    def _own_json(self) -> JsonObject:
         match, seat, box = self.match, self.match.seat - 1, self.match.turns[-1].box
         fields = {
             "player": match.players[seat],
@@ -94,7 +94,10 @@ class Scored(Result):
         if not match.over:
             lines = (self.summary() + ".", "Throw five dice, then press.")
             return Screen(
-                look=Look.READY, headline=f"{match.players[match.seat]} to throw", lines=lines, lit=FIVE_LEDS
+                kind=ScreenKind.READY,
+                headline=f"{match.players[match.seat]} to throw",
+                lines=lines,
+                lit=FIVE_LEDS,
             )
         scores = sorted(
             zip(match.players, match.cards, self.costs, strict=True), key=lambda row: -row[1].total
@@ -103,7 +106,7 @@ class Scored(Result):
             "tie" if len(match.winners) > 1 else "wins" if len(scores) > 1 else f"scores {scores[0][1].total}"
         )
         return Screen(
-            look=Look.CELEBRATION,
+            kind=ScreenKind.CELEBRATION,
             headline=f"{' and '.join(match.winners)} {verb}",
             lines=tuple(f"{name}: {card.total}. Choices cost {cost:.1f}." for name, card, cost in scores),
         )

@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Self
 
-from firmware.core.game import Game
-from firmware.core.results import Fields, Result, Status
-from firmware.core.screen import Look, Screen, ShownDie
+from firmware.core.game import Game, wrong_count
+from firmware.core.results import JsonObject, Result, Status
+from firmware.core.screen import Screen, ScreenKind, ShownDie
 from procedure.days import Day
 from procedure.dice import Colour
 from procedure.scorecard import hand_name
 from procedure.yahtzee import DICE, THROWS, Values, best_keep, chance
-from vision.results import Reading, Sighting, values_of
+from vision.results import Outcome, Reading, Reason, Refusal, Sighting, values_of
 
 NUMBERS = {1: "one", 2: "two", 3: "three", 4: "four"}
 FIVE_LEDS = frozenset(map(Day, range(1, DICE + 1)))  # One for each die.
@@ -36,8 +36,10 @@ def throws_left(count: int) -> str:
     return f"{count} throw{'s' * (count > 1)} left" if count else "That was the last throw."
 
 
-def five_dice_advice(count: int) -> str:
-    return "Leave five." if count > DICE else "I need all five: put any kept dice back in view."
+def check_five_dice(reading: Reading) -> Outcome:
+    if len(reading.dice) == DICE:
+        return reading
+    return wrong_count(reading, DICE, "I need all five: put any kept dice back in view.", "Leave five.")
 
 
 def shown_hand(values: Values, dice: Sequence[Sighting], keep: Values) -> tuple[ShownDie, ...]:
@@ -71,7 +73,7 @@ class Hand(Result):
     def won(self) -> bool:
         return len(self.keep) == DICE
 
-    def details(self) -> Fields:
+    def _own_json(self) -> JsonObject:
         return {
             "values": list(self.values),
             "keep": list(self.keep),
@@ -86,12 +88,14 @@ class Hand(Result):
             shown_hand(self.values, self.dice, self.keep if self.won or left else ()),
         )
         if self.won:
-            return Screen(look=Look.CELEBRATION, headline="Yahtzee!", lines=(f"Five {face}s.",), dice=dice)
+            return Screen(
+                kind=ScreenKind.CELEBRATION, headline="Yahtzee!", lines=(f"Five {face}s.",), dice=dice
+            )
         if left == 0:
             lines, lit = (name, throws_left(0)), frozenset({Day.SUNDAY})
-            return Screen(look=Look.RESULT, headline="No Yahtzee", lines=lines, dice=dice, lit=lit)
+            return Screen(kind=ScreenKind.RESULT, headline="No Yahtzee", lines=lines, dice=dice, lit=lit)
         return Screen(
-            look=Look.RESULT,
+            kind=ScreenKind.RESULT,
             headline=f"Keep {NUMBERS[count]} {face}{'s' * (count > 1)}",
             lines=(
                 f"{name}, {throws_left(left)}",
@@ -112,11 +116,11 @@ class Hand(Result):
 class TurnEnded(Result):
     status = Status.TURN_ENDED
 
-    def details(self) -> Fields:
+    def _own_json(self) -> JsonObject:
         return {}
 
     def _screen(self) -> Screen:
-        return replace(YahtzeeGame().opening(), headline="Turn ended")
+        return replace(YahtzeeGame().opening_screen(), headline="Turn ended")
 
     def summary(self) -> str:
         return "turn ended"
@@ -130,41 +134,35 @@ class YahtzeeGame(Game):
     dice_count = DICE
     keeps_dice = True
 
-    throws_used: int = 0
-    keep: Values = ()
-
-    def opening(self) -> Screen:
+    def opening_screen(self) -> Screen:
         return Screen(
-            look=Look.NEW_GAME,
+            kind=ScreenKind.NEW_GAME,
             headline="Yahtzee",
-            lines=("Your turn goes on." if self.throws_used else "Throw five dice, then press.",),
+            lines=("Your turn goes on." if self.in_mid_turn else "Throw five dice, then press.",),
             lit=FIVE_LEDS,
         )
 
-    def resting(self) -> Screen:
-        if self.latest is None or not self.throws_used:
-            return replace(self.opening(), look=Look.READY)
-        return replace(self.latest.screen(), look=Look.EARLIER)
+    def idle_screen(self) -> Screen | None:
+        return (
+            replace(self.latest.screen(), kind=ScreenKind.EARLIER)
+            if self.latest and self.in_mid_turn
+            else None
+        )
+
+    def check(self, reading: Reading) -> Outcome:
+        return check_five_dice(reading)
 
     def throw(self, reading: Reading) -> tuple[Self, Result]:
+        before = self.latest if self.in_mid_turn and isinstance(self.latest, Hand) else None
         hand = Hand(
             values=tuple(values_of(reading.dice)),
-            rolls_left=THROWS - 1 - self.throws_used,
-            kept_face=self.keep[0] if self.keep else None,
+            rolls_left=(before.rolls_left if before else THROWS) - 1,
+            kept_face=before.keep[0] if before else None,
             dice=reading.dice,
         )
-        if hand.won or not hand.rolls_left:
-            return replace(self, latest=hand, throws_used=0, keep=()), hand
-        return replace(self, latest=hand, throws_used=self.throws_used + 1, keep=hand.keep), hand
+        return replace(self, latest=hand, in_mid_turn=hand.rolls_left > 0 and not hand.won), hand
 
-    def empty_tray(self) -> tuple[Self, Result] | None:
-        return (replace(self, latest=None, throws_used=0, keep=()), TurnEnded()) if self.throws_used else None
-
-    def kept(self) -> Values:
-        return self.keep
-
-    def in_mid_turn(self) -> bool:
-        return self.throws_used > 0
-
-    def count_advice(self, count: int) -> str:
-        return five_dice_advice(count)
+    def refuse(self, refusal: Refusal) -> tuple[Self, Result]:
+        if refusal.reason is Reason.NO_DICE and self.in_mid_turn:
+            return replace(self, latest=None, in_mid_turn=False), TurnEnded()
+        return super().refuse(refusal)

@@ -10,10 +10,10 @@ from firmware.config import Settings
 from firmware.devices.cameras.pi import PiCamera
 from firmware.devices.cameras.replay import StillReplay, VideoReplay
 from firmware.devices.cameras.webcam import Webcam
-from firmware.devices.parts import Camera, Origin
+from firmware.devices.interfaces import Camera, Origin
 from firmware.errors import InputError
-from firmware.storage.claim import claim
-from vision import videos
+from firmware.storage.locks import lock_camera
+from vision.media import videos
 
 
 def origin_of(source: str) -> Origin:
@@ -35,7 +35,7 @@ def open_camera(settings: Settings, lock_file: Path) -> Iterator[Camera]:
         elif not re.fullmatch(r"pi|usb:[0-9]{1,3}", source):
             raise InputError(f"{source} is not a webcam. Give its number, as in usb:0.")
         else:
-            stack.enter_context(claim(lock_file))
+            stack.enter_context(lock_camera(lock_file))
             camera = PiCamera(mains_hz=settings.mains_hz) if source == "pi" else Webcam(int(source[4:]))
         stack.callback(camera.close)
         yield camera

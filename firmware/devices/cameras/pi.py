@@ -9,10 +9,10 @@ from typing import Any
 
 from firmware.config import Area
 from firmware.devices.cameras.light_import import import_picamera2
-from firmware.devices.parts import Camera, Shot
+from firmware.devices.interfaces import Camera, TimedFrame
 from firmware.errors import HardwareError, cause
 from firmware.storage.calibration import Controls
-from vision.pixels import Frame
+from vision.media.pixels import Frame
 
 log = logging.getLogger(__name__)
 
@@ -61,10 +61,10 @@ class PiCamera(Camera):
         self.fix(None)
         camera.start()
 
-    def capture(self, after_s: float) -> Shot:
+    def capture(self, after_s: float) -> TimedFrame:
         frame, seen = self._next(after_s)
         # The same sum by which picamera2 flushes.
-        return Shot(frame, seen["SensorTimestamp"] / 1e9 - seen["ExposureTime"] / 1e6)
+        return TimedFrame(frame, seen["SensorTimestamp"] / 1e9 - seen["ExposureTime"] / 1e6)
 
     def _next(self, after_s: float | None = None) -> tuple[Frame, dict[str, Any]]:
         # Without flush, the frame may be any age.

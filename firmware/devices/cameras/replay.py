@@ -4,9 +4,9 @@ import time
 from itertools import chain, starmap
 from pathlib import Path
 
-from firmware.devices.parts import Camera, Shot, VideoEndedError
-from vision import videos
-from vision.photos import open_photo
+from firmware.devices.interfaces import Camera, TimedFrame, VideoEndedError
+from vision.media import videos
+from vision.media.photos import open_photo
 
 
 class StillReplay(Camera):
@@ -15,9 +15,9 @@ class StillReplay(Camera):
     def __init__(self, path: Path) -> None:
         self._frame = open_photo(path).frame
 
-    def capture(self, after_s: float) -> Shot:
+    def capture(self, after_s: float) -> TimedFrame:
         time.sleep(1 / 30)
-        return Shot(self._frame, time.monotonic())
+        return TimedFrame(self._frame, time.monotonic())
 
 
 class VideoReplay(Camera):
@@ -27,12 +27,12 @@ class VideoReplay(Camera):
     plays_on = True
 
     def __init__(self, path: Path) -> None:
-        self._video = videos.shots(path)
+        self._video = videos.timed_frames(path)
         first = next(self._video)  # A bad file fails now, not later.
-        self._shots = starmap(Shot, chain([first], self._video))
+        self._shots = starmap(TimedFrame, chain([first], self._video))
         self._began_s: float | None = None
 
-    def capture(self, after_s: float) -> Shot:
+    def capture(self, after_s: float) -> TimedFrame:
         shot = next(self._shots, None)
         if shot is None:
             raise VideoEndedError("The video has ended.")

@@ -6,7 +6,7 @@ import time
 
 import cv2
 
-from firmware.devices.parts import Camera, Shot
+from firmware.devices.interfaces import Camera, TimedFrame
 from firmware.errors import HardwareError
 
 # Left to choose, OpenCV may take GStreamer, which queues frames in its own way.
@@ -48,7 +48,7 @@ class Webcam(Camera):
             calm = level > BLACK_LEVEL and math.isclose(level, before, rel_tol=0.03)
             before, run = level, run + 1 if calm else 0
 
-    def capture(self, after_s: float) -> Shot:
+    def capture(self, after_s: float) -> TimedFrame:
         """A frame that had to be waited for is new, and its exposure began about one period ago."""
         for _ in range(QUEUED_FRAMES + 1):
             if self._grab() > AT_ONCE_S:
@@ -59,7 +59,7 @@ class Webcam(Camera):
         delivered, frame = self._video.retrieve()
         if not delivered:
             raise self._stopped()
-        return Shot(frame, at_s)
+        return TimedFrame(frame, at_s)
 
     def _grab(self) -> float:
         """Take the next frame from the driver, and give the seconds that took."""

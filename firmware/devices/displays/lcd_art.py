@@ -1,6 +1,6 @@
 """Screens as two rows of 16 characters. Characters 1 to 6 are the faces of a die."""
 
-from firmware.core.screen import Look, Screen
+from firmware.core.screen import Screen, ScreenKind
 from firmware.core.weeks import short_dates
 from firmware.devices.displays.text import pages
 from procedure.days import Day, week_from
@@ -24,7 +24,7 @@ GLYPHS = {face: glyph(face) for face in FACES}
 
 def draw(screen: Screen, first_day: Day, page: int = 0) -> Rows:
     """Text that does not fit comes in pages, which go round and round."""
-    note = "NOT SAVED" if screen.warning else "earlier" if screen.look is Look.EARLIER else ""
+    note = "NOT SAVED" if screen.warning else "earlier" if screen.kind is ScreenKind.EARLIER else ""
     pips = [chr(die.value) for die in screen.dice]
     if screen.week:
         days = " ".join(day.short for day in week_from(first_day) if day in screen.week)

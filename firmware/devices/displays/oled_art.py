@@ -2,7 +2,7 @@
 
 from PIL import Image, ImageDraw, ImageFont
 
-from firmware.core.screen import Look, Marker, Screen, ShownDie
+from firmware.core.screen import Marker, Screen, ScreenKind, ShownDie
 from firmware.core.weeks import short_dates
 from firmware.devices.displays.text import pages, plain
 from procedure.days import Day, week_from
@@ -20,7 +20,7 @@ def draw(screen: Screen, first_day: Day, page: int = 0) -> Image.Image:
     """Text that does not fit comes in pages, which go round and round."""
     picture = Image.new("1", (WIDTH, HEIGHT))
     pen = ImageDraw.Draw(picture)
-    note = "NOT SAVED" if screen.warning else "earlier" if screen.look is Look.EARLIER else ""
+    note = "NOT SAVED" if screen.warning else "earlier" if screen.kind is ScreenKind.EARLIER else ""
     if screen.week:
         _dice(pen, screen.dice, 0, 27)
         row, below = week_from(first_day), list(filter(None, [note, short_dates(screen.dates)]))
@@ -31,7 +31,7 @@ def draw(screen: Screen, first_day: Day, page: int = 0) -> Image.Image:
         _dice(pen, screen.dice, (WIDTH - 25 * len(screen.dice) + 4) // 2, 21)
         _banner(pen, 28, screen.headline)
         _paragraph(pen, 41, (note, *_rest_of(screen.headline), *screen.lines), 2, page)
-    elif screen.look is Look.READING:
+    elif screen.kind is ScreenKind.READING:
         _text(pen, WIDTH // 2, 26, screen.headline)
     else:
         _banner(pen, 0, screen.headline)

@@ -7,7 +7,7 @@ from typing import Any
 
 from firmware.config import Settings
 from firmware.core.lights import Lights
-from firmware.core.screen import Look, Marker, Screen
+from firmware.core.screen import Marker, Screen, ScreenKind
 from firmware.errors import HardwareError, cause
 from procedure.days import Day, week_from
 
@@ -25,7 +25,7 @@ RESEND_EVERY_S = 1.0
 WHITE, BLUE, AMBER, RED, OFF = (1, 0.8, 0.55), (0, 0.15, 1), (1, 0.45, 0), (1, 0, 0), (0, 0, 0)
 # Colour only repeats what the pattern says, or adds what the three days do not need.
 BY_MARKER: Mapping[Marker | None, Rgb] = {Marker.BLUESDAY: BLUE, Marker.SUM_DAY: AMBER}
-BY_LOOK: Mapping[Look, Rgb] = {Look.REFUSAL: AMBER, Look.FAULT: RED}
+BY_KIND: Mapping[ScreenKind, Rgb] = {ScreenKind.REFUSAL: AMBER, ScreenKind.FAULT: RED}
 
 
 class Stick:
@@ -36,7 +36,7 @@ class Stick:
         self._sent, self._sent_s, self._trouble = b"", -math.inf, ""
 
     def show(self, screen: Screen, now_s: float) -> None:
-        usual = BY_LOOK.get(screen.look, WHITE)
+        usual = BY_KIND.get(screen.kind, WHITE)
         frame = self._frame(
             {day: BY_MARKER.get(screen.week.get(day), usual) for day in self._lights.at(screen, now_s)}
         )

@@ -7,7 +7,7 @@ import { followHistory, startHistory } from "./history.js";
 import { startPhoto } from "./photo.js";
 import { drawPlan, startPlan } from "./plan.js";
 import { drawScreen, inWords } from "./result.js";
-import { drawSheet, startSheet } from "./sheet.js";
+import { drawSheet, startSheet } from "./scorecard.js";
 import { drawCamera, startTray } from "./tray.js";
 
 let simulated = false;

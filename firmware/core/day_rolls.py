@@ -1,0 +1,119 @@
+"""The results of throwing a pair of dice for the days. Plans are made from them."""
+
+from dataclasses import dataclass, replace
+from datetime import date
+
+from firmware.core.game import BLUE_AND_WHITE, Pair, wrong_count
+from firmware.core.results import JsonObject, Result, Status, dice_from_json
+from firmware.core.screen import Marker, Screen, ScreenKind, ShownDie
+from firmware.core.weeks import dates_in, dates_in_words, week_for_a_throw
+from firmware.errors import InputError
+from procedure.days import Choice, Day, choose_days, explain
+from vision.colour import tell_apart
+from vision.results import Outcome, Reading, Refusal, Sighting
+
+DAYS_GAME = "days"  # The name that these rolls are stored under.
+
+
+@dataclass(frozen=True, kw_only=True)
+class StartOver(Result):
+    status = Status.START_OVER
+
+    blue: int
+    white: int
+    colours: Pair
+
+    def _own_json(self) -> JsonObject:
+        return {"blue": self.blue, "white": self.white, "days": []}
+
+    def _screen(self) -> Screen:
+        return Screen(
+            kind=ScreenKind.START_OVER,
+            headline="Start over",
+            lines=("Throw both dice again.",),
+            dice=_shown(self),
+            steps=tuple(explain(self.blue, self.white, self.colours)),
+        )
+
+    def summary(self) -> str:
+        return "start over"
+
+    def pair(self) -> tuple[int, int]:
+        return self.blue, self.white
+
+
+@dataclass(frozen=True, kw_only=True)
+class Days(Result):
+    blue: int
+    white: int
+    colours: Pair
+    choice: Choice
+    week: date | None = None  # The week that they are for, once that is known.
+
+    @property
+    def dates(self) -> tuple[date, ...]:
+        return dates_in(self.week, self.choice.days) if self.week else ()
+
+    def _own_json(self) -> JsonObject:
+        days = [day.short for day in self.choice.days]
+        dates = {"dates": [when.isoformat() for when in self.dates]} if self.week else {}
+        return {"blue": self.blue, "white": self.white, "case": self.choice.case, "days": days, **dates}
+
+    def _screen(self) -> Screen:
+        choice = self.choice
+        special = {choice.bluesday: Marker.BLUESDAY, choice.sum_day: Marker.SUM_DAY}
+        return Screen(
+            kind=ScreenKind.RESULT,
+            headline=", ".join(day.full for day in choice.days),
+            lines=(dates_in_words(self.dates),) if self.week else (),
+            dates=self.dates,
+            dice=_shown(self),
+            week={day: special.get(day, Marker.CHOSEN) for day in choice.days},
+            steps=tuple(explain(self.blue, self.white, self.colours)),
+            lit=frozenset(choice.days),
+        )
+
+    def summary(self) -> str:
+        return " ".join(day.short for day in self.choice.days)
+
+    def pair(self) -> tuple[int, int]:
+        return self.blue, self.white
+
+
+def _shown(roll: Days | StartOver) -> tuple[ShownDie, ...]:
+    return ShownDie(roll.blue, roll.colours[0]), ShownDie(roll.white, roll.colours[1])
+
+
+def days_for(
+    blue: int, white: int, colours: Pair = BLUE_AND_WHITE, dice: tuple[Sighting, ...] = ()
+) -> Days | StartOver:
+    if choice := choose_days(blue, white):
+        return Days(blue=blue, white=white, colours=colours, dice=dice, choice=choice)
+    return StartOver(blue=blue, white=white, colours=colours, dice=dice)
+
+
+def with_week(result: Result, thrown: date, first_day: Day) -> Result:
+    """Days that have no week yet get the one for a throw on this date. Other results stay as they are."""
+    if isinstance(result, Days) and result.week is None:
+        return replace(result, week=week_for_a_throw(thrown, first_day))
+    return result
+
+
+def roll_from_json(fields: JsonObject) -> Days | StartOver:
+    """The roll that a stored JSON object describes."""
+    try:
+        blue, white = dice_from_json(fields["dice"])
+        return days_for(blue.value, white.value, (blue.colour, white.colour), (blue, white))
+    except (ValueError, KeyError, TypeError) as error:
+        raise InputError("The last roll is damaged. The next throw will take its place.") from error
+
+
+def as_pair(reading: Reading, colours: Pair) -> Outcome:
+    """The two dice in the order of `colours`, and named by them, or the reason why they are not that pair."""
+    if len(reading.dice) != 2:
+        wanted = f"one {colours[0]} and one {colours[1]}."
+        return wrong_count(reading, 2, f"I need {wanted}", f"Leave {wanted}")
+    pair = tell_apart(reading.dice[0], reading.dice[1], colours)
+    if isinstance(pair, Refusal):
+        return pair
+    return Reading(tuple(replace(die, colour=colour) for die, colour in zip(pair, colours, strict=True)))

@@ -1,0 +1,106 @@
+"""What the device asks of a camera, a display and an output."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+
+from firmware.config import Area
+from firmware.core.day_rolls import Days
+from firmware.core.results import Result
+from firmware.core.screen import Screen
+from firmware.errors import InputError
+from firmware.storage.calibration import Controls
+
+if TYPE_CHECKING:  # Typed values need no OpenCV.
+    from vision.media.pixels import Frame
+
+
+class Origin(StrEnum):
+    CAMERA = "camera"
+    RECORDING = "recording"
+    SIMULATED = "simulated"
+
+
+class TimedFrame(NamedTuple):
+    frame: "Frame"
+    at_s: float  # When its exposure began: on the monotonic clock, or in a video on the video's.
+
+
+class VideoEndedError(InputError):
+    """A recording has no more frames. That ends a run, and cuts anything else short."""
+
+
+class Camera:
+    """A source of frames. The defaults suit one that has no controls."""
+
+    # A calibration holds only for the model that it was made with.
+    model: str
+    focuses_itself = False
+    # A video goes on whether or not anyone is looking.
+    plays_on = False
+    # Until then, dice that come into focus could pass for a throw.
+    warm_up_s = 0.0
+
+    def capture(self, after_s: float) -> TimedFrame:
+        """A new frame, exposed after this monotonic time. Raises HardwareError if there is none."""
+        raise NotImplementedError
+
+    def sleep(self) -> None:
+        """Stop streaming, but keep the camera."""
+
+    def wake(self) -> None:
+        """Stream again, and return once exposure and focus have settled."""
+
+    def focus_on(self, area: Area) -> None:
+        """Weigh this part of the picture when finding focus."""
+
+    def tune(self) -> Controls | None:
+        """Find focus, exposure and white balance for the scene, and hold them."""
+        return None
+
+    def fix(self, lock: Controls | None) -> None:
+        """Fix the controls, or with None leave them to the camera."""
+
+    def close(self) -> None:
+        """Let go of the camera."""
+
+
+class Display(Protocol):
+    def show(self, screen: Screen, now_s: float) -> None:
+        """Called many times a second, mostly with the same screen."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Week:
+    days: Days | None  # The latest that stand.
+    today_is_chosen: bool  # By any week's plan.
+
+
+class Output:
+    """Tells something outside the device. It has a thread of its own, so it may block or raise."""
+
+    trouble: str | None = None  # Something wrong that no call has raised.
+
+    def show(self, screen: Screen) -> None:
+        """Called with each new screen."""
+
+    def publish(self, result: Result) -> None:
+        """Called with each result, once it is stored."""
+
+    def plan(self, week: Week) -> None:
+        """Called at the start, and whenever that changes."""
+
+    def close(self) -> None:
+        """Called last, and given only a moment."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Hardware:
+    """Functions that open the hardware, real or simulated."""
+
+    open_camera: Callable[[], AbstractContextManager[Camera]]
+    origin: Origin
+    open_pins: Callable[[], Any] | None = None  # None means no button and no LEDs.
+    connect_oled: Callable[[], Any] | None = None  # None means the real I2C bus.

@@ -1,0 +1,1 @@
+"""Decodes photos and videos into frames, and resizes them."""

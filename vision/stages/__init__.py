@@ -1,0 +1,1 @@
+"""The stages that take one frame to a reading or a refusal. `pipeline` runs them in order."""

@@ -1,0 +1,96 @@
+"""Takes a frame through the stages, in as many views as it needs."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from vision.media.pixels import Frame
+from vision.results import Flat, Outcome
+from vision.stages.classify import classify
+from vision.stages.detect import Detection, Detector, Search, detect, finest_scale, same_die
+from vision.stages.network import Network
+from vision.stages.prediction import FacePrediction
+from vision.stages.verdict import CERTAINTY, TOO_MANY, clash, is_sure, judge, possible_dice
+
+
+@dataclass(frozen=True, kw_only=True)
+class SearchEffort:
+    """When to search again. Each limit trades time for dice that would go missing."""
+
+    # Dice further than this factor from the size expected mean that the calibration is stale.
+    size_slack: float = 1.25
+    # Dice that the first view saw smaller than this may have a fainter companion that it missed.
+    comfortable_px: float = 12
+    most_detections: int = 160
+
+
+EFFORT = SearchEffort()
+FIRST_VIEW = Search()
+SECOND_VIEW = Search(finest_area_px=610 * 460, mirrored=True, border_px=8)
+SMALLEST_FRAME_PX = 16
+
+
+class Networks(NamedTuple):
+    detector: Detector
+    classifier: Network
+    referee: Network
+
+
+@dataclass
+class Analysis:
+    """What each stage has made of one frame so far."""
+
+    frame: Frame
+    views: list[list[Detection]] = field(default_factory=list)
+    classified: list[FacePrediction] = field(default_factory=list)
+    crowded: bool = False  # Likely dice were left unclassified.
+
+    @property
+    def dice(self) -> list[FacePrediction]:
+        return possible_dice(self.classified, CERTAINTY.might_be_a_die)
+
+    def outcome(self, flat: Flat | None = None, still_s: float | None = None) -> Outcome:
+        return TOO_MANY if self.crowded else judge(self.frame, self.dice, flat, still_s)
+
+    def plain_sizes(self) -> list[float]:
+        """The sizes of the dice, if nothing at all is in doubt."""
+        faces = possible_dice(self.classified, CERTAINTY.worth_a_second_view)
+        return [face.spot.size for face in faces] if all(map(is_sure, faces)) else []
+
+
+def analyse(networks: Networks, frame: Frame, die_px: float | None = None) -> Analysis:
+    """Run the stages on a frame. Any doubt, or small dice, call for a second, finer view."""
+    if die_px:
+        quick = analyse_first_view(networks, frame, die_px)
+        sizes = quick.plain_sizes()
+        if sizes and all(1 / EFFORT.size_slack < size / die_px < EFFORT.size_slack for size in sizes):
+            return quick
+    full = analyse_first_view(networks, frame)
+    smallest_px = min(full.plain_sizes(), default=0) * finest_scale(frame, FIRST_VIEW)
+    if not full.crowded and smallest_px < EFFORT.comfortable_px:
+        _add_view(full, networks, SECOND_VIEW)
+    return full
+
+
+def analyse_first_view(networks: Networks, frame: Frame, die_px: float | None = None) -> Analysis:
+    _add_view(analysis := Analysis(frame), networks, FIRST_VIEW, die_px)
+    return analysis
+
+
+def _add_view(analysis: Analysis, networks: Networks, search: Search, die_px: float | None = None) -> None:
+    """Search once more, and classify each detection that could change the answer."""
+    if min(analysis.frame.shape[:2]) < SMALLEST_FRAME_PX:
+        return
+    analysis.views.append(detections := detect(networks.detector, analysis.frame, search, die_px))
+    analysis.crowded = sum(detection.likely for detection in detections) > EFFORT.most_detections
+    for detection in [] if analysis.crowded else detections[: EFFORT.most_detections]:
+        if _needs_classifying(detection, analysis.classified):
+            analysis.classified.append(
+                classify(networks.classifier, networks.referee, analysis.frame, detection)
+            )
+
+
+def _needs_classifying(detection: Detection, others: list[FacePrediction]) -> bool:
+    return not any(
+        same_die(detection.spot, other.spot) or (not detection.likely and clash(detection.spot, other))
+        for other in filter(is_sure, others)
+    )

@@ -1,0 +1,142 @@
+"""The last stage: decides which detections are dice, and whether to answer."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from vision.media.pixels import Frame
+from vision.results import Doubt, Flat, Outcome, Reading, Reason, Refusal, Spot
+from vision.stages import advice
+from vision.stages.advice import Problem
+from vision.stages.detect import SAME_SIZE
+from vision.stages.leaning import leaning_die
+from vision.stages.prediction import UNFAMILIAR, FacePrediction, appearance, sighting
+from vision.stages.reflections import find_reflection
+
+
+@dataclass(frozen=True, kw_only=True)
+class Certainty:
+    """How sure the reader must be. Each is a chance, or multiplies odds."""
+
+    # To be read, a detection must be this likely to be a die, and then, if it is one, to show its value.
+    # Higher misreads fewer dice and refuses more.
+    surely_a_die: float = 0.95
+    sure_of_value: float = 0.7
+    # Nor is it read if its top is this likely to show no pips. Higher gives a logo a value more often.
+    might_be_unfamiliar: float = 0.2
+    # One that is this likely to be a die must be read, or the frame is refused. Higher drops dice.
+    might_be_a_die: float = 0.7
+    # One that is this likely, and not sure, calls for a second view. Lower costs time.
+    worth_a_second_view: float = 0.3
+    # Dice on one table are mostly within this factor of one size. Being so multiplies the odds
+    # of being a die, and being unlike every sure die divides them: that sinks only weak detections.
+    alike: float = 1.4
+    odds_if_alike: float = 3.0
+    odds_if_unlike: float = 0.1
+    # A camera waits for a die that is this likely to be spinning, until it has looked the same for so long.
+    # A photo cannot wait, so it is refused only above the third figure. Lower refuses rounded ones.
+    worth_waiting_for: float = 0.3
+    longest_spin_s: float = 3.0
+    spinning_in_a_photo: float = 0.9
+    # Each die has to be classified, so this bounds the time.
+    most_dice: int = 80
+
+
+CERTAINTY = Certainty()
+TOO_MANY = Refusal(
+    Reason.DICE_COUNT, f"I see more than {CERTAINTY.most_dice} dice, which is my limit. Take some away."
+)
+# A refusal gives one reason. A die that spins or leans has yet to fall, so the rest can wait.
+MOST_URGENT_FIRST = (
+    Reason.MOVING, Reason.LEANING, Reason.CUT_OFF, Reason.COVERED, Reason.UNFAMILIAR, Reason.UNCLEAR,
+)  # fmt: skip
+
+
+def is_sure(face: FacePrediction) -> bool:
+    return (
+        face.presence >= CERTAINTY.surely_a_die
+        and face.confidence >= CERTAINTY.sure_of_value * face.presence
+        and face.kinds[UNFAMILIAR] < CERTAINTY.might_be_unfamiliar
+    )
+
+
+def odds_from_size(spot: Spot, others: Sequence[FacePrediction]) -> float:
+    ratios = [spot.size / other.spot.size for other in others if is_sure(other)]
+    if not ratios:
+        return 1
+    alike = any(1 / CERTAINTY.alike < ratio < CERTAINTY.alike for ratio in ratios)
+    return CERTAINTY.odds_if_alike if alike else CERTAINTY.odds_if_unlike
+
+
+def clash(spot: Spot, die: FacePrediction) -> bool:
+    """Whether a detection is too close to a die to be another: it is the die, its pip or its tray.
+
+    Touching dice look closer together the more the view is tilted.
+    """
+    small, large = sorted((spot.size, die.spot.size))
+    if (distance := spot.distance_to(die.spot)) > large:
+        return False
+    upright = math.sqrt(max(0.0, 1 - float(die.slant @ die.slant)))
+    return distance < (0.6 * large if large > SAME_SIZE * small else max(0.5, 0.72 * upright) * small)
+
+
+def possible_dice(classified: Sequence[FacePrediction], least_presence: float) -> list[FacePrediction]:
+    """One face for each thing that is this likely to be a die, given the others, from left to right."""
+    kept: list[FacePrediction] = []
+    for face in sorted(classified, key=lambda face: -face.certainty - face.presence):
+        face = face.with_odds_times(odds_from_size(face.spot, kept))
+        if face.presence >= least_presence and not any(clash(face.spot, other) for other in kept):
+            kept.append(face)
+    return sorted(kept, key=lambda face: face.spot.x)
+
+
+def judge(
+    frame: Frame, faces: list[FacePrediction], flat: Flat | None = None, still_s: float | None = None
+) -> Outcome:
+    """A reading if every face is a die that lies flat and at rest, and can be read.
+
+    `still_s` is how long the scene has looked like this, or None for a photo.
+    """
+    if not faces:
+        return advice.for_nothing(frame)
+    if len(faces) > CERTAINTY.most_dice:
+        return TOO_MANY
+    if faint := advice.for_faintness(frame, faces):
+        dice = tuple(sighting(frame, face) for face in faces if is_sure(face))
+        return Refusal(Reason.UNCLEAR, faint, dice, tuple(face.spot for face in faces))
+    problems = _problems(frame, faces, flat, still_s)
+    dice = tuple(sighting(frame, face) for face in faces if face not in problems)
+    if not problems:
+        return Reading(dice)
+    reason, message = min(problems.values(), key=lambda problem: MOST_URGENT_FIRST.index(problem.reason))
+    doubts = (Doubt(**vars(appearance(frame, face)), reason=it.reason) for face, it in problems.items())
+    return Refusal(reason, message, dice, tuple(doubts))
+
+
+def _problems(
+    frame: Frame, faces: list[FacePrediction], flat: Flat | None, still_s: float | None
+) -> dict[FacePrediction, Problem]:
+    """What is wrong with each face that cannot be read."""
+    certain_dice = [face for face in faces if face.presence >= CERTAINTY.surely_a_die]
+    leaning = leaning_die(certain_dice, math.hypot(*frame.shape[:2]), flat)
+    reflection = find_reflection(frame, faces)
+    problems = {}
+    for face in faces:
+        if face is reflection:
+            problems[face] = advice.for_reflection(frame, face)
+        elif _may_be_spinning(face, still_s):
+            problems[face] = advice.SPINNING
+        elif face not in certain_dice:
+            problems[face] = advice.for_clutter(frame, face)
+        elif not is_sure(face):
+            problems[face] = advice.for_doubt(frame, face, leans=face is leaning)
+        elif face is leaning:
+            problems[face] = advice.LEANING
+    return problems
+
+
+def _may_be_spinning(face: FacePrediction, still_s: float | None) -> bool:
+    """A rounded one at rest looks much like a die that spins. Only time tells them apart for sure."""
+    if still_s is None:
+        return face.spins > (CERTAINTY.spinning_in_a_photo if is_sure(face) else 0.5)
+    return face.spins > CERTAINTY.worth_waiting_for and still_s < CERTAINTY.longest_spin_s

@@ -1,0 +1,1 @@
+"""Follows a stream of frames, and says when the dice have come to rest."""

@@ -1,0 +1,65 @@
+"""Compares the dice of two readings: which are the same, and how they have moved."""
+
+import math
+from collections.abc import Sequence
+from enum import Enum, auto
+from statistics import fmean
+
+from vision.results import SAME_PLACE, Sighting, Spot
+
+Dice = Sequence[Sighting]
+# A knock turns a tray a little as it shifts it. So much of the shift may differ from die to die.
+UNEVEN_SHIFT = 0.15
+# A colour near the border of two may get either name. Two dice are alike if their odds share this much.
+SHARED_ODDS = 0.25
+
+
+class Change(Enum):
+    NONE = auto()
+    BUMPED = auto()  # All moved by one shift.
+    SLID = auto()  # Some moved, and some did not.
+    SCATTERED = auto()  # All moved, each its own way.
+    FEWER = auto()  # Some are missing, and the rest have not moved.
+    OTHER_DICE = auto()
+
+
+def change_between(before: Dice, now: Dice) -> Change:
+    if unmatched(now, before):
+        return Change.OTHER_DICE
+    stayed = [_lies_among(before, die) for die in now]
+    if len(now) < len(before):
+        return Change.FEWER if all(stayed) else Change.OTHER_DICE
+    if all(stayed):
+        return Change.NONE
+    right = fmean(die.x for die in now) - fmean(die.x for die in before)
+    down = fmean(die.y for die in now) - fmean(die.y for die in before)
+    slack_px = UNEVEN_SHIFT * math.hypot(right, down)
+    # One die alone always moves by one shift.
+    if len(now) > 1 and all(_lies_among(before, die.moved(1, -right, -down), slack_px) for die in now):
+        return Change.BUMPED
+    return Change.SLID if any(stayed) else Change.SCATTERED
+
+
+def unmatched(dice: Dice, others: Dice) -> list[Sighting]:
+    """The dice that are left once each has been paired off with another of its value and colour."""
+    unused, left_over = list(others), []
+    for die in dice:
+        if matches := [other for other in unused if _alike(die, other)]:
+            unused.remove(min(matches, key=lambda other: other.colour is not die.colour))
+        else:
+            left_over.append(die)
+    return left_over
+
+
+def is_at_one_of(spots: Sequence[Spot], spot: Spot) -> bool:
+    return any(spot.distance_to(other) < other.size / 2 for other in spots)
+
+
+def _alike(a: Sighting, b: Sighting) -> bool:
+    shared = sum(min(odds, b.colour_odds.get(colour, 0)) for colour, odds in a.colour_odds.items())
+    return a.value == b.value and (a.colour is b.colour or shared > SHARED_ODDS)
+
+
+def _lies_among(dice: Dice, die: Sighting, slack_px: float = 0) -> bool:
+    reach_px = SAME_PLACE * die.size + min(slack_px, die.size / 2)
+    return any(_alike(die, other) and die.distance_to(other) < reach_px for other in dice)

@@ -1,0 +1,79 @@
+"""Tells from pixels alone how long a scene has been still, even if the camera sways."""
+
+import math
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from vision.media.pixels import Array, Frame, within
+
+THUMBNAIL_PX = 160
+LOG_LEVELS = np.log(np.arange(256) + 30).astype(np.float32)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Motion:
+    """What counts as movement."""
+
+    # The largest change in fine detail, on a log scale, that is none. Noise reaches about 0.1 and a
+    # rolling die 0.6. Higher misses faint dice.
+    most_change: float = 0.28
+    # How fast the whole picture may drift, in lengths of its longer side a second. Faster would let
+    # dice that slide over a bare floor pass for a camera that sways.
+    fastest_sway: float = 0.25
+    # After drifting this share of its longer side, the picture is compared with a newer frame.
+    longest_drift: float = 0.015
+
+
+MOTION = Motion()
+
+
+def thumbnail(frame: Frame) -> Frame:
+    return cv2.GaussianBlur(within(frame, THUMBNAIL_PX), (3, 3), 0)
+
+
+class Stillness:
+    def __init__(self) -> None:
+        self._anchor: Array | None = None
+        self._drift, self._last_s = (0.0, 0.0), 0.0
+        self.since_s = 0.0
+
+    def feed(self, small: Frame, at_s: float) -> bool:
+        """Take a frame's thumbnail, and say whether anything has moved."""
+        levels = cv2.LUT(small, LOG_LEVELS)
+        detail = levels - cv2.blur(levels, (7, 7))  # Soft shadows and a change of exposure hardly alter it.
+        anchor, elapsed_s, self._last_s = self._anchor, at_s - self._last_s, at_s
+        if anchor is not None and anchor.shape == detail.shape:
+            if cv2.norm(detail, anchor, cv2.NORM_INF) <= MOTION.most_change:
+                self._drift = (0, 0)
+                return False
+            if self._swayed(anchor, detail, elapsed_s):
+                return False
+        self._anchor, self._drift, self.since_s = detail, (0, 0), at_s
+        return True
+
+    def _swayed(self, anchor: Array, detail: Array, elapsed_s: float) -> bool:
+        """Whether one slow shift of the whole picture explains the change."""
+        height, width = detail.shape[:2]
+        if min(height, width) < 24:
+            return False
+        window = cv2.createHanningWindow((width, height), cv2.CV_32F)
+        grey = np.ones((1, 3))
+        (right, down), _ = cv2.phaseCorrelate(
+            cv2.transform(anchor, grey), cv2.transform(detail, grey), window
+        )
+        step_px, drift_px = math.dist((right, down), self._drift), math.hypot(right, down)
+        if drift_px < 0.1 or step_px > MOTION.fastest_sway * THUMBNAIL_PX * min(elapsed_s, 0.1):
+            return False
+        shifted = cv2.warpAffine(anchor, np.array([[1, 0, right], [0, 1, down]]), (width, height))
+        # A swaying camera also turns a little and blurs, so each pixel may match any of its neighbours.
+        near = np.ones((3, 3), np.uint8)
+        change = np.maximum(detail - cv2.dilate(shifted, near), cv2.erode(shifted, near) - detail)
+        margin = math.ceil(drift_px) + 3
+        if change[margin:-margin, margin:-margin].max(initial=0) > MOTION.most_change * 0.7:
+            return False
+        self._drift = (right, down)
+        if drift_px > MOTION.longest_drift * THUMBNAIL_PX:
+            self._anchor, self._drift = detail, (0, 0)
+        return True

@@ -1,0 +1,181 @@
+"""The one place that decides what is a new throw, for presses, `--auto` and videos alike.
+
+A die is its colour, its value and its place. Since the last answer:
+
+- Any die shows another value: a new throw.
+- The same values, and every die has moved, but not all by one shift: a new throw if someone pressed,
+  or if the dice tumbled or were out of sight.
+- The same values, and all moved by one shift or one never moved: a bump, or a die slid aside.
+- Dice that lay there at start-up, under a hand or not, need a press.
+- Dice that lie on a hand or still spin are waited for.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+
+from vision.results import Outcome, Reading, Reason, Refusal, Sighting, Spot, values_of
+from vision.stream.changes import Change, change_between, is_at_one_of, unmatched
+from vision.stream.observations import AtRest
+
+# A passing hand never causes these refusals, so they are given without waiting.
+IMMEDIATE_REFUSALS = (Reason.COLOURS, Reason.LEANING)
+
+
+class TrayStatus(Enum):
+    UNKNOWN = auto()  # Watching has just begun, or it has been too dark.
+    EMPTY_AT_START = auto()  # No dice were in view at the start, though a hand may have hidden some.
+    DICE_AT_START = auto()
+    ANSWERED = auto()
+    REFUSED = auto()
+
+
+class Disturbance(Enum):
+    """What has happened to a throw since it came to rest."""
+
+    NONE = auto()
+    MISSED_ONCE = auto()  # One frame without dice may only be blur.
+    UPSET = auto()  # It tumbled, or was out of sight.
+
+
+@dataclass(frozen=True)
+class Throw:
+    dice: tuple[Sighting, ...] = ()
+    doubts: tuple[Spot, ...] = ()
+    disturbance: Disturbance = Disturbance.NONE
+
+    @property
+    def spots(self) -> tuple[Spot, ...]:
+        return *self.dice, *self.doubts
+
+
+@dataclass(frozen=True, kw_only=True)
+class TrayState:
+    """What is remembered of the dice in the tray. Outcomes reach it after the game has checked them."""
+
+    status: TrayStatus = TrayStatus.UNKNOWN
+    answered: Throw | None = None
+    unanswered: Throw | None = None  # What lay there at the start, or was refused after `answered`.
+
+
+def is_new_throw(tray: TrayState, reading: Reading, *, keeps_dice: bool, corrected_to: Sequence[int]) -> bool:
+    """Whether a press finds a new throw. `corrected_to` are the values that the last throw now counts as.
+
+    Where dice are kept, throwing only some of them looks just like a slide, so a slide counts.
+    """
+    if tray.answered is None:
+        return True
+    in_place = all(is_at_one_of(tray.answered.dice, die) for die in reading.dice)
+    if in_place and values_of(tray.answered.dice) != values_of(reading.dice) == sorted(corrected_to):
+        return False
+    change = change_between(tray.answered.dice, reading.dice)
+    return keeps_dice if change is Change.SLID else change not in (Change.NONE, Change.BUMPED)
+
+
+def after_answer(tray: TrayState, outcome: Outcome) -> TrayState:
+    """The state once this outcome has been shown to the player."""
+    now, answered = _as_throw(outcome), tray.answered
+    if isinstance(outcome, Reading):
+        return TrayState(status=TrayStatus.ANSWERED, answered=now)
+    if answered and not all(is_at_one_of(now.spots, die) for die in answered.dice):
+        answered = _upset(answered)
+    return TrayState(status=TrayStatus.REFUSED, answered=answered, unanswered=now)
+
+
+def needs_moving_frames(tray: TrayState) -> bool:
+    """Whether reading a frame in which something moves could change the state."""
+    starting = tray.status in (TrayStatus.UNKNOWN, TrayStatus.EMPTY_AT_START)
+    throws = filter(None, (tray.answered, tray.unanswered))
+    return starting or any(throw.disturbance is not Disturbance.UPSET for throw in throws)
+
+
+def after_motion(tray: TrayState, outcome: Outcome) -> TrayState:
+    """The state after a frame in which something moved."""
+    if tray.status is TrayStatus.UNKNOWN:
+        return _at_start(tray, outcome)
+    if tray.status is TrayStatus.EMPTY_AT_START and outcome.dice and not tray.unanswered:
+        tray = replace(tray, unanswered=_as_throw(outcome))  # To see whether they ever move.
+    answered, unanswered = _disturbed(tray.answered, outcome), _disturbed(tray.unanswered, outcome)
+    return replace(tray, answered=answered, unanswered=unanswered)
+
+
+def after_rest(tray: TrayState, rest: AtRest) -> tuple[TrayState, bool]:
+    """The state once the scene has stopped, and whether that is a throw to answer with no press."""
+    outcome, now = rest.outcome, _as_throw(rest.outcome)
+    if tray.status is TrayStatus.UNKNOWN:
+        return _at_start(tray, outcome), False
+    if _reason(outcome) in (Reason.NO_DICE, Reason.MOVING):
+        return replace(tray, answered=_upset(tray.answered), unanswered=_upset(tray.unanswered)), False
+    if not now.spots:  # The light went out.
+        return tray, False
+    if tray.status is TrayStatus.EMPTY_AT_START:
+        first_seen = tray.unanswered.dice if tray.unanswered else ()
+        if rest.uncovered and all(is_at_one_of(now.spots, die) for die in first_seen):
+            return replace(tray, status=TrayStatus.DICE_AT_START, unanswered=now), False
+        tray = replace(tray, unanswered=None)
+    if same_throw := _tracked(tray, outcome):
+        return same_throw, False
+    if isinstance(outcome, Refusal) and not rest.lasting and outcome.reason not in IMMEDIATE_REFUSALS:
+        return tray, False
+    return after_answer(tray, outcome), True
+
+
+def _tracked(tray: TrayState, outcome: Outcome) -> TrayState | None:
+    """If these dice are a throw that is known already, the state with their new places."""
+    now, is_reading = _as_throw(outcome), isinstance(outcome, Reading)
+    if tray.answered and is_reading and not _thrown_since(tray.answered, now):
+        return after_answer(tray, outcome) if len(now.dice) == len(tray.answered.dice) else tray
+    # A refused throw that can now be read has yet to be answered.
+    was_mended = is_reading and tray.status is not TrayStatus.DICE_AT_START
+    if tray.unanswered and not was_mended and not _thrown_since(tray.unanswered, now):
+        return replace(tray, unanswered=now) if len(now.spots) >= len(tray.unanswered.spots) else tray
+    return tray if tray.answered and not _thrown_since(tray.answered, now) else None
+
+
+def _thrown_since(before: Throw, now: Throw) -> bool:
+    was_upset = before.disturbance is Disturbance.UPSET
+    if not before.doubts and not now.doubts:
+        change = change_between(before.dice, now.dice)
+        return change is Change.OTHER_DICE or (change is Change.SCATTERED and was_upset)
+    # Some values are unknown, so places have to do.
+    if _shows_new_values(before, now.dice):
+        return True
+    has_moved = not all(is_at_one_of(before.spots, spot) for spot in now.spots)
+    return has_moved and (was_upset or len(now.spots) > len(before.spots))
+
+
+def _shows_new_values(before: Throw, dice: Sequence[Sighting]) -> bool:
+    """Whether more of the dice are new than the earlier doubts can account for."""
+    return len(unmatched(dice, before.dice)) > len(before.doubts)
+
+
+def _at_start(tray: TrayState, outcome: Outcome) -> TrayState:
+    now = _as_throw(outcome)
+    if _reason(outcome) is Reason.NO_DICE:
+        return replace(tray, status=TrayStatus.EMPTY_AT_START)
+    if _reason(outcome) is Reason.UNCLEAR and not now.doubts:
+        return tray
+    return replace(tray, status=TrayStatus.DICE_AT_START, unanswered=now)
+
+
+def _disturbed(throw: Throw | None, moving: Outcome) -> Throw | None:
+    """A die that shows another face has tumbled. One that cannot be read may only be blurred."""
+    if throw is None or throw.disturbance is Disturbance.UPSET:
+        return throw
+    if _reason(moving) is Reason.NO_DICE and throw.disturbance is Disturbance.NONE:
+        return replace(throw, disturbance=Disturbance.MISSED_ONCE)
+    if _reason(moving) in (Reason.NO_DICE, Reason.LEANING) or _shows_new_values(throw, moving.dice):
+        return _upset(throw)
+    return replace(throw, disturbance=Disturbance.NONE)
+
+
+def _upset(throw: Throw | None) -> Throw | None:
+    return throw and replace(throw, disturbance=Disturbance.UPSET)
+
+
+def _as_throw(outcome: Outcome) -> Throw:
+    return Throw(outcome.dice, outcome.doubts if isinstance(outcome, Refusal) else ())
+
+
+def _reason(outcome: Outcome) -> Reason | None:
+    return outcome.reason if isinstance(outcome, Refusal) else None
