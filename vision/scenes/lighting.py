@@ -55,7 +55,7 @@ def random_lighting(rng: Rng, *, gentle: bool = False) -> Lighting:
         sheen=sheen,
         tube=tube,
         tube_axis=rng.normal(size=3),
-        streak=spread(rng, 0.2, 1.3) if not gentle and rng.random() < 0.15 else 0,
+        streak=spread(rng, 0.2, 1.3) if not gentle and rng.random() < 0.24 else 0,
     )
 
 

@@ -304,7 +304,7 @@ PALE_MAKES: dict[Make, float] = {
     fancy_pips: 2,
 }  # fmt: skip
 MAKES: dict[Make, float] = {
-    opaque: 45, marbled: 13, clear: 16, casino: 8, glassy: 4, smoked: 4, wooden: 3, metal: 2,
+    opaque: 45, marbled: 13, clear: 20, casino: 9, glassy: 4, smoked: 6, wooden: 3, metal: 2,
     rounded: 6, brown: 6, unpainted: 3, inlaid: 2, fancy_pips: 1,
 }  # fmt: skip
 

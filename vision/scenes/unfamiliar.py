@@ -10,7 +10,8 @@ from procedure.dice import FACES
 from vision.media.pixels import Array
 from vision.scenes.marks import TYPEFACES, fitted, lettered, logo, underlined
 from vision.scenes.polyhedra import POLYHEDRA
-from vision.scenes.randomness import Rng, paint, pick
+from vision.scenes.randomness import Rng, any_paint, mixed, paint, pick, spread
+from vision.scenes.sprites import SIDE, Sprite, share
 from vision.scenes.styles import Style
 
 CHARACTERS = (*map(str, range(21)), *"ABCDEFGHJKLMNPQRSTUWXYZ?+")
@@ -58,14 +59,30 @@ def polyhedral(rng: Rng, style: Style, glyphs: Glyphs = NO_GLYPHS) -> Style:
     return replace(_marked(style, marks), polyhedron=POLYHEDRA[count], corner_reach=1.74, disc=None)
 
 
-MAKES = {with_numerals: 32, with_letters: 8, with_symbols: 20, with_a_logo: 20, polyhedral: 20}
+MAKES = {with_numerals: 32, with_letters: 8, with_symbols: 20, with_a_logo: 20, polyhedral: 26}
+
+
+def printed_marks(rng: Rng, glyphs: Glyphs = NO_GLYPHS) -> Sprite:
+    """The same marks on things that are no dice: a label, a clock's display, or printed on the table."""
+    count, ink = int(rng.integers(1, 6)), np.zeros((2 * SIDE, 2 * SIDE), np.uint8)
+    marks = _characters(rng, glyphs, rng.integers(len(CHARACTERS), size=count).tolist(), 0.95)
+    row = np.hstack([_symbol(rng, glyphs)] if count == 1 else [mark[:, 8:-8] for mark in marks])
+    width, height = (150, round(150 * row.shape[0] / row.shape[1])) if count > 1 else (70, 70)
+    top, left = SIDE - height // 2, SIDE - width // 2
+    ink[top : top + height, left : left + width] = cv2.resize(row, (width, height))
+    backing, margin = np.zeros_like(ink), int(rng.integers(3, 16))
+    backing[top - margin : top + height + margin, 4:-4] = 255
+    ground = any_paint(rng)
+    colour = paint(0, 0, 0.1 if ground.mean() > 0.15 else 0.9) if rng.random() < 0.7 else any_paint(rng)
+    outline = backing if rng.random() < 0.6 else ink
+    return mixed(ground, colour, share(ink)), outline, spread(rng, 1.3, 4)
 
 
 def _marked(style: Style, marks: Sequence[Array]) -> Style:
     return replace(style, marks=tuple(marks), brand=None)
 
 
-def _characters(rng: Rng, glyphs: Glyphs, indices: Sequence[int], share: float) -> list[Array]:
+def _characters(rng: Rng, glyphs: Glyphs, indices: Sequence[int], across: float) -> list[Array]:
     """Marks of these CHARACTERS in one typeface, across this share of a face."""
     if len(glyphs.typefaces) and rng.random() < 0.9:
         marks = list(glyphs.typefaces[int(rng.integers(len(glyphs.typefaces)))][list(indices)])
@@ -75,7 +92,7 @@ def _characters(rng: Rng, glyphs: Glyphs, indices: Sequence[int], share: float) 
         marks = [lettered(CHARACTERS[index], typeface, weight) for index in indices]
     tell_six_from_nine, dot = rng.random(2) < (0.6, 0.5)
     return [
-        fitted(underlined(mark, dot=dot) if tell_six_from_nine and index in (6, 9) else mark, share)
+        fitted(underlined(mark, dot=dot) if tell_six_from_nine and index in (6, 9) else mark, across)
         for index, mark in zip(indices, marks, strict=True)
     ]
 

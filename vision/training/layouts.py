@@ -55,7 +55,10 @@ def random_dice(rng: Rng, view: View, glyphs: Glyphs) -> list[Die]:
 
 def _style(rng: Rng, glyphs: Glyphs) -> Style:
     style = random_style(rng, pick(rng, COLOUR_SHARES))
-    return pick(rng, unfamiliar.MAKES)(rng, style, glyphs) if rng.random() < UNFAMILIAR_SHARE else style
+    # Faint marks on a dark body would teach that every plug and shoe is a die.
+    legible = np.abs(np.sqrt(style.inks[1]) - np.sqrt(style.body)).max() > 0.35
+    is_unfamiliar = legible and rng.random() < UNFAMILIAR_SHARE
+    return pick(rng, unfamiliar.MAKES)(rng, style, glyphs) if is_unfamiliar else style
 
 
 def _faces(rng: Rng, style: Style) -> tuple[int, ...]:

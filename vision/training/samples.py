@@ -13,12 +13,12 @@ from vision.scenes.cube import Die
 from vision.scenes.geometry import View
 from vision.scenes.lighting import random_lighting, unevenness
 from vision.scenes.optics import Optics, photograph, random_optics
-from vision.scenes.randomness import Rng, noise, pick, spread
+from vision.scenes.randomness import Rng, any_paint, noise, pick, spread
 from vision.scenes.sprites import lay
 from vision.scenes.styles import plain_style
 from vision.scenes.surfaces import paper, random_surface
 from vision.scenes.table import set_table
-from vision.scenes.unfamiliar import NO_GLYPHS, Glyphs
+from vision.scenes.unfamiliar import NO_GLYPHS, Glyphs, printed_marks
 from vision.stages.prediction import COLOURS, UNFAMILIAR, UNREADABLE
 from vision.training import labels
 from vision.training.labels import BORDERLINE, NO_VALUE, SIDE_PX, UNKNOWN_COLOUR, Sample
@@ -89,6 +89,9 @@ def _surface(rng: Rng, view: View, dice: list[Die], outside: OutsidePictures) ->
     if dice and rng.random() < 0.04:
         x, y, size = view.project(dice[0].pose.centre)[0]
         lay(surface, clutter.palm(rng), x + rng.normal(0, size), y + rng.normal(0, size), size, rng)
+    if view.die_px < 45 and rng.random() < 0.07:  # A tray that fills the picture.
+        wall, edge = int(rng.integers(3, 16)), any_paint(rng)
+        surface[:wall] = surface[-wall:] = surface[:, :wall] = surface[:, -wall:] = edge
     return surface.astype(np.float32)
 
 
@@ -113,6 +116,8 @@ def _strew(rng: Rng, surface: Array, die_px: float, outside: OutsidePictures, *,
     for _ in range(rng.integers(2, 7) if busy else rng.integers(1, 4) * (rng.random() < 0.5)):
         if outside.art is not None and rng.random() < 0.3:
             sprite = art_sprite(rng, outside.art)
+        elif rng.random() < 0.15:
+            sprite = printed_marks(rng, outside.glyphs)
         else:
             sprite = pick(rng, clutter.THINGS | pieces.ALONE)(rng)
         place = rng.uniform(10, SIDE_PX - 10, 2)

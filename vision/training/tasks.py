@@ -144,7 +144,7 @@ class ClassifierTask:
             self._difficulty[1] = np.append(self._difficulty[1], weights)
 
     def _find_blanks(self, decoys: Array, partial: Array) -> Array:
-        """Rows of scene, x, y and size: decoys, bare table, single pips, and groups of dice."""
+        """Rows of scene, x, y and size: decoys, bare table, single pips, groups of dice, whole scenes."""
         rng, scenes = self._rng, len(decoys)
         spots = rng.uniform(4, SIDE_PX - 4, (scenes, self.BLANKS, 3))
         spots[..., 2] = np.exp(rng.uniform(math.log(13), math.log(200), (scenes, self.BLANKS)))
@@ -155,6 +155,11 @@ class ClassifierTask:
             )
             beside = np.column_stack([near, die["size"] * rng.uniform(low, high, scenes)])
             spots[:, slot] = np.where(beside[:, 2:] > 8, beside, spots[:, slot])
+        spots[:, 2] = rng.normal(SIDE_PX / 2, 8, (scenes, 3)) * (
+            1,
+            1,
+            1.7,
+        )  # A tray's dice can pass for pips.
         spots = np.concatenate([spots, decoys, decoys * (1, 1, 0.75)], 1)
         blank = np.nonzero(is_blank(spots, self._dice[:, None]) & ~partial[:, None])
         return np.column_stack([blank[0], spots[blank]])
@@ -244,6 +249,8 @@ class ClassifierTask:
         crop = prediction.crop(np.asarray(self._frames[int(scene)]), x, y, size, self.network.crop_px)
         if rng.random() < 0.1:  # As if the frame ended here, or anything at its edge would pass for a die.
             crop[round(len(crop) * rng.uniform(0.38, 0.7)) :] = BEYOND
+        elif rng.random() < 0.1:
+            _crop_closely(crop, 0, 0, 1, rng)
         return _colour_jitter(np.ascontiguousarray(np.rot90(crop, int(rng.integers(4)))), rng)
 
 

@@ -31,7 +31,7 @@ CHUNK = 1000
 # The classifier trains for this share of its steps before the new locator's phantoms are ready.
 BEFORE_FALSE_FINDS = 0.4
 # A model that has been trained before learns at this share of the rate, so that it keeps what it knows.
-FINE_TUNING_RATE = 0.45
+FINE_TUNING_RATE = 0.3
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -135,11 +135,11 @@ def train_referee(plan: Plan, resnet: str | None) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=5)
-    parser.add_argument("--scenes", type=int, default=36_000, help="each takes 130 kB of disk")
-    parser.add_argument("--detector-steps", type=int, default=10_000)
-    parser.add_argument("--classifier-steps", type=int, default=15_000)
-    parser.add_argument("--referee-steps", type=int, default=2_400)
+    parser.add_argument("--seed", type=int, default=6)
+    parser.add_argument("--scenes", type=int, default=30_000, help="each takes 130 kB of disk")
+    parser.add_argument("--detector-steps", type=int, default=5_000)
+    parser.add_argument("--classifier-steps", type=int, default=11_000)
+    parser.add_argument("--referee-steps", type=int, default=1_800)
     parser.add_argument("--work", type=Path, default=Path("build/training"), help="where checkpoints go")
     parser.add_argument("--models", type=Path, default=MODELS)
     parser.add_argument("--start-from", type=Path, help="a folder of models to train further")
