@@ -30,6 +30,7 @@ benchmark: $(VENV)/.test
 	$(BIN)/python -m tests.benchmarks.speed
 	$(BIN)/python -m tests.benchmarks.latency
 	$(BIN)/python -m tests.benchmarks.footprint
+	$(BIN)/python -m tests.benchmarks.history
 
 stand:
 	$(PYTHON) -m docs.stand.export

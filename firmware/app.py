@@ -30,10 +30,12 @@ from firmware.runtime.tray_camera import TrayCamera
 from firmware.storage import history
 from firmware.storage.calibration import calibration_or_none
 from firmware.storage.files import Home
+from firmware.storage.identity import device_identity
 from firmware.storage.saved_games import restore_game
 from vision.reader import Reader
 
 log = logging.getLogger(__name__)
+ELSEWHERE = ("typed", "photo")  # The origins of rolls whose dice never lay in the tray.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -79,7 +81,7 @@ def open_device(
         if settings.mqtt_host:
             from firmware.devices.mqtt import Mqtt
 
-            outputs = [*outputs, broker := Mqtt(settings)]
+            outputs = [*outputs, broker := Mqtt(settings, device_identity(home))]
             broker.start(lambda: inbox.put(Pressed()))
         loop = Loop(
             State(games=_games(settings, home, rolls), auto=settings.auto),
@@ -87,7 +89,7 @@ def open_device(
             camera=camera,
             displays=[*parts, *displays],
             outputs=[stack.enter_context(closing(OutputThread(output))) for output in outputs],
-            planner=Planner(rolls, settings.first_day),
+            planner=Planner(rolls, settings),
             home=home,
         )
         yield Device(settings=settings, home=home, loop=loop, camera=camera)
@@ -108,7 +110,14 @@ def _games(settings: Settings, home: Home, rolls: history.History) -> tuple[Game
     """Every game as it stood before the restart, from the one to begin with."""
 
     def latest_roll(name: str) -> JsonObject | None:
-        return next((row.as_json() for row in history.recent(rolls.path, 1, game=name)), None)
+        return next(
+            (
+                row.as_json()
+                for row in history.recent(rolls.path, 20, game=name)
+                if row.origin not in ELSEWHERE
+            ),
+            None,
+        )
 
     games = []
     for name in sorted(GAMES, key=lambda name: name != settings.mode):

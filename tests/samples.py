@@ -1,12 +1,17 @@
 """Dice, pictures and expected values that several tests share."""
 
 import time
+from dataclasses import replace
+from datetime import date
 from pathlib import Path
 
 import cv2
 
 from firmware.core.game import BLUE_AND_WHITE, check_outcome, play
 from firmware.core.games.days import DaysGame
+from firmware.core.plans import Plan, Plans, Week
+from firmware.storage.plans import add_roll
+from procedure.days import Day
 from procedure.dice import Colour
 from vision.colour import TYPICAL
 from vision.results import Reading, Sighting
@@ -58,6 +63,21 @@ def days_from(outcome, colours=BLUE_AND_WHITE):
     """The days game's result, or the reader's or the game's refusal."""
     result = play(game := DaysGame(colours=colours), check_outcome(game, outcome))[1]
     return getattr(result, "refusal", result)
+
+
+def planned(days, today=date(2027, 1, 2)):
+    """Plans in which these days are for the week from Sunday 3 January 2027."""
+    week = Week(start=date(2027, 1, 3), plan=Plan(id=1, days=replace(days, week=date(2027, 1, 3)), time=""))
+    other = Week(start=date(2026, 12, 27) if today < week.start else date(2027, 1, 10))
+    return (
+        Plans(today=today, this=other, next=week)
+        if today < week.start
+        else Plans(today=today, this=week, next=other)
+    )
+
+
+def store_attempt(rolls, game, result, at):
+    return rolls.write(lambda db: add_roll(db, rolls, game, result, at, Day.SUNDAY))
 
 
 def eventually(condition, within_s=30):

@@ -4,14 +4,14 @@ from dataclasses import replace
 from datetime import date
 
 from firmware.core.day_rolls import Days
-from firmware.core.events import CameraFailed, DiceRead, PlanChanged, Pressed, RollStored, SwitchGame, Tick
+from firmware.core.events import CameraFailed, DiceRead, PlansChanged, Pressed, RollStored, SwitchGame, Tick
 from firmware.core.games.days import DaysGame
 from firmware.core.games.match import Match
 from firmware.core.games.scorecard import ScorecardGame
 from firmware.core.games.yahtzee import YahtzeeGame
 from firmware.core.machine import State, step, view
 from firmware.devices.cameras.pi import HUNG
-from tests.samples import hand, pair
+from tests.samples import days_from, hand, pair, planned
 from vision.results import Reading, Reason, Refusal
 
 SCRIPT = {
@@ -20,7 +20,8 @@ SCRIPT = {
     "three days": pair(2, 3),
     "start over": pair(1, 6),
     "refusal": hand("345"),
-    "earlier result": Tick(),
+    "next week's plan": Tick(),
+    "today is chosen": PlansChanged(planned(days_from(pair(2, 3)), today=date(2027, 1, 5))),
     "weekdays": pair(3, 5),
     "not saved": lambda roll: replace(roll, warning="The disk is full."),
     "switched game": SwitchGame(),
@@ -51,7 +52,7 @@ def screens():
             event = RollStored(event(state.game.latest))
         state, effects = step(state, event, minute * 60)
         if isinstance(roll := effects and getattr(effects[-1], "result", None), Days):
-            for stored in (RollStored, PlanChanged):
-                state, _ = step(state, stored(replace(roll, week=date(2027, 1, 3))), minute * 60)
+            for stored in (RollStored(replace(roll, week=date(2027, 1, 3))), PlansChanged(planned(roll))):
+                state, _ = step(state, stored, minute * 60)
         shown[name] = view(state)
     return shown

@@ -10,6 +10,7 @@ from typing import Any, NoReturn
 from firmware.config import parse_colours
 from firmware.core.games import GAMES, game_named
 from firmware.core.games.match import parse_players
+from firmware.core.plans import WEEK_NAMES
 from firmware.errors import InputError
 
 
@@ -101,10 +102,18 @@ def parser() -> Parser:
     add("--blue", type=_face, metavar="N")
     add("--white", type=_face, metavar="N")
     add("--last", action="store_true", help="use the days that the device last chose")
+    add(
+        "--plan",
+        type=str.lower,
+        choices=WEEK_NAMES,
+        help="store the roll as this week's plan, or next week's",
+    )
     add("--explain", action="store_true", help="show the steps")
     add("--ics", type=Path, metavar="FILE", help="write the days as calendar events")
     add("--week", type=_date, metavar="DATE", help="any date in the events' week (the roll's own)")
     add("--title", metavar="TEXT", help="the events' title (the settings')")
+
+    command("plan", "this week's plan, and next week's")
 
     add = command("read", "every die in photos, folders of photos, or videos", "--annotate")
     add("paths", nargs="+", type=Path, metavar="PATH")

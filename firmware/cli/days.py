@@ -2,21 +2,21 @@
 
 from argparse import Namespace
 from dataclasses import replace
-from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from firmware.cli.console import Console
 from firmware.cli.options import settings_for
 from firmware.config import Settings
-from firmware.core.day_rolls import Days, days_for, with_week
+from firmware.core.day_rolls import DAYS_GAME, Days, days_for, with_week
 from firmware.core.games.days import DaysGame
+from firmware.core.plans import Plan, week_named
 from firmware.core.results import Refused, Result
 from firmware.core.weeks import day_of, week_holding
 from firmware.devices.terminal import as_text
 from firmware.errors import InputError
+from firmware.storage import clock, history, plans
 from firmware.storage.files import Home
-from firmware.storage.plans import plans
 from procedure.dice import FACES
 
 if TYPE_CHECKING:
@@ -32,10 +32,26 @@ def main(args: Namespace, console: Console) -> None:
         _from_photos(args, settings, console)
     elif not args.last:
         _say(days_for(args.blue, args.white, settings.dice), args, settings, console)
-    elif plan := next(plans(Home.find().history, settings.first_day), None):
+    elif plan := _last_plan(settings):
         _say(plan.days, args, settings, console, plan.source, plan.time)
     else:
         raise InputError("The device has not chosen any days yet.")
+
+
+def _last_plan(settings: Settings) -> Plan | None:
+    stored = plans.load_plans(Home.find().history, clock.now().date(), settings.first_day)
+    return stored.undated or stored.latest
+
+
+def _store_as_plan(days: Days, name: str, settings: Settings, photo: object) -> Result:
+    if not clock.is_set():
+        raise InputError(clock.NOT_SET)
+    now, first_day = clock.now(), settings.first_day
+    days = replace(days, week=week_named(name, week_holding(now.date(), first_day)))
+    rolls = history.History(
+        Home.find().history, origin="photo" if photo else "typed", source=str(photo or ""), model=""
+    )
+    return rolls.write(lambda db: plans.add_roll(db, rolls, DAYS_GAME, days, now, first_day))
 
 
 def _take_as_values(args: Namespace) -> None:
@@ -57,8 +73,10 @@ def _check(args: Namespace) -> None:
         raise InputError("--annotate goes with photos.")
     if not args.ics and (args.week or args.title is not None):
         raise InputError("--week and --title go with --ics FILE.")
-    if args.ics and (len(args.photos) > 1 or any(path.is_dir() for path in args.photos)):
-        raise InputError("--ics takes one roll. Give a single photo.")
+    if args.plan and (args.last or args.week):
+        raise InputError("--plan goes with a photo or two values, and without --last and --week.")
+    if (args.ics or args.plan) and (len(args.photos) > 1 or any(path.is_dir() for path in args.photos)):
+        raise InputError(f"{'--ics' if args.ics else '--plan'} takes one roll. Give a single photo.")
 
 
 def _from_photos(args: Namespace, settings: Settings, console: Console) -> None:
@@ -81,13 +99,19 @@ def _from_photos(args: Namespace, settings: Settings, console: Console) -> None:
 def _say(
     roll: Result, args: Namespace, settings: Settings, console: Console, source: object = None, time: str = ""
 ) -> None:
-    shown = with_week(roll, date.today(), settings.first_day)
+    if args.plan and isinstance(roll, Days):
+        roll = _store_as_plan(roll, args.plan, settings, source)
+    shown = with_week(roll, clock.now().date(), settings.first_day)
     if args.week and isinstance(shown, Days):
         shown = replace(shown, week=week_holding(args.week, settings.first_day))
     fields: dict[str, object] = {}
     text = as_text(shown.screen(), settings.first_day, explain=args.explain)
     if time:
         fields["time"], text = time, f"{text}\n  Chosen on {time[:10]} at {time[11:16]}."
+    if args.plan:
+        text += (
+            f"\n  Stored as {args.plan} week's plan." if isinstance(roll, Days) else "\n  Nothing was stored."
+        )
     if args.explain:
         fields["steps"] = roll.screen().steps
     if args.ics and isinstance(shown, Days):

@@ -9,6 +9,7 @@ from firmware.core.screen import Marker, Screen, ScreenKind, ShownDie
 from firmware.core.weeks import dates_in, dates_in_words, week_for_a_throw
 from firmware.errors import InputError
 from procedure.days import Choice, Day, choose_days, explain
+from procedure.dice import check_face
 from vision.colour import tell_apart
 from vision.results import Outcome, Reading, Refusal, Sighting
 
@@ -49,6 +50,8 @@ class Days(Result):
     colours: Pair
     choice: Choice
     week: date | None = None  # The week that they are for, once that is known.
+    undated: bool = False  # The clock was not set, so the week is left open.
+    replaces: tuple[Day, ...] = ()  # The days that were that week's plan until this roll.
 
     @property
     def dates(self) -> tuple[date, ...]:
@@ -57,15 +60,28 @@ class Days(Result):
     def _own_json(self) -> JsonObject:
         days = [day.short for day in self.choice.days]
         dates = {"dates": [when.isoformat() for when in self.dates]} if self.week else {}
-        return {"blue": self.blue, "white": self.white, "case": self.choice.case, "days": days, **dates}
+        replaces = {"replaces": [day.short for day in self.replaces]} if self.replaces else {}
+        return {
+            "blue": self.blue,
+            "white": self.white,
+            "case": self.choice.case,
+            "days": days,
+            **dates,
+            **replaces,
+        }
 
     def _screen(self) -> Screen:
         choice = self.choice
         special = {choice.bluesday: Marker.BLUESDAY, choice.sum_day: Marker.SUM_DAY}
+        lines = (
+            "They get their dates once the clock is set." if self.undated else dates_in_words(self.dates),
+            f"This replaces {' '.join(day.short for day in self.replaces)}." if self.replaces else "",
+        )
         return Screen(
             kind=ScreenKind.RESULT,
             headline=", ".join(day.full for day in choice.days),
-            lines=(dates_in_words(self.dates),) if self.week else (),
+            lines=tuple(filter(None, lines)),
+            note="new plan" if self.replaces else "no clock" if self.undated else "",
             dates=self.dates,
             dice=_shown(self),
             week={day: special.get(day, Marker.CHOSEN) for day in choice.days},
@@ -94,7 +110,7 @@ def days_for(
 
 def with_week(result: Result, thrown: date, first_day: Day) -> Result:
     """Days that have no week yet get the one for a throw on this date. Other results stay as they are."""
-    if isinstance(result, Days) and result.week is None:
+    if isinstance(result, Days) and result.week is None and not result.undated:
         return replace(result, week=week_for_a_throw(thrown, first_day))
     return result
 
@@ -102,6 +118,8 @@ def with_week(result: Result, thrown: date, first_day: Day) -> Result:
 def roll_from_json(fields: JsonObject) -> Days | StartOver:
     """The roll that a stored JSON object describes."""
     try:
+        if "dice" not in fields:  # It was typed.
+            return days_for(check_face(fields["blue"]), check_face(fields["white"]))
         blue, white = dice_from_json(fields["dice"])
         return days_for(blue.value, white.value, (blue.colour, white.colour), (blue, white))
     except (ValueError, KeyError, TypeError) as error:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from firmware.core.plans import Plans
 from firmware.core.results import JsonObject, Result
 from vision.results import Outcome
 from vision.stream.observations import Observation
@@ -67,11 +68,10 @@ class RollStored:
 
 
 @dataclass(frozen=True)
-class PlanChanged:
-    """These are now the latest days that stand."""
+class PlansChanged:
+    """A plan was made, moved or taken back, or the date has changed."""
 
-    plan: Result | None
-    by_hand: bool = False  # They were taken back or moved, so an answer that is on show is out of date.
+    plans: Plans
 
 
 @dataclass(frozen=True)
@@ -89,7 +89,7 @@ Event = (
     | CameraFailed
     | CameraRecovered
     | RollStored
-    | PlanChanged
+    | PlansChanged
     | Tick
 )
 

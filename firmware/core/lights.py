@@ -18,13 +18,20 @@ def pattern(screen: Screen, row: Sequence[Day]) -> Pattern:
         ScreenKind.NEW_GAME: [(lit, 0.3), (DARK, 0.2)],
         ScreenKind.READING: [(frozenset({day}), 0.1) for day in row],
         ScreenKind.RESULT: [(lit, 2.0)],
-        ScreenKind.EARLIER: [(DARK, 0.3), (lit, 2.7)],
+        ScreenKind.EARLIER: [(DARK, 0.3), (lit, 2.7)]
+        if screen.today is None
+        else _marking(screen.today, lit),
         ScreenKind.CELEBRATION: [(frozenset(row[::2]), 0.15), (frozenset(row[1::2]), 0.15)],
         ScreenKind.START_OVER: [(frozenset(row[:count]), 0.25) for count in (7, 6, 5, 4, 3, 2, 1, 0)],
         ScreenKind.REFUSAL: [(everything, 0.25), (DARK, 0.25)],
         ScreenKind.FAULT: [(frozenset(row[:1]), 1.0), (frozenset(row[-1:]), 1.0)],
     }[screen.kind]
     return [*beats, (everything, 0.1)] if screen.warning else beats
+
+
+def _marking(today: Day, lit: frozenset[Day]) -> Pattern:
+    """The week's days, with two blinks of today's."""
+    return [(DARK, 0.3), (lit, 1.5), *[(lit - {today}, 0.2), (lit, 0.4)] * 2]
 
 
 def lit_at(beats: Pattern, elapsed_s: float) -> frozenset[Day]:

@@ -7,6 +7,7 @@ from firmware.core import events
 from firmware.core.events import Effect, Event
 from firmware.core.game import Game, check_outcome, play
 from firmware.core.games import GAMES
+from firmware.core.plans import Plans
 from firmware.core.results import Fault, Refused, Result
 from firmware.core.screen import Screen, ScreenKind
 from vision.results import Outcome, Reading
@@ -14,13 +15,17 @@ from vision.stream import throws
 from vision.stream.observations import AtRest, InMotion
 from vision.stream.throws import Throw, TrayState
 
-# How long a screen stays up before the idle one returns. A result stays for good.
+# How long a screen stays up before the idle one returns. A result stays, unless a plan follows it.
 SHOWN_FOR_S = {
     ScreenKind.NEW_GAME: 2.5,
     ScreenKind.REFUSAL: 10,
     ScreenKind.START_OVER: 15,
     ScreenKind.CELEBRATION: 15,
 }
+DAYS_SHOWN_FOR_S = 300
+HALF_THROWN = Screen(
+    kind=ScreenKind.READY, headline="One more die", lines=("Throw the other die too, or press to use these.",)
+)
 # Longer than waking the camera, the wait for rolling dice and the camera's own time-out together.
 ANSWER_WITHIN_S = 20
 NO_ANSWER = "The camera is not answering. Check its cable."
@@ -30,7 +35,7 @@ NO_ANSWER = "The camera is not answering. Check its cable."
 class State:
     games: tuple[Game, ...]  # The one in play comes first, and then the one before it.
     trays: Mapping[str, TrayState] = field(default_factory=dict)  # What each game knows of the dice.
-    plan: Result | None = None  # The latest days that stand.
+    plans: Plans | None = None
     auto: bool = False
     attempt: int = 0
     reading: bool = False
@@ -91,15 +96,12 @@ def step(state: State, event: Event, now_s: float) -> Step:
         case events.RollStored(roll):
             game = replace(state.game, latest=replace(roll, repeat=False))
             return replace(state.with_game(game), news=roll.screen()), []
-        case events.PlanChanged(plan, by_hand):
-            outdated = by_hand and state.game.shows_plan
-            return replace(state, plan=plan, news=None if outdated else state.news), []
+        case events.PlansChanged(plans):
+            return replace(state, plans=plans, news=None if _is_outdated(state, plans) else state.news), []
         case events.Tick() if state.reading and now_s - state.since_s > ANSWER_WITHIN_S:
             state, effects = step(state, events.CameraFailed(NO_ANSWER), now_s)
             return state, [*effects, events.CheckCamera()]
-        case events.Tick() if state.news and now_s - state.since_s > SHOWN_FOR_S.get(
-            state.news.kind, float("inf")
-        ):
+        case events.Tick() if state.news and now_s - state.since_s > _shown_for_s(state.game, state.news):
             return replace(state, news=None), []
     return state, []
 
@@ -112,11 +114,28 @@ def view(state: State) -> Screen:
         screen = state.news
     elif state.fault:
         screen = Fault(state.fault).screen()
-    elif state.game.shows_plan and state.plan:
-        screen = replace(state.plan.screen(), kind=ScreenKind.EARLIER)
+    elif state.watching and state.tray.half_thrown:
+        screen = HALF_THROWN
+    elif state.game.shows_plan and state.plans and (plan := state.plans.screen()):
+        screen = plan
     else:
         screen = state.game.idle_screen() or replace(state.game.opening_screen(), kind=ScreenKind.READY)
     return replace(screen, attempt=state.attempt)
+
+
+def _shown_for_s(game: Game, screen: Screen) -> float:
+    return SHOWN_FOR_S.get(screen.kind, DAYS_SHOWN_FOR_S if game.shows_plan else float("inf"))
+
+
+def _is_outdated(state: State, plans: Plans) -> bool:
+    """Whether the days on show have just stopped being a plan with those dates."""
+
+    def stands(among: Plans | None) -> bool:
+        standing = filter(None, (among.this.plan, among.next.plan, among.undated) if among else ())
+        return any((plan.days.dates, plan.days.screen().lit) == shown for plan in standing)
+
+    shown = (state.news.dates, state.news.lit) if state.news and state.news.week else None
+    return stands(state.plans) and not stands(plans)
 
 
 def _answer_press(state: State, outcome: Outcome) -> Step:
@@ -135,9 +154,11 @@ def _answer_press(state: State, outcome: Outcome) -> Step:
 def _answer_rest(state: State, rest: AtRest, now_s: float) -> Step:
     """Play dice that have come to rest with no press, if they are a new throw."""
     checked = check_outcome(state.game, rest.outcome)
-    tray, is_new = throws.after_rest(state.tray, replace(rest, outcome=checked))
+    tray, is_new = throws.after_rest(
+        state.tray, replace(rest, outcome=checked), every_die=state.game.shows_plan
+    )
     if not is_new:
-        return state.with_tray(tray), []
+        return replace(state.with_tray(tray), news=None if tray.half_thrown else state.news), []
     state = replace(state.with_tray(tray), attempt=state.attempt + 1, since_s=now_s)
     return _show(state, *play(state.game, checked))
 

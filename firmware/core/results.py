@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any, ClassVar
 
-from firmware.core.screen import Screen, ScreenKind
+from firmware.core.screen import Screen, ScreenKind, ShownDie
 from procedure.dice import Colour, check_face
 from vision.results import Doubt, Outcome, Reading, Refusal, Sighting, Spot
 
@@ -34,6 +34,7 @@ class Result(ABC):
 
     dice: tuple[Sighting, ...] = ()  # The roll, if it came from a picture.
     repeat: bool = False  # It is an earlier answer again, since there was no new throw.
+    told: bool = False  # A person said what one of its dice shows.
     warning: str | None = None  # Why it was not stored.
 
     @abstractmethod
@@ -62,6 +63,7 @@ class Result(ABC):
             "dice": [die_json(die) for die in self.dice],
             "warning": self.warning,
             "repeat": self.repeat,
+            "told": self.told,
         }
         return {"status": self.status, **self._own_json(), **{name: it for name, it in extras.items() if it}}
 
@@ -124,7 +126,7 @@ class DiceList(Result):
         return in_words(self.dice)
 
 
-def in_words(dice: tuple[Sighting, ...]) -> str:
+def in_words(dice: Iterable[Sighting | ShownDie]) -> str:
     return ", ".join(f"{die.colour} {die.value}" for die in dice)
 
 

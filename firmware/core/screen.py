@@ -44,5 +44,7 @@ class Screen:
     dates: tuple[date, ...] = ()  # Those of the chosen days.
     steps: tuple[str, ...] = ()
     lit: frozenset[Day] = frozenset()  # The answer for those who have only LEDs.
+    today: Day | None = None  # Marked, if it is one of the chosen days.
+    note: str = ""  # Two short words beside the answer, such as "this week".
     warning: str | None = None
     attempt: int = 0  # Makes a repeated answer a new screen.

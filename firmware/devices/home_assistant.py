@@ -4,6 +4,8 @@ import json
 import re
 from importlib.metadata import version
 
+from firmware.core.plans import WEEK_NAMES
+
 
 def discovery(topic: str) -> dict[str, str]:
     """The payload for each topic. The device is known by its own topic, so a new Pi can take its place."""
@@ -21,6 +23,21 @@ def discovery(topic: str) -> dict[str, str]:
             "state_topic": f"{topic}/week",
             "value_template": "{{ value_json.days | join(', ') or 'None' }}",
             "json_attributes_topic": f"{topic}/week",
+        },
+        **{
+            ("sensor", f"{name}_week"): {
+                "name": f"{name.capitalize()} week",
+                "icon": "mdi:calendar-week",
+                "state_topic": f"{topic}/{name}_week",
+                "value_template": "{{ value_json.days | join(', ') or 'None' }}",
+                "json_attributes_topic": f"{topic}/{name}_week",
+            }
+            for name in WEEK_NAMES
+        },
+        ("sensor", "next_date"): {
+            "name": "Next chosen date",
+            "device_class": "date",
+            "state_topic": f"{topic}/next_date",
         },
         ("binary_sensor", "today"): {
             "name": "Today is a chosen day",

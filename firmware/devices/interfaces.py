@@ -7,7 +7,7 @@ from enum import StrEnum
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from firmware.config import Area
-from firmware.core.day_rolls import Days
+from firmware.core.plans import Plans
 from firmware.core.results import Result
 from firmware.core.screen import Screen
 from firmware.errors import InputError
@@ -72,12 +72,6 @@ class Display(Protocol):
         """Called many times a second, mostly with the same screen."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class Week:
-    days: Days | None  # The latest that stand.
-    today_is_chosen: bool  # By any week's plan.
-
-
 class Output:
     """Tells something outside the device. It has a thread of its own, so it may block or raise."""
 
@@ -89,8 +83,8 @@ class Output:
     def publish(self, result: Result) -> None:
         """Called with each result, once it is stored."""
 
-    def plan(self, week: Week) -> None:
-        """Called at the start, and whenever that changes."""
+    def plan(self, plans: Plans) -> None:
+        """Called at the start, and whenever they or the date change."""
 
     def close(self) -> None:
         """Called last, and given only a moment."""

@@ -13,9 +13,10 @@ from typing import Any
 from paho.mqtt import client as paho
 
 from firmware.config import Settings
+from firmware.core.plans import Plans
 from firmware.core.results import ROLLS, Result, in_words
 from firmware.devices.home_assistant import discovery
-from firmware.devices.interfaces import Output, Week
+from firmware.devices.interfaces import Output
 from firmware.errors import HardwareError, cause
 
 log = logging.getLogger(__name__)
@@ -23,20 +24,22 @@ log = logging.getLogger(__name__)
 KEEP_ALIVE_S = 30
 # After each failure the wait doubles, from the first of these up to the second.
 RETRY_S = (1, 30)
-ANSWER_WITHIN_S = 5
+ANSWER_WITHIN_S, DEVICES_ANSWER_WITHIN_S = 5, 0.5
+# Each device answers this on the topic `device` with its identity, which shows up two that share a topic.
+WHO_IS_THERE = b"?"
 
 
 class Mqtt(Output):
     """paho's own thread does all the waiting, and keeps reconnecting."""
 
-    def __init__(self, settings: Settings) -> None:
-        self._settings, self._topic = settings, settings.mqtt_topic
+    def __init__(self, settings: Settings, identity: str) -> None:
+        self._settings, self._topic, self._identity = settings, settings.mqtt_topic, identity
         self._lock, self._connected = threading.Lock(), False
         # What the broker should be holding. It is all sent again at each connection.
         self._retained = discovery(self._topic) if settings.mqtt_discovery else {}
         self._retained[f"{self._topic}/availability"] = "online"
         # The name is the same at each start, so that the last will of the run before cannot come late.
-        self._client = _client(settings, f"bluesday-{socket.gethostname()}-{self._topic}")
+        self._client = _client(settings, f"bluesday-{identity}")
         self._client.will_set(f"{self._topic}/availability", "offline", qos=1, retain=True)
         self._client.reconnect_delay_set(*RETRY_S)
         self._client.on_connect, self._client.on_message = self._on_connect, self._on_message
@@ -56,10 +59,14 @@ class Mqtt(Output):
         if result.status in ROLLS:
             self._retain("dice", in_words(result.dice))
 
-    def plan(self, week: Week) -> None:
-        fields = week.days.to_json() if week.days else {}
+    def plan(self, plans: Plans) -> None:
+        latest = plans.undated or plans.latest
+        fields = latest.days.to_json() if latest else {}
         self._retain("week", json.dumps({name: fields.get(name, []) for name in ("days", "dates")}))
-        self._retain("today", "ON" if week.today_is_chosen else "OFF")
+        for name, week in plans.by_name.items():
+            self._retain(f"{name}_week", json.dumps(week.to_json()))
+        self._retain("next_date", plans.next_date.isoformat() if plans.next_date else "None")
+        self._retain("today", "ON" if plans.next_date == plans.today else "OFF")
 
     def close(self) -> None:
         """It does not wait for paho's thread, which may be stuck on a broker that does not answer."""
@@ -80,7 +87,8 @@ class Mqtt(Output):
         if code != 0:
             self._complain(_refusal(self._settings, code))
             return
-        client.subscribe(f"{self._topic}/press")
+        client.subscribe([(f"{self._topic}/{name}", 0) for name in ("press", "device")])
+        client.publish(f"{self._topic}/device", WHO_IS_THERE)
         with self._lock:
             self._connected, self.trouble = True, None
             for topic, payload in self._retained.items():
@@ -91,9 +99,16 @@ class Mqtt(Output):
         if not self.trouble:
             self._complain(f"{_broker(self._settings)} cannot be reached. `bluesday doctor` says why.")
 
-    def _on_message(self, _client: Any, _data: Any, message: Any) -> None:
-        if not message.retain:
+    def _on_message(self, client: Any, _data: Any, message: Any) -> None:
+        if message.retain:  # It is from before this connection.
+            return
+        if message.topic.endswith("/press"):
             self._press()
+        elif message.payload == WHO_IS_THERE:
+            self.trouble = None
+            client.publish(message.topic, self._identity)
+        elif message.payload != self._identity.encode():
+            self._complain(_shared_topic(self._settings))
 
     def _complain(self, trouble: str) -> None:
         if trouble != self.trouble:
@@ -101,14 +116,21 @@ class Mqtt(Output):
         self.trouble = trouble
 
 
-def probe(settings: Settings) -> str:
+def probe(settings: Settings, identity: str) -> str:
     """Connect once, and return a message if that works. Otherwise raise HardwareError with the cause."""
     client, codes, broker = _client(settings, ""), [], _broker(settings)
     client.on_connect = lambda _client, _data, _flags, code, *_: codes.append(code)
+    topic, heard = f"{settings.mqtt_topic}/device", set()
+    client.on_message = lambda _client, _data, message: heard.add(message.payload)
     try:
         client.connect(settings.mqtt_host, _port(settings), ANSWER_WITHIN_S)
         until_s = time.monotonic() + ANSWER_WITHIN_S
         while not codes and time.monotonic() < until_s and client.loop(0.1) == 0:
+            pass
+        client.subscribe(topic)
+        client.publish(topic, WHO_IS_THERE)
+        until_s = time.monotonic() + DEVICES_ANSWER_WITHIN_S
+        while codes and time.monotonic() < until_s and client.loop(0.1) == 0:
             pass
         client.disconnect()
     except socket.gaierror as error:
@@ -124,7 +146,13 @@ def probe(settings: Settings) -> str:
         raise HardwareError(f"{broker} does not answer in MQTT. Check mqtt.port and mqtt.tls.")
     if codes[0] != 0:
         raise HardwareError(_refusal(settings, codes[0]))
+    if heard - {WHO_IS_THERE, identity.encode()}:
+        raise HardwareError(_shared_topic(settings))
     return f"{broker} accepts this device."
+
+
+def _shared_topic(settings: Settings) -> str:
+    return f'Another Bluesday uses the MQTT topic "{settings.mqtt_topic}" too. Give each its own mqtt.topic.'
 
 
 def _client(settings: Settings, name: str) -> Any:
@@ -133,7 +161,10 @@ def _client(settings: Settings, name: str) -> Any:
     if settings.mqtt_username:
         client.username_pw_set(settings.mqtt_username, settings.mqtt_password or None)
     if settings.mqtt_tls:
-        client.tls_set_context(ssl.create_default_context())
+        context = ssl.create_default_context()
+        # From Python 3.13 this flag is on, and refuses an authority made by Mosquitto's own recipe.
+        context.verify_flags &= ~ssl.VERIFY_X509_STRICT
+        client.tls_set_context(context)
     return client
 
 

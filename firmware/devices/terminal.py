@@ -24,7 +24,9 @@ def week_diagram(screen: Screen, first_day: Day) -> list[str]:
 
 
 def as_text(screen: Screen, first_day: Day, *, explain: bool = False) -> str:
-    headline = f"Earlier result: {screen.headline}" if screen.kind is ScreenKind.EARLIER else screen.headline
+    headline = screen.headline
+    if screen.kind is ScreenKind.EARLIER:
+        headline = f"{screen.note.capitalize() or 'Earlier result'}: {headline}"
     if not screen.dice:
         return f"{headline}: {' '.join(screen.lines)}" if screen.lines else headline
     if len(screen.dice) == 2:

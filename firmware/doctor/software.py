@@ -13,6 +13,7 @@ from firmware.errors import HardwareError, InputError, cause
 from firmware.panel.access import feed_path, is_loopback, links, load_token, token_for
 from firmware.storage import database
 from firmware.storage.calibration import load_calibration
+from firmware.storage.identity import device_identity
 from firmware.storage.settings import load_settings
 from procedure.dice import Colour
 from vision.reader import Reader
@@ -94,4 +95,4 @@ def mqtt(context: CheckContext) -> str:
         raise Skip("Off, since mqtt.host is empty.")
     from firmware.devices.mqtt import probe
 
-    return probe(context.settings)
+    return probe(context.settings, device_identity(context.home))

@@ -19,10 +19,19 @@ from firmware.errors import InputError
 from firmware.panel.access import feed_path, load_token
 from firmware.panel.calendar import add_calendar
 from firmware.panel.guard import guard
-from firmware.panel.json_api import ACCEPTED, Json, json_body, required_field, wait_for_change
+from firmware.panel.json_api import (
+    ACCEPTED,
+    Json,
+    json_body,
+    required_field,
+    seconds_left,
+    wait_for,
+    wait_for_change,
+)
 from firmware.panel.uploads import MOST_BYTES, BusyError, Uploads
 from firmware.panel.views import Preview, bench_view, history_view, screen_view, state_view
 from firmware.runtime.messages import Adjustment, Calibrate, Forget, PanelViewed, SetTray
+from firmware.storage.plans import ConflictError, WeekTakenError
 
 if TYPE_CHECKING:
     from firmware.devices.simulator import Simulator
@@ -80,10 +89,16 @@ def _explain_errors(app: Flask) -> None:
 
     @app.errorhandler(InputError)
     def bad_input(error: InputError) -> tuple[Json, int]:
-        return dict(Fault(str(error)).to_json()), 400
+        confirm = {"confirm": True} if isinstance(error, WeekTakenError) else {}
+        return {**Fault(str(error)).to_json(), **confirm}, 409 if isinstance(error, ConflictError) else 400
 
 
 def _add_controls(app: Flask, device: Device) -> None:
+    @app.before_request
+    def refuse_late_commands() -> None:
+        if request.method == "POST" and seconds_left() < 0:
+            abort(408, "That came too late, so nothing was done. Try again.")
+
     @app.post("/api/press")
     def press() -> tuple[Json, int]:
         device.loop.post(Pressed())
@@ -92,37 +107,35 @@ def _add_controls(app: Flask, device: Device) -> None:
     @app.post("/api/mode")
     def mode() -> tuple[Json, int]:
         try:
-            device.loop.post(SwitchGame(game_named(required_field("mode"))))
+            name = game_named(json_body().get("mode"))
         except ValueError as wanted:
             abort(400, f"The mode must be {wanted}.")
-        return ACCEPTED
+        return wait_for_change(device, SwitchGame(name))
 
     @app.post("/api/move")
     def move() -> tuple[Json, int]:
         return wait_for_change(device, MoveMade(json_body()))
 
     @app.post("/api/tray")
-    def tray() -> tuple[Json, int]:
+    def tray() -> Json:
         try:
-            return adjust(SetTray(None if (area := required_field("area")) is None else parse_area(area)))
+            area = None if (corners := json_body().get("area", ())) is None else parse_area(corners)
         except ValueError:
-            abort(
-                400, "The area must be within the picture, and at least 10% of its width and of its height."
-            )
+            abort(400, "The area must be within the picture, and at least 10% of its width and height.")
+        return adjust(SetTray(area))
 
     @app.post("/api/calibrate")
-    def calibrate() -> tuple[Json, int]:
+    def calibrate() -> Json:
         return adjust(Calibrate())
 
     @app.post("/api/forget")
-    def forget() -> tuple[Json, int]:
+    def forget() -> Json:
         return adjust(Forget())
 
-    def adjust(job: Adjustment) -> tuple[Json, int]:
+    def adjust(job: Adjustment) -> Json:
         if fault := device.loop.snapshot.state.fault:
             abort(409, fault)
-        device.camera.ask(job)
-        return ACCEPTED
+        return {"status": "ok", "message": wait_for(device.camera.ask, job)}
 
 
 def _add_results(app: Flask, device: Device) -> None:
@@ -151,9 +164,7 @@ def _add_simulator(app: Flask, device: Device, simulator: "Simulator") -> None:
 
     @app.post("/api/keep")
     def keep() -> tuple[Json, int]:
-        if type(number := required_field("die")) is not int:
-            abort(400, "Give the die's place in the list, from 0.")
-        simulator.keep(number, required_field("on") is True)
+        simulator.keep(required_field("die", int), required_field("on", bool))
         return ACCEPTED
 
     @app.post("/api/empty")
@@ -163,9 +174,9 @@ def _add_simulator(app: Flask, device: Device, simulator: "Simulator") -> None:
 
     @app.post("/api/trouble")
     def trouble() -> tuple[Json, int]:
-        if (name := required_field("trouble")) not in simulator.TROUBLES:
+        if (name := required_field("trouble", str)) not in simulator.TROUBLES:
             abort(400, f"The trouble must be one of {', '.join(simulator.TROUBLES)}.")
-        simulator.set_trouble(name, required_field("on") is True)
+        simulator.set_trouble(name, required_field("on", bool))
         return ACCEPTED
 
     @app.get("/api/oled.png")

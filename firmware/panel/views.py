@@ -1,24 +1,28 @@
 """The device's snapshots in the forms that the page draws."""
 
 import threading
-from datetime import date
+import time
+from datetime import date, timedelta
 from typing import TYPE_CHECKING, Any
 
 from firmware.app import Device
 from firmware.core.games import GAMES
+from firmware.core.machine import State
+from firmware.core.plans import Plan, Week
 from firmware.core.results import die_json, spot_json
 from firmware.core.screen import Screen
-from firmware.core.weeks import dates_in_words, week_holding
+from firmware.core.weeks import day_of
 from firmware.runtime.messages import LiveView
 from firmware.storage import history
 from firmware.storage.database import files_set_aside
 from firmware.storage.fairness import fairness_report
-from firmware.storage.plans import Plan, plan_in
+from firmware.storage.plans import plan_in
 from procedure.days import Day, week_from
 from vision.media.photos import jpeg
 from vision.media.pixels import within
 from vision.results import Refusal
 from vision.stages.advice import focus_score
+from vision.stream.changes import is_at_one_of
 
 if TYPE_CHECKING:
     from firmware.devices.simulator import Simulator
@@ -40,55 +44,97 @@ def screen_view(screen: Screen, first_day: Day) -> dict[str, Any]:
         ],
         "dates": [when.isoformat() for when in screen.dates],
         "steps": screen.steps,
+        "note": screen.note,
         "warning": screen.warning,
     }
 
 
 def state_view(device: Device) -> dict[str, Any]:
-    snapshot, scene = device.loop.snapshot, device.camera.live_view
-    notices, notice = device.camera.notice
+    snapshot, live = device.loop.snapshot, device.camera.live_view
+    state, screen, plans = snapshot.state, snapshot.screen, snapshot.state.plans
+    standing = filter(None, (plans.this.plan, plans.next.plan, plans.latest) if plans else ())
     return {
-        "mode": snapshot.state.game.name,
+        "mode": state.game.name,
         "modes": list(GAMES),
-        "needs_colour": snapshot.state.game.needs_colour,
-        "keeps_dice": snapshot.state.game.keeps_dice,
-        "game": snapshot.state.game.to_panel(),
-        "attempt": snapshot.state.attempt,
-        **screen_view(snapshot.screen, device.settings.first_day),
-        "time": snapshot.plan.time if snapshot.plan and snapshot.screen.dates else None,
-        "plan": snapshot.plan and _plan_view(snapshot.plan, device.settings.first_day),
-        "title": device.settings.event_title,
+        "colours": state.game.colours,
+        "needs_colour": state.game.needs_colour,
+        "keeps_dice": state.game.keeps_dice,
+        "game": state.game.to_panel(),
+        "attempt": state.attempt,
+        **screen_view(screen, device.settings.first_day),
+        "time": next(
+            (plan.time for plan in standing if screen.dates and plan.days.dates == screen.dates), None
+        ),
+        "answer_is_current": _answer_is_current(state, live),
+        "weeks": plans and {name: _week_view(week, plans.today) for name, week in plans.by_name.items()},
+        "undated": plans and _plan_view(plans.undated),
+        "title": snapshot.title,
+        "now_s": time.monotonic(),
         "changes": snapshot.changes,
         "troubles": snapshot.troubles,
-        "notice": notice,
-        "notices": notices,
-        "view": scene and _outlines(scene),
+        "view": live and _outlines(live),
     }
 
 
-def _plan_view(plan: Plan, first_day: Day) -> dict[str, Any]:
-    weeks_ahead = (plan.week - week_holding(date.today(), first_day)).days / 7
+def _answer_is_current(state: State, live: LiveView | None) -> bool:
+    """Whether the dice in view, as far as they are known, are those that were last answered."""
+    if not (state.game.latest and live and live.outcome):
+        return True
+    spots = live.outcome.dice + (live.outcome.doubts if isinstance(live.outcome, Refusal) else ())
+    answered = state.tray.answered.dice if state.tray.answered else ()
+    return len(spots) == len(answered) and all(is_at_one_of(spots, die) for die in answered)
+
+
+def _week_view(week: Week, today: date) -> dict[str, Any]:
+    dates = [week.start + timedelta(days) for days in range(7)]
+    return {
+        "week": week.start.isoformat(),
+        "dates": [
+            {
+                "date": when.isoformat(),
+                "day": day_of(when).short,
+                "chosen": when in week.dates,
+                "today": when == today,
+            }
+            for when in dates
+        ],
+        "plan": _plan_view(week.plan),
+        "taken_back": _plan_view(week.taken_back),
+    }
+
+
+def _plan_view(plan: Plan | None) -> dict[str, Any] | None:
+    if plan is None:
+        return None
     return {
         "id": plan.id,
-        "dates": dates_in_words(plan.days.dates),
-        "week": {0.0: "this", 1.0: "next"}.get(weeks_ahead),
+        "days": [day.short for day in plan.days.choice.days],
+        "dates": [when.isoformat() for when in plan.days.dates],
+        "dice": [{"value": die.value, "colour": die.colour} for die in plan.days.screen().dice],
+        "time": plan.time,
+        "origin": plan.origin,
     }
 
 
 def history_view(device: Device) -> dict[str, Any]:
-    path, settings = device.home.history, device.settings
-    rolls = [
-        {
-            **dict(zip(history.COLUMNS, row, strict=False)),
-            "dates": dates_in_words(plan.days.dates) if (plan := plan_in(row, settings.first_day)) else None,
-            "withdrawn": bool(row.withdrawn),
-        }
-        for row in history.recent(path, RECENT_ROLLS)
-    ]
+    path, first_day = device.home.history, device.settings.first_day
     return {
-        "rolls": rolls,
+        "rolls": [_roll_view(row, first_day) for row in history.recent(path, RECENT_ROLLS)],
         "set_aside": files_set_aside(path),
-        "fairness": fairness_report(path, settings.dice),
+        "fairness": fairness_report(path, device.loop.snapshot.state.game.colours),
+    }
+
+
+def _roll_view(row: history.Row, first_day: Day) -> dict[str, Any]:
+    return {
+        **{name: getattr(row, name) for name in ("id", "time", "mode", "origin", "result")},
+        "days": [],
+        "dates": [],
+        "dice": row.as_json().get("dice", []),
+        **(_plan_view(plan_in(row, first_day)) or {}),
+        "withdrawn": bool(row.withdrawn),
+        "replaced": row.replaced_by is not None,
+        "told": row.told,
     }
 
 

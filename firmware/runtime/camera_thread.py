@@ -12,7 +12,7 @@ from queue import Empty, SimpleQueue
 
 from firmware.core import events
 from firmware.devices.interfaces import VideoEndedError
-from firmware.errors import BluesdayError, HardwareError, InputError, cause, error_message
+from firmware.errors import HardwareError, InputError, cause, error_message
 from firmware.runtime import messages
 from firmware.runtime.tray_camera import TrayCamera
 from firmware.storage.calibration import Calibration, save_calibration
@@ -55,7 +55,6 @@ class CameraThread:
         # Other threads may read these.
         self.heartbeat_s = time.monotonic()
         self.live_view: messages.LiveView | None = None
-        self.notice = (0, "")  # How the last adjustment went, with a number that tells it from one like it.
 
     def open(self) -> TrayCamera:
         """Open the camera. Call it before `start` to hear of a failure at once."""
@@ -147,9 +146,16 @@ class CameraThread:
                     tray.watcher.read_again()
             case events.ReadDice() if tray:
                 self._press, self._press_seen_s = job, None
-            case messages.Calibrate() | messages.Forget() | messages.SetTray() if tray:
+            case messages.Request(change, done) if done.set_running_or_notify_cancel():
                 self._wanted_s = time.monotonic()
-                self._set_notice(self._adjust(tray, job))
+                try:
+                    done.set_result(self._adjust(tray, change))
+                except Exception as error:
+                    done.set_exception(
+                        InputError(f"Nothing has changed. {error_message(error, 'The camera')}")
+                    )
+                    if not isinstance(error, InputError):
+                        raise
                 self._post(events.WatchingRestarted())
 
     def _process_frame(self, tray: TrayCamera, *, viewed: bool) -> None:
@@ -173,25 +179,20 @@ class CameraThread:
             tray.frame, tray_frame, tray.area, tray.calibration, tray.calibrated, in_view
         )
 
-    def _set_notice(self, notice: str) -> None:
-        self.notice = (self.notice[0] + 1, notice)
-
-    def _adjust(self, tray: TrayCamera, job: messages.Adjustment) -> str:
-        """Change the calibration, and say how that went. A change that cannot be saved is not used."""
-        try:
-            match job:
-                case messages.SetTray(area):
-                    calibration, news = replace(tray.calibration, tray=area), "Tray area saved."
-                case messages.Forget():
-                    calibration, news = Calibration(tray=tray.calibration.tray), "Calibration forgotten."
-                case messages.Calibrate():
-                    self._set_notice("Calibrating...")
-                    if isinstance(calibrated := tray.calibrate(), Refusal):
-                        return f"Not calibrated. {calibrated.message}"
-                    calibration, news = calibrated.calibration, f"Calibrated. {calibrated.news}"
-            save_calibration(self._calibration_file, calibration)
-        except BluesdayError as error:
-            return f"Nothing has changed. {error}"
+    def _adjust(self, tray: TrayCamera | None, change: messages.Change) -> str:
+        """Change the calibration, and return a message. A change that cannot be saved is not used."""
+        if tray is None:
+            raise InputError("The camera is not working.")
+        match change:
+            case messages.SetTray(area):
+                calibration, news = replace(tray.calibration, tray=area), "Tray area saved."
+            case messages.Forget():
+                calibration, news = Calibration(tray=tray.calibration.tray), "Calibration forgotten."
+            case _:
+                if isinstance(calibrated := tray.calibrate(), Refusal):
+                    raise InputError(calibrated.message)
+                calibration, news = calibrated.calibration, f"Calibrated. {calibrated.news}"
+        save_calibration(self._calibration_file, calibration)
         tray.adopt(calibration)
         return news
 

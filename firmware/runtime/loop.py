@@ -3,24 +3,24 @@
 import logging
 import threading
 import time
+from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date, datetime
 from queue import Empty, SimpleQueue
 
 from firmware.core import events
 from firmware.core.machine import State, step, view
+from firmware.core.plans import Plans
 from firmware.core.results import ROLLS, Refused, Result
 from firmware.core.screen import Screen
-from firmware.devices.interfaces import Display, Week
+from firmware.devices.interfaces import Display
 from firmware.errors import InputError, error_message
 from firmware.runtime.camera_thread import CameraThread
-from firmware.runtime.messages import Finished, Idle, Message, Replan, Request
+from firmware.runtime.messages import Finished, Idle, Message, PlanChange, Request
 from firmware.runtime.outputs import OutputThread
 from firmware.runtime.planner import Planner
 from firmware.runtime.watchdog import notify
 from firmware.storage.files import Home
-from firmware.storage.plans import Plan
 from firmware.storage.refused import keep_refused
 from firmware.storage.saved_games import save_game
 from vision.media.pixels import Frame
@@ -28,6 +28,7 @@ from vision.media.pixels import Frame
 log = logging.getLogger(__name__)
 
 TICK_S = 0.05
+PRESSES = (events.Pressed,)
 PING_EVERY_S = 2.0
 # A camera can hang inside the kernel. Only a restart helps then, so the pings stop.
 CAMERA_STUCK_AFTER_S = 45.0
@@ -40,7 +41,7 @@ class Snapshot:
     state: State
     screen: Screen
     troubles: tuple[str, ...] = ()
-    plan: Plan | None = None
+    title: str = ""  # That of the calendar's events.
     changes: int = 0  # It rises whenever the history may have changed.
 
 
@@ -60,8 +61,8 @@ class Loop:
         self._displays, self._outputs, self._planner, self._home = displays, outputs, planner, home
         self._troubles: dict[int | str, str] = {}
         self._shown: Screen | None = None
-        self._week: Week | None = None
-        self._changes = 0
+        self._plans: Plans | None = None
+        self._waiting: deque[Message] = deque()  # Taken from the inbox, and not yet handled.
         self._ended = threading.Event()
         self.snapshot = Snapshot(state=state, screen=view(state))
 
@@ -86,7 +87,7 @@ class Loop:
         pinged_s = float("-inf")
         self._camera.ask(events.SetWatching(self._state.watching))
         self._camera.start()
-        self._handle(events.PlanChanged(self._planner.week(date.today()).days))
+        self._show()
         notify("READY=1")
         try:
             while not isinstance(message := self._next(), Finished):
@@ -112,10 +113,20 @@ class Loop:
             raise message.error
 
     def _next(self) -> Message:
+        """The next message. During a fault, presses that have queued up count as one."""
         try:
-            return self._inbox.get(timeout=TICK_S)
+            message = self._waiting.popleft() if self._waiting else self._inbox.get(timeout=TICK_S)
         except Empty:
             return events.Tick()
+        while (
+            self._state.fault
+            and isinstance(message, PRESSES)
+            and not self._waiting
+            and not self._inbox.empty()
+        ):
+            if not isinstance(following := self._inbox.get(), PRESSES):
+                self._waiting.append(following)
+        return message
 
     def _handle(self, event: events.Event) -> None:
         """Step the machine and carry out its effects. A result is stored before anything shows it."""
@@ -123,7 +134,7 @@ class Loop:
         results = []
         for effect in effects:
             if isinstance(effect, events.StoreAndPublish):
-                results.append(self._store(effect.game, effect.result))
+                results.append(self._store(effect))
             elif isinstance(effect, events.SaveGame):
                 self._save(effect)
             else:
@@ -135,30 +146,25 @@ class Loop:
             if isinstance(result, Refused) and (frame := getattr(event, "frame", None)) is not None:
                 self._keep_refused_frame(frame, result)
 
-    def _store(self, game: str, result: Result) -> Result:
-        stored = self._planner.store(game, result, datetime.now().astimezone())
-        self._changes += 1
-        if result.status in ROLLS:
-            for event in (
-                events.RollStored(stored),
-                events.PlanChanged(self._planner.week(date.today()).days),
-            ):
-                self._state, _ = step(self._state, event, time.monotonic())
+    def _store(self, effect: events.StoreAndPublish) -> Result:
+        stored = self._planner.store(effect.game, effect.result)
+        if stored.status in ROLLS:
+            self._state, _ = step(self._state, events.RollStored(stored), time.monotonic())
         return stored
 
     def _apply(self, request: Request) -> None:
+        if not request.done.set_running_or_notify_cancel():
+            return
         try:
-            match request.change:
-                case events.MoveMade() as move:
-                    self._handle(move)
-                case Replan(weeks_ahead):
-                    self._planner.replan(date.today(), weeks_ahead)
-                    self._changes += 1
-                    self._handle(events.PlanChanged(self._planner.week(date.today()).days, by_hand=True))
+            if isinstance(request.change, PlanChange):
+                self._planner.change(request.change)
+                self._show()
+            elif isinstance(request.change, events.Event):
+                self._handle(request.change)
         except InputError as error:
             request.done.set_exception(error)
         else:
-            request.done.set_result(None)
+            request.done.set_result("")
 
     def _save(self, effect: events.SaveGame) -> None:
         try:
@@ -175,6 +181,8 @@ class Loop:
             log.warning("The refused frame was not kept. %s", error)
 
     def _show(self) -> None:
+        if (plans := self._planner.plans()) != self._state.plans:
+            self._state, _ = step(self._state, events.PlansChanged(plans), time.monotonic())
         screen = view(self._state)
         for number, display in enumerate(self._displays):
             try:
@@ -184,18 +192,17 @@ class Loop:
                 if self._troubles.get(number) != (trouble := error_message(error, "A display")):
                     log.warning("%s", trouble)
                 self._troubles[number] = trouble
-        week = self._planner.week(date.today())
         for output in self._outputs:
             if screen != self._shown:
                 output.show(screen)
-            if week != self._week:
-                output.plan(week)
-        self._shown, self._week = screen, week
+            if plans != self._plans:
+                output.plan(plans)
+        self._shown, self._plans = screen, plans
         troubles = (*self._troubles.values(), *(output.trouble for output in self._outputs if output.trouble))
         self.snapshot = Snapshot(
             state=self._state,
             screen=screen,
             troubles=troubles,
-            plan=self._planner.latest,
-            changes=self._changes,
+            title=self._planner.title,
+            changes=self._planner.changes,
         )

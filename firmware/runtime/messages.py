@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from firmware.config import Area
-from firmware.core.events import CameraEffect, Event, MoveMade
+from firmware.core.day_rolls import Days
+from firmware.core.events import CameraEffect, Event
 from firmware.errors import BluesdayError
 from firmware.storage.calibration import Calibration
 from vision.media.pixels import Frame
@@ -34,7 +35,6 @@ class PanelViewed:
 
 
 Adjustment = Calibrate | Forget | SetTray
-Job = CameraEffect | Adjustment | PanelViewed
 
 
 @dataclass(frozen=True)
@@ -52,20 +52,50 @@ class Idle:
 
 
 @dataclass(frozen=True)
-class Replan:
-    """Move the latest days to this week (0) or the next (1), or with None take them back."""
+class TakeBack:
+    id: int | None  # The roll's row in the history. None is the latest plan.
 
-    weeks_ahead: int | None
+
+@dataclass(frozen=True)
+class Restore:
+    id: int
+
+
+@dataclass(frozen=True)
+class MovePlan:
+    id: int
+    week: str  # "this" or "next".
+    replacing: bool  # Whether a plan that the week has may be replaced.
+
+
+@dataclass(frozen=True)
+class AddPlan:
+    """Make a roll that was made elsewhere a week's plan."""
+
+    days: Days
+    week: str
+    replacing: bool
+    origin: str
+
+
+@dataclass(frozen=True)
+class SetTitle:
+    title: str
+
+
+PlanChange = TakeBack | Restore | MovePlan | AddPlan | SetTitle
+Change = PlanChange | Adjustment | Event
 
 
 @dataclass(frozen=True)
 class Request:
-    """A change that may be refused. `done` ends with None, or with the InputError."""
+    """A change that may be refused. `done` ends with a message, or with the InputError."""
 
-    change: Replan | MoveMade
-    done: "Future[None]" = field(default_factory=Future)
+    change: Change
+    done: "Future[str]" = field(default_factory=Future)
 
 
+Job = CameraEffect | PanelViewed | Request
 Message = Event | Finished | Idle | Request
 
 

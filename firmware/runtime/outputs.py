@@ -7,9 +7,10 @@ from contextlib import suppress
 from functools import partial
 from queue import Full, Queue
 
+from firmware.core.plans import Plans
 from firmware.core.results import Result
 from firmware.core.screen import Screen
-from firmware.devices.interfaces import Output, Week
+from firmware.devices.interfaces import Output
 from firmware.errors import error_message
 
 log = logging.getLogger(__name__)
@@ -37,8 +38,8 @@ class OutputThread:
     def publish(self, result: Result) -> None:
         self._send(partial(self._output.publish, result))
 
-    def plan(self, week: Week) -> None:
-        self._send(partial(self._output.plan, week))
+    def plan(self, plans: Plans) -> None:
+        self._send(partial(self._output.plan, plans))
 
     @property
     def trouble(self) -> str | None:

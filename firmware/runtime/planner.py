@@ -1,84 +1,168 @@
-"""Keeps the weeks' plans while the device runs. Only the loop's thread may use it."""
+"""Stores results and keeps the weeks' plans while the device runs. Only the loop's thread may use it."""
 
 import logging
+import time
+from contextlib import suppress
 from dataclasses import replace
 from datetime import date, datetime, timedelta
-from itertools import islice
+from functools import partial
+from sqlite3 import Connection
 
+from firmware.config import Settings
 from firmware.core.day_rolls import DAYS_GAME, Days, with_week
-from firmware.core.results import Result, Status
+from firmware.core.plans import Plan, Plans, Week, week_named
+from firmware.core.results import Fault, Result, Status, die_json
 from firmware.core.weeks import week_holding
-from firmware.devices.interfaces import Week
 from firmware.errors import InputError
-from firmware.storage import history, plans
-from firmware.storage.plans import Plan
-from procedure.days import Day
+from firmware.runtime import messages
+from firmware.storage import calendar_feed, clock, database, history, plans
+from firmware.storage.tally import update_running_count
 
 log = logging.getLogger(__name__)
 
-# A roll is for this week or the next, so today's plan is among the latest few.
-WEEKS_KEPT = 4
-# This bounds the time that a press spends looking for them.
-MOST_ROWS = 300
-
 
 class Planner:
-    def __init__(self, rolls: history.History, first_day: Day) -> None:
-        self._rolls, self._first_day = rolls, first_day
-        self._plans: list[Plan] = []
-        self._load()
+    def __init__(self, rolls: history.History, settings: Settings) -> None:
+        self._rolls, self._settings, self._first_day = rolls, settings, settings.first_day
+        self._unsaved: Plan | None = None  # Days that could not be stored stand until a restart.
+        self._undated_s: dict[int, float] = {}  # When each undated roll was thrown, on the monotonic clock.
+        self._last_stored: Result | None = None
+        self._loaded_for: object = None
+        start = week_holding(today := clock.now().date(), self._first_day)
+        self._plans = Plans(today=today, this=Week(start=start), next=Week(start=start + timedelta(weeks=1)))
+        self.title = settings.event_title
+        self.changes = 0  # It rises whenever the history may have changed.
 
-    @property
-    def latest(self) -> Plan | None:
-        return self._plans[0] if self._plans else None
+    def plans(self) -> Plans:
+        """The plans now. They are read again if the date or the file has changed, by whichever program."""
+        today = clock.now().date()
+        if self._loaded_for != (today, self._rolls.stamp(), clock.is_set()):
+            self._load(today)
+        if not (unsaved := self._unsaved):
+            return self._plans
+        weeks = {
+            name: replace(week, plan=unsaved)
+            for name, week in self._plans.by_name.items()
+            if week.start == unsaved.days.week
+        }
+        this, following = weeks.get("this", self._plans.this), weeks.get("next", self._plans.next)
+        undated = unsaved if unsaved.days.undated else self._plans.undated
+        return replace(self._plans, this=this, next=following, latest=unsaved, undated=undated)
 
-    def week(self, today: date) -> Week:
-        chosen = any(today in plan.days.dates for plan in self._plans)
-        return Week(days=self.latest.days if self.latest else None, today_is_chosen=chosen)
+    def store(self, game: str, result: Result, in_place_of: Result | None = None) -> Result:
+        """The result as it was stored: days get their week, and anything a warning if that failed.
 
-    def store(self, game: str, result: Result, now: datetime) -> Result:
-        """The result as it was stored: days get their week, and anything a warning if that failed."""
-        if not result.repeat:
-            result = with_week(result, now.date(), self._first_day)
+        `in_place_of` is the roll that it corrects. A fault that has just been stored is not stored again.
+        """
+        if isinstance(result, Fault) and result == self._last_stored:
+            return result
+        now, self._last_stored, self._loaded_for = clock.now(), result, None
         try:
-            if not result.repeat:
-                self._rolls.add(game, result, now)
-            elif isinstance(result, Days) and not result.warning:
-                result = self._restored(result)
+            if result.repeat:
+                return self._repeated(result) if isinstance(result, Days) and not result.warning else result
+            if isinstance(result, Days):
+                result = (
+                    with_week(result, now.date(), self._first_day)
+                    if clock.is_set()
+                    else replace(result, undated=True)
+                )
+            result = self._rolls.write(partial(self._add, game, result, in_place_of, now))
         except InputError as error:
             log.warning("%s", warning := f"Not saved. {error}")
             result = replace(result, warning=warning)
-        if isinstance(result, Days) and result.week:
-            self._load()
-            if result.warning:
-                unsaved = Plan(id=None, days=result, week=result.week, time=now.isoformat(timespec="seconds"))
-                self._plans = [unsaved, *(plan for plan in self._plans if plan.week != unsaved.week)]
+        if isinstance(result, Days) and not result.repeat:
+            unsaved = Plan(id=None, days=result, time=now.isoformat(timespec="seconds"))
+            self._unsaved = unsaved if result.warning else None
         return result
 
-    def _restored(self, repeat: Days) -> Days:
+    def change(self, change: messages.PlanChange) -> None:
+        """Carry out a request from the panel, or raise InputError."""
+        today, latest = clock.now().date(), self.plans().undated or self.plans().latest
+        if isinstance(change, messages.MovePlan | messages.AddPlan) and not clock.is_set():
+            raise InputError(clock.NOT_SET)
+        if isinstance(change, messages.TakeBack) and change.id is None:
+            if latest is None:
+                raise InputError("No days are chosen.")
+            if latest is self._unsaved:
+                self._unsaved = None
+                return
+            change = messages.TakeBack(latest.id)
+        self._loaded_for = None
+        self._rolls.write(partial(self._apply, change, today))
+
+    def _apply(self, change: messages.PlanChange, today: date, db: Connection) -> None:
+        first_day, this_week = self._first_day, week_holding(today, self._first_day)
+        match change:
+            case messages.TakeBack(int(row_id)):
+                plans.take_back(db, row_id, today, first_day)
+            case messages.Restore(row_id):
+                plans.restore(db, row_id, today, first_day)
+            case messages.MovePlan(row_id, name, replacing):
+                plans.move(db, row_id, week_named(name, this_week), today, first_day, replacing=replacing)
+            case messages.AddPlan(days, name, replacing, origin):
+                if not replacing:
+                    plans.check_free(db, week_named(name, this_week), first_day)
+                rolls = history.History(self._rolls.path, origin=origin, source="panel", model="")
+                plans.add_roll(
+                    db,
+                    rolls,
+                    DAYS_GAME,
+                    replace(days, week=week_named(name, this_week)),
+                    clock.now(),
+                    first_day,
+                )
+            case messages.SetTitle(title):
+                calendar_feed.set_title(db, self._settings, title)
+
+    def _add(
+        self, game: str, result: Result, in_place_of: Result | None, now: datetime, db: Connection
+    ) -> Result:
+        if in_place_of and (row := _row_of(db, game, in_place_of)):
+            if isinstance(result, Days) and row.week:
+                result = replace(result, week=date.fromisoformat(row.week), undated=False)
+            plans.withdraw(db, row.id)
+            db.execute("DELETE FROM attempts WHERE id = ?", [row.id])
+        result = plans.add_roll(db, self._rolls, game, result, now, self._first_day)
+        if isinstance(result, Days) and result.undated:
+            self._undated_s[db.execute("SELECT max(id) FROM attempts").fetchone()[0]] = time.monotonic()
+        return result
+
+    def _repeated(self, repeat: Days) -> Days:
         """The repeated roll, with its week. If its days were taken back, they now stand again."""
-        for row in history.recent(self._rolls.path, 1, [Status.OK], DAYS_GAME):
-            if (plan := plans.plan_in(row, self._first_day)) and plan.days.pair() == repeat.pair():
+        for row in history.recent(self._rolls.path, 20, [Status.OK], DAYS_GAME):
+            if _has_dice_of(row, repeat) and (plan := plans.plan_in(row, self._first_day)):
                 if row.withdrawn:
-                    plans.set_withdrawn(self._rolls, plan, False)
-                return replace(repeat, week=plan.week)
+                    with suppress(InputError):  # Its week is over.
+                        self.change(messages.Restore(row.id))
+                return replace(repeat, week=plan.days.week, undated=plan.days.undated, replaces=())
         return repeat
 
-    def replan(self, today: date, weeks_ahead: int | None) -> None:
-        """Move the latest days to this week (0) or the next (1), or with None take them back."""
-        if (plan := self.latest) is None:
-            raise InputError("No days are chosen.")
-        if weeks_ahead is not None:
-            if plan.id is None:
-                raise InputError("These days were not saved, so they cannot be moved.")
-            plans.move(self._rolls, plan, week_holding(today, self._first_day) + timedelta(weeks=weeks_ahead))
-        elif plan.id is not None:
-            plans.set_withdrawn(self._rolls, plan, True)
-        self._load()
-
-    def _load(self) -> None:
+    def _load(self, today: date) -> None:
+        now, path = clock.now(), self._rolls.path
         try:
-            self._plans = list(islice(plans.plans(self._rolls.path, self._first_day, MOST_ROWS), WEEKS_KEPT))
+            self._plans = plans.load_plans(path, today, self._first_day)
+            if self._plans.undated and clock.is_set():
+                ago_s = {row_id: time.monotonic() - at_s for row_id, at_s in self._undated_s.items()}
+                thrown_at = {row_id: now - timedelta(seconds=seconds) for row_id, seconds in ago_s.items()}
+                self._rolls.write(lambda db: plans.date_undated(db, thrown_at, now, self._first_day))
+                self._plans = plans.load_plans(path, today, self._first_day)
+            with database.reading(path) as db:
+                self.title = calendar_feed.current_title(db, self._settings)
+            update_running_count(self._rolls)
+            if self._plans.latest:  # This fixes the title that each week has, before it is past.
+                calendar_feed.every_week(path, self._settings, now)
         except InputError as error:
             log.warning("%s", error)
-            self._plans = [plan for plan in self._plans if plan.id]
+        self._loaded_for, self.changes = (today, self._rolls.stamp(), clock.is_set()), self.changes + 1
+
+
+def _row_of(db: Connection, game: str, roll: Result) -> history.Row | None:
+    """The row of a roll that was stored lately."""
+    lately = history.select(
+        db, "mode = :game AND id > (SELECT max(id) - 50 FROM attempts) ORDER BY id DESC", {"game": game}
+    )
+    return next((row for row in lately if row.status == roll.status and _has_dice_of(row, roll)), None)
+
+
+def _has_dice_of(row: history.Row, roll: Result) -> bool:
+    return bool(row.as_json().get("dice") == [die_json(die) for die in roll.dice])

@@ -1,37 +1,62 @@
 """Days as events in an iCalendar file."""
 
 import hashlib
-from collections.abc import Iterable, Mapping
-from datetime import UTC, date, datetime, timedelta
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time, timedelta
 from pathlib import Path
+from typing import Self
 
-from icalendar import Alarm, Calendar, Event
+from icalendar import Alarm, Event, vText
 
 from firmware.config import Settings
 from firmware.errors import InputError, cause
 from firmware.storage.files import save
-from firmware.storage.plans import plans
 
 MAKER = "-//Bluesday//Three days//EN"
-SEQUENCE_FROM = datetime(2020, 1, 1, tzinfo=UTC)
+HEAD = f"BEGIN:VCALENDAR\nVERSION:2.0\nPRODID:{MAKER}\nX-PUBLISHED-TTL:PT1H\nX-WR-CALNAME:Bluesday\n"
+# A calendar must have a component. This one shows nothing.
+PLACEHOLDER = (
+    "BEGIN:VTIMEZONE\nTZID:UTC\nBEGIN:STANDARD\nDTSTART:19700101T000000\n"
+    "TZOFFSETFROM:+0000\nTZOFFSETTO:+0000\nEND:STANDARD\nEND:VTIMEZONE\n"
+)
+ESCAPES = str.maketrans({"\\": "\\\\", ";": "\\;", ",": "\\,", "\n": "\\n"})
+
+
+class _Text(vText):
+    r"""Text as RFC 5545 escapes it. icalendar's own class turns the two characters \N into a new line."""
+
+    def to_ical(self) -> bytes:
+        return str(self).translate(ESCAPES).encode()
+
+
+@dataclass(frozen=True)
+class EventStyle:
+    title: str
+    time_of_day: str | None  # None is all day.
+    minutes: int
+    reminder_minutes: int | None
+
+    @classmethod
+    def of(cls, settings: Settings, title: str) -> Self:
+        at = settings.event_time.isoformat() if settings.event_time is not None else None
+        return cls(clean_title(title), at, settings.event_minutes if at else 0, settings.reminder_minutes)
+
+    def start(self, when: date) -> date:
+        """The date, or the moment. As in RFC 5545, a skipped time keeps the offset from before the change."""
+        if self.time_of_day is None:
+            return when
+        return datetime.fromtimestamp(
+            datetime.combine(when, time.fromisoformat(self.time_of_day)).timestamp(), UTC
+        )
 
 
 def one_roll(dates: Iterable[date], settings: Settings, title: str | None = None) -> bytes:
     """A calendar of one roll. Each UID is made of the date and title, so a second import adds nothing."""
-    title = _plain(settings.event_title if title is None else title)
-    mark = hashlib.sha256(title.encode()).hexdigest()[:16]
-    return _calendar({f"{when:%Y%m%d}-{mark}": when for when in dates}, settings, title, datetime.now(UTC))
-
-
-def every_week(history: Path, settings: Settings, title: str | None = None) -> bytes:
-    """A calendar of every plan. Each UID is made of the week, so a new throw replaces that week's events."""
-    events = {
-        f"week-{plan.week:%Y%m%d}-{number}": when
-        for plan in sorted(plans(history, settings.first_day), key=lambda plan: plan.week)
-        for number, when in enumerate(plan.days.dates, 1)
-    }
-    changed = datetime.fromtimestamp(history.stat().st_mtime, UTC) if events else SEQUENCE_FROM
-    return _calendar(events, settings, _plain(settings.event_title if title is None else title), changed)
+    style, now = EventStyle.of(settings, settings.event_title if title is None else title), datetime.now(UTC)
+    mark = hashlib.sha256(style.title.encode()).hexdigest()[:16]
+    sequence = max(0, int((now - datetime(2020, 1, 1, tzinfo=UTC)).total_seconds()))
+    return calendar(event(f"{when:%Y%m%d}-{mark}", when, style, now, sequence) for when in dates)
 
 
 def save_calendar(path: Path, content: bytes) -> None:
@@ -46,7 +71,8 @@ def save_calendar(path: Path, content: bytes) -> None:
     save(path, content)
 
 
-def _plain(title: str) -> str:
+def clean_title(title: str) -> str:
+    """The title without the control characters that a calendar cannot hold."""
     lines = title.encode(errors="replace").decode().splitlines()
     title = "\n".join("".join(c for c in line if c == "\t" or (c >= " " and c != "\x7f")) for line in lines)
     if not title.strip():
@@ -54,37 +80,28 @@ def _plain(title: str) -> str:
     return title
 
 
-def _calendar(events: Mapping[str, date], settings: Settings, title: str, changed: datetime) -> bytes:
-    calendar = Calendar()
-    calendar.add("prodid", MAKER)
-    calendar.add("version", "2.0")
-    calendar.add("x-wr-calname", "Bluesday")
-    calendar.add("x-published-ttl", "PT1H")
-    for name, when in events.items():
-        event = _event(when, settings, title)
-        event.add("uid", f"{name}@bluesday")
-        event.add("dtstamp", changed)
-        # Calendars take an event that they already have only if this has risen.
-        event.add("sequence", max(0, int((changed - SEQUENCE_FROM).total_seconds())))
-        calendar.add_component(event)
-    return bytes(calendar.to_ical())
+def calendar(events: Iterable[str]) -> bytes:
+    head, placeholder, end = (text.replace("\n", "\r\n") for text in (HEAD, PLACEHOLDER, "END:VCALENDAR\n"))
+    return (head + ("".join(events) or placeholder) + end).encode()
 
 
-def _event(when: date, settings: Settings, title: str) -> Event:
-    event = Event()
-    event.add("summary", title)
-    if settings.event_time is None:
-        event.add("dtstart", when)
-        event.add("dtend", when + timedelta(days=1))
-        event.add("transp", "TRANSPARENT")
-    else:
-        start = datetime.combine(when, settings.event_time).astimezone(UTC)
-        event.add("dtstart", start)
-        event.add("dtend", start + timedelta(minutes=settings.event_minutes))
-    if settings.reminder_minutes is not None:
+def event(name: str, when: date, style: EventStyle, stamp: datetime, sequence: int) -> str:
+    """The text of one VEVENT."""
+    component, start = Event(), style.start(when)
+    component["summary"] = _Text(style.title)
+    component.add("uid", f"{name}@bluesday")
+    component.add("dtstamp", stamp)
+    component.add("sequence", sequence)
+    component.add("dtstart", start)
+    component.add(
+        "dtend", start + (timedelta(minutes=style.minutes) if style.time_of_day else timedelta(days=1))
+    )
+    if style.time_of_day is None:
+        component.add("transp", "TRANSPARENT")
+    if style.reminder_minutes is not None:
         alarm = Alarm()
         alarm.add("action", "DISPLAY")
-        alarm.add("description", title)
-        alarm.add("trigger", -timedelta(minutes=settings.reminder_minutes))
-        event.add_component(alarm)
-    return event
+        alarm["description"] = _Text(style.title)
+        alarm.add("trigger", -timedelta(minutes=style.reminder_minutes))
+        component.add_component(alarm)
+    return str(component.to_ical().decode())

@@ -1,42 +1,26 @@
-"""The history's SQLite file: its format, how it is opened, and what counts as damage.
+"""The history's SQLite file: how it is opened, and what counts as damage.
 
 It keeps a rollback journal, not a write-ahead log, and nobody keeps it open. So between two throws it
 is one whole file that can be moved, copied, or read on a full disk.
+
+Only SQLite may open it. On POSIX, closing it anywhere else drops the locks that other threads hold.
 """
 
 import logging
+import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from firmware.errors import InputError, cause
 from firmware.storage.files import make_folder, unused_path
+from firmware.storage.schema import MIGRATIONS, VERSION
 
 log = logging.getLogger(__name__)
 
-# Each takes a file from the version before to the next.
-MIGRATIONS = (
-    """CREATE TABLE attempts (
-    id INTEGER PRIMARY KEY,
-    time TEXT NOT NULL,    -- Local time with its offset, in ISO 8601.
-    mode TEXT NOT NULL,    -- The game.
-    origin TEXT NOT NULL,  -- camera, recording or simulated
-    source TEXT NOT NULL,  -- pi, usb:N or a file
-    model TEXT NOT NULL,
-    status TEXT NOT NULL,  -- ok, start_over, turn_ended, refused or error
-    blue INTEGER,
-    white INTEGER,
-    dice TEXT NOT NULL,    -- For people: "blue 3, white 5".
-    result TEXT NOT NULL,  -- For people: "Tue Thu Fri".
-    fields TEXT NOT NULL   -- The object that --json printed.
-    )""",
-    # The first day of the week that a roll's days are for, and whether they were taken back.
-    "ALTER TABLE attempts ADD week TEXT; ALTER TABLE attempts ADD withdrawn INTEGER NOT NULL DEFAULT 0",
-)
-VERSION = len(MIGRATIONS)
 # A higher version than this is a damaged header, not a later release.
 MOST_VERSION = 100
 # Longer rides out another program's use of the file, but delays the answer.
@@ -47,8 +31,9 @@ OUTSIDE_FAULTS = (
     sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_NOMEM, sqlite3.SQLITE_PERM, sqlite3.SQLITE_PROTOCOL,
     sqlite3.SQLITE_READONLY,
 )  # fmt: skip
-# The header's bytes for the kind of journal: rollback, or the write-ahead log that the first release kept.
-JOURNAL, ROLLBACK, WRITE_AHEAD = slice(18, 20), b"\1\1", b"\2\2"
+NO_ROOM = (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_READONLY)
+EVERY_COLUMN = """SELECT t.name AS owner, c.name, c.type, c."notnull", c.pk
+    FROM sqlite_master AS t, pragma_table_info(t.name) AS c WHERE t.type = 'table'"""
 
 
 class CorruptError(InputError):
@@ -61,24 +46,25 @@ def _as_input_error(path: Path) -> Iterator[None]:
     try:
         yield
     except (sqlite3.Error, OSError, UnicodeDecodeError) as error:
-        if isinstance(error, OSError) or getattr(error, "sqlite_errorcode", 0) & 0xFF in OUTSIDE_FAULTS:
+        # A damaged header can mark a file as read-only, though its owner may write to it.
+        marked = getattr(error, "sqlite_errorcode", 0) == sqlite3.SQLITE_READONLY and os.access(path, os.W_OK)
+        if isinstance(error, OSError) or (_code(error) in OUTSIDE_FAULTS and not marked):
             raise InputError(f"Cannot use {path}: {cause(error)}.") from error
         raise CorruptError(path) from error
 
 
 @contextmanager
 def reading(path: Path) -> Iterator[sqlite3.Connection | None]:
-    """A connection that cannot change the rows, or None if nothing is stored yet."""
-    with _as_input_error(path):
-        if not path.exists():
-            yield None
-            return
-        # With no log beside it nobody has it open, and making the log's index would need room on the disk.
-        sealed = _journal(path) == WRITE_AHEAD and not Path(f"{path}-wal").exists()
-        # Not read-only, which could not roll back a write that a power cut left half done.
-        with closing(_connect(path, "immutable=1" if sealed else "mode=rw")) as db:
+    """A connection in the latest format that cannot change the rows, or None if nothing is stored yet."""
+    with _as_input_error(path), ExitStack() as stack:
+        db = stack.enter_context(closing(_open_to_read(path))) if path.exists() else None
+        version = _version(db, path) if db else 0
+        if db and 0 < version < VERSION:  # Reading leaves the file as it is, so a private copy is migrated.
+            db.backup(copy := stack.enter_context(closing(_connect("", "mode=rwc"))))
+            _migrate(db := copy, version)
+        if db:
             db.executescript("PRAGMA query_only = ON; PRAGMA temp_store = MEMORY")
-            yield db if _version(db, path) else None
+        yield db if version else None
 
 
 @contextmanager
@@ -86,60 +72,64 @@ def writing(path: Path) -> Iterator[sqlite3.Connection]:
     """One transaction in the latest format. Once it ends, it is on the disk."""
     with _as_input_error(path):
         make_folder(path.parent)
-        with reading(path):  # A file that is damaged or too new must stay as it is.
-            pass
-        with closing(_connect(path, "mode=rwc")) as db:
+        with closing(_connect(path.absolute().as_uri(), "mode=rwc")) as db:
+            _version(db, path)  # A file that is damaged or too new must stay as it is.
             db.executescript("PRAGMA journal_mode = DELETE; PRAGMA synchronous = EXTRA; BEGIN IMMEDIATE")
-            if (version := _version(db, path)) < VERSION:
-                for statement in [
-                    *";".join(MIGRATIONS[version:]).split(";"),
-                    f"PRAGMA user_version = {VERSION}",
-                ]:
-                    db.execute(statement)
+            _migrate(db, _version(db, path))
             yield db
             db.execute("COMMIT")
 
 
-def _connect(path: Path, mode: str) -> sqlite3.Connection:
-    db = sqlite3.connect(
-        f"{path.absolute().as_uri()}?{mode}", uri=True, timeout=LOCKED_FOR_S, isolation_level=None
-    )
+def _migrate(db: sqlite3.Connection, version: int) -> None:
+    if version < VERSION:
+        for statement in [*";".join(MIGRATIONS[version:]).split(";"), f"PRAGMA user_version = {VERSION}"]:
+            db.execute(statement)
+
+
+def _open_to_read(path: Path) -> sqlite3.Connection:
+    """It is not read-only, which could not roll back a write that a power cut left half done."""
+    db = _connect(path.absolute().as_uri(), "mode=rw")
+    try:
+        db.execute("PRAGMA schema_version")
+    except sqlite3.Error as error:
+        db.close()
+        # Version 1 kept a write-ahead log, whose index needs room on the disk. An empty log can be ignored.
+        logs = (Path(f"{path}-{ending}") for ending in ("wal", "journal"))
+        if _code(error) not in NO_ROOM or any(log.exists() and log.stat().st_size for log in logs):
+            raise
+        return _connect(path.absolute().as_uri(), "immutable=1")
+    return db
+
+
+def _connect(uri: str, mode: str) -> sqlite3.Connection:
+    db = sqlite3.connect(f"{uri or 'file:'}?{mode}", uri=True, timeout=LOCKED_FOR_S, isolation_level=None)
     db.text_factory = lambda text: text.decode(errors="replace")
     return db
 
 
-def _journal(path: Path) -> bytes:
-    with path.open("rb") as file:
-        journal = file.read(JOURNAL.stop)[JOURNAL]
-    if journal not in (b"", ROLLBACK, WRITE_AHEAD):
-        raise CorruptError(path)
-    return journal
+def _code(error: Exception) -> int:
+    return int(getattr(error, "sqlite_errorcode", 0)) & 0xFF
 
 
 def _version(db: sqlite3.Connection, path: Path) -> int:
     """The file's version, if its tables are what that version's should be."""
-    version = int(db.execute("PRAGMA user_version").fetchone()[0])
+    # One statement, since another program may be migrating the file.
+    found = db.execute(
+        f"SELECT user_version, t.* FROM pragma_user_version LEFT JOIN ({EVERY_COLUMN}) AS t"
+    ).fetchall()
+    version, columns = int(found[0][0]), {row[1:] for row in found if row[1]}
     if VERSION < version <= MOST_VERSION:
         raise InputError(f"{path} is from a newer Bluesday (format {version}). Upgrade to use it.")
-    if (
-        not 0 <= version <= VERSION
-        or not _columns_of(version) <= _columns(db)
-        or (_columns(db) and not version)
-    ):
+    if not 0 <= version <= VERSION or not _columns_of(version) <= columns or (columns and not version):
         raise CorruptError(path)
     return version
-
-
-def _columns(db: sqlite3.Connection) -> set[Any]:
-    each = "sqlite_master AS t, pragma_table_info(t.name) AS c WHERE t.type = 'table'"
-    return set(db.execute(f'SELECT t.name, c.name, c.type, c."notnull", c.pk FROM {each}'))
 
 
 @cache
 def _columns_of(version: int) -> set[Any]:
     with closing(sqlite3.connect(":memory:")) as db:
         db.executescript(";".join(MIGRATIONS[:version]))
-        return _columns(db)
+        return set(db.execute(EVERY_COLUMN))
 
 
 def verify(path: Path) -> None:

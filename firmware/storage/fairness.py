@@ -1,24 +1,25 @@
 """What the history says about the dice, for the command and the panel alike."""
 
-import json
 from collections import Counter
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from firmware.core.day_rolls import DAYS_GAME
 from firmware.core.game import Pair
-from firmware.core.results import ROLLS, Status
-from firmware.storage import history
-from procedure.dice import Colour
+from firmware.core.results import Status
+from firmware.storage.tally import tally
 from procedure.fairness import LEVEL, DieTest, Fairness, assess
-
-REAL_ORIGINS = ("camera", "recording")
 
 
 def fairness_report(path: Path, colours: Pair, since: datetime | None = None) -> dict[str, Any]:
-    rolls, refusals, others = _tally(path, colours, since)
-    fairness = assess(rolls)
+    counted = tally(path, since)
+    rolls = Counter(
+        {(int(blue), int(white)): n for (blue, white), n in counted.under("pair", *colours).items()}
+    )
+    refusals = counted.counts["refused", *colours] + counted.refusals_since * (
+        counted.last_pair in ((), colours)
+    )
+    fairness, others = assess(rolls), sum(counted.under("pair").values()) - rolls.total()
     dice = dict(zip(colours, (fairness.blue, fairness.white), strict=True))
     flagged = [str(colour) for colour, test in dice.items() if test.flagged]
     return {
@@ -32,30 +33,6 @@ def fairness_report(path: Path, colours: Pair, since: datetime | None = None) ->
         "refusals": refusals,
         "verdict": _verdict(fairness, flagged) + _left_out(others),
     }
-
-
-def _tally(path: Path, colours: Pair, since: datetime | None) -> tuple[Counter[tuple[int, int]], int, int]:
-    """The real throws of this pair of dice, its refusals, and how many throws were of another pair.
-
-    A refusal does not say which pair was in play, so it goes with the next roll, or else the last.
-    """
-    rolls: Counter[tuple[int, int]] = Counter()
-    refusals = other_rolls = 0
-    pair_in_play = next(map(_colours_of, history.recent(path, 1, game=DAYS_GAME)), colours)
-    for row in history.rows(path, [*ROLLS, Status.REFUSED], game=DAYS_GAME, since=since, newest_first=True):
-        if row.origin not in REAL_ORIGINS:
-            continue
-        if row.blue is None or row.white is None:
-            refusals += pair_in_play == colours
-        elif (pair_in_play := _colours_of(row)) == colours:
-            rolls[row.blue, row.white] += 1
-        else:
-            other_rolls += 1
-    return rolls, refusals, other_rolls
-
-
-def _colours_of(row: history.Row) -> tuple[Colour, ...]:
-    return tuple(die.get("colour") for die in json.loads(row.fields).get("dice", ()))
 
 
 def _left_out(others: int) -> str:

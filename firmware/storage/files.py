@@ -1,6 +1,7 @@
 """Where Bluesday keeps things, and how it writes them safely."""
 
 import os
+import re
 import tempfile
 from collections.abc import Callable, Container
 from contextlib import suppress
@@ -10,6 +11,8 @@ from pathlib import Path
 from typing import Self
 
 from firmware.errors import InputError, cause
+
+QUOTED = r""""(?:[^"\\\n]|\\.)*"|'[^'\n]*'"""
 
 
 @dataclass(frozen=True)
@@ -127,4 +130,6 @@ def read_text(path: Path) -> str:
         text = raw.decode("utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
     except UnicodeDecodeError:
         text = raw.decode("cp1252", "replace")
-    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    # Text pasted from a web page has no-break spaces. Within quotes they may be meant, as in a password.
+    return re.sub(rf"({QUOTED})|\xa0", lambda found: found[1] or " ", text)

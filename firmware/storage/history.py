@@ -2,12 +2,13 @@
 
 import json
 import logging
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import suppress
 from datetime import datetime
 from itertools import islice
 from pathlib import Path
 from sqlite3 import Connection
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from firmware.core.day_rolls import Days
 from firmware.core.results import ROLLS, JsonObject, Result, Status, in_words
@@ -16,6 +17,7 @@ from firmware.storage import database
 from procedure.dice import FACES
 
 log = logging.getLogger(__name__)
+T = TypeVar("T")
 
 # The device cannot write while a query runs, so each takes only so many rows.
 BATCH = 1000
@@ -34,8 +36,14 @@ class Row(NamedTuple):
     dice: str
     result: str
     fields: str
-    week: str | None  # Version 1 has neither of these.
+    week: str | None
     withdrawn: int
+    replaced_by: int | None
+    undated: int
+
+    @property
+    def told(self) -> bool:
+        return '"told": true' in self.fields
 
     def as_json(self) -> JsonObject:
         """The object that `--json` printed, with the row's id, time, game and origin."""
@@ -43,8 +51,9 @@ class Row(NamedTuple):
         return dict(zip(COLUMNS[:6], self, strict=False)) | dict(json.loads(self.fields)) | withdrawn
 
 
-COLUMNS = Row._fields[:-3]  # Those that people see.
-TEXTS = [name for name in Row._fields if name not in ("id", "blue", "white", "week", "withdrawn")]
+COLUMNS = Row._fields[: Row._fields.index("fields")]  # Those that people see.
+TEXTS = [name for name in (*COLUMNS, "fields") if name not in ("id", "blue", "white")]
+SELECTED = ", ".join("date(week)" if name == "week" else name for name in Row._fields)
 FACE = f"IN ({', '.join(map(str, FACES))})"
 SOUND = (
     " AND ".join(f"typeof({name}) = 'text'" for name in TEXTS)
@@ -54,40 +63,60 @@ SOUND = (
 )
 
 
+def select(db: Connection, condition: str, values: Mapping[str, object]) -> list[Row]:
+    """The rows that meet a condition. A damaged one is named and left out."""
+    return [row for _, row in _select(db, condition, values) if row]
+
+
+def _select(db: Connection, condition: str, values: Mapping[str, object]) -> list[tuple[int, Row | None]]:
+    found = db.execute(f"SELECT {SELECTED}, {SOUND} FROM attempts WHERE {condition}", values).fetchall()
+    for row_id, *_, sound in found:
+        if not sound:
+            log.warning("Row %s of the history is damaged, and is left out.", row_id)
+    return [(row[0], Row._make(row) if sound else None) for *row, sound in found]
+
+
 def rows(
     path: Path,
     statuses: Collection[Status] = ROLLS,
     *,
     game: str | None = None,
     since: datetime | None = None,
+    after_id: int = -1,
     newest_first: bool = False,
 ) -> Iterator[Row]:
-    """The attempts with these statuses. A damaged one is named and left out."""
-    after, order = ("<", "DESC") if newest_first else (">", "ASC")
-    query = f"""
-        SELECT {", ".join(Row._fields[:-2])}, <plan>, {SOUND} FROM attempts
-        WHERE id {after} :last AND status IN ({", ".join(f"'{status}'" for status in statuses)})
+    """The attempts with these statuses, a batch at a time."""
+    beyond, order, batch = ("<", "DESC", BATCH // 10) if newest_first else (">", "ASC", BATCH)
+    condition = f"""
+        id {beyond} :last AND status IN ({", ".join(f"'{status}'" for status in statuses)})
         AND (:game IS NULL OR mode = :game) AND (:since IS NULL OR strftime('%s', time) + 0 >= :since)
-        ORDER BY id {order} LIMIT :batch
+        ORDER BY id {order} LIMIT {batch}
     """
-    values = {
-        "game": game,
-        "since": since and since.timestamp(),
-        "batch": BATCH // 10 if newest_first else BATCH,
-    }
-    last = 2**63 - 1 if newest_first else -1
+    values, last = (
+        {"game": game, "since": since and since.timestamp()},
+        2**63 - 1 if newest_first else after_id,
+    )
     with database.reading(path) as db:
-        dated = db and db.execute("PRAGMA user_version").fetchone()[0] > 1
-        query = query.replace("<plan>", "date(week), withdrawn" if dated else "NULL, 0")
-        while db and (batch := db.execute(query, {**values, "last": last}).fetchall()):
-            for *row, sound in batch:
-                if sound:
-                    yield Row._make(row)
-                else:
-                    log.warning("Row %s of %s is damaged, and is left out.", row[0], path)
-            if batch[-1][0] >= last if newest_first else batch[-1][0] <= last:
+        while db and (found := _select(db, condition, {**values, "last": last})):
+            yield from (row for _, row in found if row)
+            if found[-1][0] >= last if newest_first else found[-1][0] <= last:
                 raise database.CorruptError(path)
-            last = batch[-1][0]
+            last = found[-1][0]
+
+
+def note(db: Connection, name: str) -> str:
+    return str((db.execute("SELECT value FROM notes WHERE name = ?", [name]).fetchone() or [""])[0])
+
+
+def json_note(db: Connection, name: str) -> Any:
+    """The note's value, or None if it is missing or damaged."""
+    with suppress(ValueError):
+        return json.loads(note(db, name))
+    return None
+
+
+def set_note(db: Connection, name: str, value: str) -> None:
+    db.execute("INSERT OR REPLACE INTO notes VALUES (?, ?)", [name, value])
 
 
 def recent(path: Path, most: int, statuses: Collection[Status] = ROLLS, game: str | None = None) -> list[Row]:
@@ -114,8 +143,15 @@ class History:
         except InputError as error:  # The device can go on without.
             log.warning("%s", error)
 
-    def add(self, game: str, result: Result, at: datetime) -> None:
-        """Store an attempt. Once this returns, it is on the disk."""
+    def stamp(self) -> tuple[int, ...]:
+        """A value that changes when any program changes the file."""
+        with suppress(OSError):
+            stat = self.path.stat()
+            return stat.st_ino, stat.st_mtime_ns, stat.st_size
+        return ()
+
+    def insert(self, db: Connection, game: str, result: Result, at: datetime) -> int:
+        """Add an attempt's row within `write`, and return its id."""
         blue, white = result.pair() or (None, None)
         row = {
             **self._about,
@@ -124,20 +160,21 @@ class History:
             "status": result.status,
             "blue": blue,
             "white": white,
-            "dice": in_words(result.dice),
+            "dice": in_words(result.dice or result.screen().dice * bool(result.pair())),
             "result": result.summary().encode(errors="replace").decode(),
             "week": result.week.isoformat() if isinstance(result, Days) and result.week else None,
+            "undated": isinstance(result, Days) and result.undated,
             "fields": json.dumps(result.to_json()),
         }
-        self.write(
-            lambda db: db.execute(f"INSERT INTO attempts ({', '.join(row)}) VALUES (:{', :'.join(row)})", row)
-        )
+        query = f"INSERT INTO attempts ({', '.join(row)}) VALUES (:{', :'.join(row)})"
+        return db.execute(query, row).lastrowid or 0
 
-    def write(self, change: Callable[[Connection], object]) -> None:
+    def write(self, change: Callable[[Connection], T]) -> T:
+        """Make a change in one transaction. Once this returns, it is on the disk."""
         try:
             with database.writing(self.path) as db:
-                change(db)
+                return change(db)
         except database.CorruptError:
             database.set_aside(self.path)
             with database.writing(self.path) as db:
-                change(db)
+                return change(db)

@@ -97,9 +97,9 @@ def test_a_display_or_a_reader_that_raises_does_not_end_the_device(home, monkeyp
 
 def test_a_jump_of_the_clock_changes_neither_the_order_nor_what_shows(home, monkeypatch):
     times = [datetime(2030, 1, 1), datetime(1971, 1, 1), datetime(2040, 1, 1)]
-    monkeypatch.setattr(loop, "datetime", MagicMock(**{"now.side_effect": times}))
     with running(home) as rig:
-        for roll in ((1, 1), (2, 2), (3, 5)):
+        for roll, now in zip(((1, 1), (2, 2), (3, 5)), times, strict=True):
+            monkeypatch.setattr("firmware.storage.clock.now", now.astimezone)
             rig.press("roll-{}-{}".format(*roll))
             assert rig.lit() == DAYS[roll]
         assert rig.stored == ["Sun Mon Tue", "Sun Tue Thu", "Tue Thu Fri"]

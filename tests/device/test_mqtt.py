@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import socket
+import ssl
 import subprocess
 from contextlib import contextmanager
 from datetime import date
@@ -13,6 +14,7 @@ import pytest
 from firmware.config import Settings, parse_settings
 from firmware.devices import mqtt
 from firmware.panel.routes import create_app
+from firmware.storage.settings import load_settings
 from tests.firmware.test_doctor import by_check
 from tests.rig import running
 from tests.samples import DAYS, eventually, picture
@@ -95,11 +97,12 @@ def test_a_press_by_mqtt_gives_a_result_and_a_retained_week(broker, home):
             assert rig.device.loop.wait_until_shown() and rig.screen.attempt == 1
         eventually(lambda: latest("bluesday/availability") == "offline")
     with broker.listener() as (_, latest, heard):
-        eventually(lambda: len(heard) >= 9)
+        eventually(lambda: len(heard) >= 15)
         assert json.loads(latest("bluesday/week")) == {"days": DAYS[3, 5], "dates": rig.reports[0]["dates"]}
         assert (latest("bluesday/dice"), latest("bluesday/result")) == ("blue 3, white 5", None)
         configs = [json.loads(latest(topic)) for topic in heard if topic.startswith("homeassistant/")]
-        assert [config["device"] for config in configs] == [configs[0]["device"]] * 4
+        assert [config["device"] for config in configs] == [configs[0]["device"]] * (len(configs))
+        assert len(configs) == 7
         assert all(config.get("state_topic", config.get("command_topic")) in heard for config in configs)
 
 
@@ -116,12 +119,11 @@ def test_today_follows_the_plan_for_this_week_while_next_weeks_is_on_show(broker
         panel = create_app(rig.device, None).test_client()
         eventually(lambda: latest("bluesday/today") == "OFF")
         rig.press("roll-{}-{}".format(*with_today))
-        panel.post("/api/week", json={"week": "this"})
+        panel.post("/api/week", json={"id": 1, "week": "this"})
         eventually(lambda: latest("bluesday/today") == "ON")
-        rig.press("roll-{}-{}".format(*without))
-        panel.post("/api/week", json={"week": "next"})
+        panel.post("/api/plan", json={"blue": without[0], "white": without[1], "week": "next"})
         eventually(lambda: json.loads(latest("bluesday/week"))["days"] == DAYS[without])
-        assert rig.device.loop._planner.week(date.today()).today_is_chosen
+        assert (latest("bluesday/today"), latest("bluesday/next_date")) == ("ON", date.today().isoformat())
         assert not [topic for topic in heard if topic.startswith("homeassistant")]
 
 
@@ -140,7 +142,7 @@ def test_a_broker_that_is_down_stops_no_press_and_gets_the_state_when_it_is_back
 def test_the_last_will_says_offline(broker):
     broker.start()
     with broker.listener() as (_, latest, _):
-        (device := mqtt.Mqtt(Settings(**broker.settings))).start(None)
+        (device := mqtt.Mqtt(Settings(**broker.settings), "a1")).start(None)
         eventually(lambda: latest("bluesday/availability") == "online")
         device._client.loop_stop()
         device._client.socket().close()
@@ -199,3 +201,45 @@ def test_a_mistake_in_the_settings_does_not_repeat_the_password(text):
     with pytest.raises(ValueError, match=r"must be|cannot understand|not a setting") as refused:
         parse_settings(text)
     assert "4711" not in str(refused.value)
+
+
+def test_two_devices_on_one_topic_stay_connected_and_name_the_cause(broker, home, bluesday):
+    broker.start()
+    devices = [mqtt.Mqtt(Settings(**broker.settings), name) for name in ("a1", "b2")]
+    for device in devices:
+        device.start(None)
+    eventually(lambda: all("its own mqtt.topic" in (device.trouble or "") for device in devices))
+    assert all(device._connected for device in devices)
+    assert "its own mqtt.topic" in doctor_says(bluesday, home, broker.port)
+    for device in devices:
+        device.close()
+    with running(home, **broker.settings):  # Its own device is no rival.
+        eventually(lambda: "accepts" in doctor_says(bluesday, home, broker.port))
+
+
+def test_an_authority_with_no_key_usage_is_trusted_where_python_is_strict(
+    broker, home, bluesday, monkeypatch
+):
+    """Mosquitto's recipe makes such an authority, and Python 3.13 sets the strict flag by default."""
+    key = "-newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes"
+    for step in (
+        f"req -x509 {key} -subj /CN=Home -keyout ca.key -out ca.crt",
+        f"req {key} -subj /CN=localhost -keyout server.key -out server.csr",
+        "x509 -req -in server.csr -CA ca.crt -CAkey ca.key -CAcreateserial -out server.crt",
+    ):
+        subprocess.run(["openssl", *step.split()], cwd=broker.folder, check=True, capture_output=True)
+    broker.start(f"certfile {broker.folder}/server.crt", f"keyfile {broker.folder}/server.key")
+    strict = ssl.create_default_context(cafile=broker.folder / "ca.crt")
+    strict.verify_flags |= ssl.VERIFY_X509_STRICT
+    with (
+        socket.create_connection(("127.0.0.1", broker.port)) as plain,
+        pytest.raises(ssl.SSLCertVerificationError),
+    ):
+        strict.wrap_socket(plain, server_hostname="localhost")
+    monkeypatch.setattr(ssl, "create_default_context", lambda: strict)
+    assert "accepts" in doctor_says(bluesday, home, broker.port, more="tls = true")
+
+
+def test_a_password_is_used_exactly_as_typed(home):
+    home.settings.write_text('[mqtt]\npassword = " a\u00a0b "\nport\u00a0= 1', encoding="utf-8")
+    assert load_settings(home.settings).mqtt_password == " a\u00a0b "

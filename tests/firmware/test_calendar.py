@@ -6,21 +6,25 @@ import time
 from contextlib import closing
 from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
+from operator import gt
 
 import pytest
 import vobject
 from hypothesis import given
 from hypothesis import strategies as st
 
-from firmware.config import parse_settings
-from firmware.core.results import Status
+from firmware.config import Settings, parse_settings
+from firmware.core.results import Refused, Status
 from firmware.core.screen import ScreenKind
 from firmware.core.weeks import dates_in, day_of, week_for_a_throw, week_holding
 from firmware.panel.routes import create_app
 from firmware.storage import history
+from firmware.storage.calendar_feed import every_week
+from firmware.storage.calendar_file import one_roll
 from procedure.days import Day
 from tests.rig import running
-from tests.samples import DAYS, FIXTURES, days_from, pair
+from tests.samples import DAYS, FIXTURES, days_from, pair, store_attempt
+from vision.results import Reason, Refusal
 
 ROLL = ("--blue", 3, "--white", 5)
 SATURDAY = datetime(2027, 1, 2, 20, tzinfo=UTC)
@@ -32,9 +36,8 @@ def events_in(content):
 
 def thrown(home, roll, at):
     """As the first release stored a roll: with no week."""
-    history.History(home.history, origin="camera", source="pi", model="m").add(
-        "days", days_from(pair(*roll)), at
-    )
+    rolls = history.History(home.history, origin="camera", source="pi", model="m")
+    store_attempt(rolls, "days", days_from(pair(*roll)), at)
 
 
 @given(st.dates(date(2000, 1, 1), date(2100, 1, 1)), st.sampled_from(Day))
@@ -116,25 +119,28 @@ def test_the_panel_moves_a_plan_and_takes_it_back_but_the_roll_still_counts(home
         assert (client.post("/api/undo").status_code, feed()) == (400, [])
         rig.press("roll-3-5")
         for week, ahead in (("next", 1), ("this", 0)):
-            client.post("/api/week", json={"week": week})
+            client.post("/api/week", json={"id": 1, "week": week})
             state, start = (
                 client.get("/api/state").json,
                 week_holding(date.today(), Day.SUNDAY) + timedelta(7 * ahead),
             )
+            plan = state["weeks"][week]["plan"]
             assert (
                 feed()
                 == [start + timedelta(n) for n in (2, 4, 5)]
-                == list(map(date.fromisoformat, state["dates"]))
+                == list(map(date.fromisoformat, plan["dates"]))
             )
-            assert (state["plan"]["week"], state["time"][:10]) == (week, date.today().isoformat())
+            assert plan["time"][:10] == date.today().isoformat()
+        client.post("/api/week", json={"id": 1, "week": "next"})
         rig.press("roll-1-1")
+        client.post("/api/week", json={"id": 2, "week": "next", "replace": True})
         assert client.post("/api/undo").status_code == 202
         assert (list(rig.screen.week), [day_of(when).short for when in feed()]) == ([2, 4, 5], DAYS[3, 5])
     assert bluesday("fairness", "--json").json[0]["rolls"] == 2
     with running(home) as rig:
         assert (rig.screen.kind, list(rig.screen.week)) == (ScreenKind.EARLIER, [2, 4, 5])
         assert rig.press("roll-1-1")["repeat"]  # Which brings them back.
-        assert list(rig.device.loop.snapshot.state.plan.screen().week) == [0, 1, 2]
+        assert list(rig.device.loop.snapshot.state.plans.next.plan.days.screen().week) == [0, 1, 2]
     assert bluesday("days", "--last", "--json").json[0]["days"] == DAYS[1, 1]
 
 
@@ -146,14 +152,14 @@ def test_a_double_tap_takes_back_one_plan_and_a_moved_history_is_not_written_ove
         assert [client.post("/api/undo", json={"id": 2}).status_code for _ in range(2)] == [202, 409]
         home.history.rename(home.data / "moved")
         rig.press("empty")
-        client.post("/api/week", json={"week": "this"})
+        client.post("/api/week", json={"id": 1, "week": "this"})
         assert [row.as_json()["status"] for row in history.rows(home.history, list(Status))] == ["refused"]
 
 
 def test_a_change_of_the_first_day_does_not_give_one_week_two_plans(home, bluesday, tmp_path):
     rolls = history.History(home.history, origin="camera", source="pi", model="m")
     for first in (3, 4):
-        rolls.add("days", replace(days_from(pair(3, 5)), week=date(2027, 1, first)), SATURDAY)
+        store_attempt(rolls, "days", replace(days_from(pair(3, 5)), week=date(2027, 1, first)), SATURDAY)
     assert bluesday("history", "--ics", tmp_path / "all.ics", "--json").json[0]["weeks"] == 1
 
 
@@ -203,3 +209,81 @@ def test_calendar_events_keep_their_title_as_text_and_their_identity(bluesday, t
 def test_a_calendar_never_replaces_someone_elses_file(bluesday, tmp_path):
     (path := tmp_path / "work.ics").write_text("BEGIN:VCALENDAR")
     assert (bluesday("days", *ROLL, "--ics", path).status, path.read_text()) == (2, "BEGIN:VCALENDAR")
+
+
+def feed_of(home, now=SATURDAY, **settings):
+    events = events_in(every_week(home.history, Settings(**settings), now))
+    return {e.uid.value: (int(e.sequence.value), e.dtstamp.value, e.summary.value) for e in events}
+
+
+def test_sequence_and_stamp_rise_exactly_when_an_event_changes_even_within_a_second(home):
+    thrown(home, (1, 1), SATURDAY - timedelta(weeks=2))
+    thrown(home, (3, 5), SATURDAY)
+    feeds = [feed_of(home)]
+
+    def risen(**settings):
+        feeds.append(feed_of(home, **settings))
+        before, now = feeds[-2:]
+        assert all(
+            now[uid][:2] == before[uid][:2] or min(map(gt, now[uid][:2], before[uid][:2])) for uid in now
+        )
+        return [now[uid][0] > before[uid][0] for uid in now]
+
+    rolls = history.History(home.history, origin="camera", source="pi", model="m")
+    store_attempt(rolls, "days", Refused(Refusal(Reason.UNCLEAR, "")), SATURDAY)
+    assert risen() == [False] * 6
+    thrown(home, (5, 2), SATURDAY)  # Tue Wed Thu, in place of Tue Thu Fri.
+    assert risen() == [False] * 4 + [True] * 2
+    assert risen(event_title="Gym") == [False] * 3 + [True] * 3
+    assert [title for *_, title in feeds[-1].values()] == ["Bluesday"] * 3 + ["Gym"] * 3
+    assert risen(event_title="Gym", event_time=datetime.min.time()) == [False] * 3 + [True] * 3
+
+
+def test_two_devices_make_different_uids_but_weeks_that_were_stored_keep_theirs(home):
+    feeds = []
+    for _ in range(2):
+        shutil.copy(FIXTURES / "formats/history-v2.sqlite3", home.history)
+        thrown(home, (3, 5), SATURDAY + timedelta(weeks=5))
+        feeds.append(set(feed_of(home)))
+    assert feeds[0] & feeds[1] == {f"week-20270103-{number}@bluesday" for number in (1, 2, 3)}
+    assert len(feeds[0]) == 6
+
+
+def test_an_empty_feed_has_a_component(home):
+    assert list(vobject.readOne(every_week(home.history, Settings(), SATURDAY).decode()).components())
+
+
+def test_a_title_typed_on_the_panel_reaches_the_feed_as_text_until_the_setting_changes(home):
+    for setting, shown in (("Bluesday", r"C:\New, \n;"), ("Bluesday", r"C:\New, \n;"), ("Gym", "Gym")):
+        with running(home, event_title=setting) as rig:
+            client = create_app(rig.device, None).test_client()
+            if not rig.stored:
+                rig.press("roll-3-5")
+                client.post("/api/title", json={"title": shown})
+            assert {event.summary.value for event in events_in(client.get("/calendar.ics").data)} == {shown}
+            assert client.get("/api/state").json["title"] == shown
+
+
+@pytest.mark.parametrize(
+    ("zone", "day", "typed", "utc"),
+    [
+        ("Europe/Paris", date(2027, 3, 28), "02:30", "2027-03-28 01:30"),
+        ("America/Santiago", date(2027, 9, 5), "00:30", "2027-09-05 04:30"),
+    ],
+)
+def test_a_time_that_daylight_saving_skips_comes_after_the_change(monkeypatch, zone, day, typed, utc):
+    with monkeypatch.context() as patch:
+        patch.setenv("TZ", zone)
+        time.tzset()
+        (event,) = events_in(one_roll([day], parse_settings(f'calendar.time = "{typed}"')))
+    time.tzset()
+    assert f"{event.dtstart.value:%Y-%m-%d %H:%M}" == utc
+
+
+def test_a_version_3_history_opens(bluesday, home):
+    shutil.copy(FIXTURES / "formats/history-v3.sqlite3", home.history)
+    marks = [
+        [key for key in ("replaced", "withdrawn") if key in got] for got in bluesday("history", "--json").json
+    ]
+    assert marks == [["replaced"], [], ["withdrawn"]]
+    assert {title for *_, title in feed_of(home).values()} == {"Gym"}

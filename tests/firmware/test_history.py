@@ -19,7 +19,7 @@ from firmware.errors import InputError
 from firmware.storage import database, history, refused
 from procedure.dice import Colour
 from tests.rig import running
-from tests.samples import DAYS, FIXTURES, ROOT, days_from, die, fixture, pair, picture
+from tests.samples import DAYS, FIXTURES, ROOT, days_from, die, fixture, pair, picture, store_attempt
 from vision.results import Reading, Reason, Refusal
 
 REFUSAL = Refused(Refusal(Reason.UNCLEAR, "Unsure."))
@@ -29,8 +29,11 @@ def store(home, rolls, origin="camera", year=2027, source="pi"):
     rolls_file = history.History(home.history, origin=origin, source=source, model="m")
     for roll in rolls:
         result = roll if isinstance(roll, Result) else days_from(pair(*roll))
-        rolls_file.add(
-            "yahtzee" if isinstance(result, Hand) else "days", result, datetime(year, 6, 1, tzinfo=UTC)
+        store_attempt(
+            rolls_file,
+            "yahtzee" if isinstance(result, Hand) else "days",
+            result,
+            datetime(year, 6, 1, tzinfo=UTC),
         )
 
 

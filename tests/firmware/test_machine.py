@@ -10,7 +10,7 @@ from firmware.core.events import (
     CameraRecovered,
     DiceRead,
     Observed,
-    PlanChanged,
+    PlansChanged,
     Pressed,
     ReadDice,
     RollStored,
@@ -24,7 +24,7 @@ from firmware.core.lights import pattern
 from firmware.core.machine import State, step, view
 from firmware.core.screen import Screen, ScreenKind
 from procedure.days import Day
-from tests.samples import DAYS, die, hand, pair
+from tests.samples import DAYS, die, hand, pair, planned
 from vision.results import Reading, Reason, Refusal
 from vision.stream.observations import AtRest
 
@@ -44,7 +44,7 @@ class Machine:
         self.state, effects = step(self.state, event, self.now_s)
         self.stored += [result.to_json() for result in results_in(effects) if not result.repeat]
         for days in (result for result in results_in(effects) if isinstance(result, Days)):
-            self.state, _ = step(self.state, PlanChanged(days), self.now_s)  # As the loop does.
+            self.state, _ = step(self.state, PlansChanged(planned(days)), self.now_s)  # As the loop does.
         return effects
 
     def press(self, outcome):
@@ -63,12 +63,14 @@ def test_a_press_puts_the_old_days_out_at_once():
     assert (machine.screen.kind, machine.screen.lit) == (ScreenKind.READING, set())
 
 
-def test_a_result_stays_but_a_refusal_or_a_start_over_gives_way_to_it_as_earlier():
+def test_days_show_for_some_minutes_and_then_as_the_plan_to_which_other_screens_give_way():
     machine = Machine()
     machine.press(pair(3, 5))
     days = machine.screen.lit
-    machine.send(Tick(), after_s=7 * 86400)
+    machine.send(Tick(), after_s=120)
     assert machine.screen.kind is ScreenKind.RESULT
+    machine.send(Tick(), after_s=300)
+    assert (machine.screen.kind, machine.screen.note) == (ScreenKind.EARLIER, "next week")
     for outcome, look in ((UNCLEAR, ScreenKind.REFUSAL), (pair(1, 6), ScreenKind.START_OVER)):
         machine.press(outcome)
         assert machine.screen.kind is look

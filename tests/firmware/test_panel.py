@@ -78,8 +78,7 @@ def test_the_tray_area_hides_a_stray_die_and_calibration_keeps_it(rig, client, h
     assert rig.press("three-dice")["reason"] == "dice_count"
     client.post("/api/tray", json={"area": area})
     assert sorted(die["x"] for die in rig.press()["dice"]) == pytest.approx(xs, abs=4)
-    client.post("/api/calibrate")
-    eventually(lambda: client.get("/api/state").json["notice"].startswith("Calibrated."))
+    assert client.post("/api/calibrate").json["message"].startswith("Calibrated.")
     assert load_calibration(home.calibration).tray == tuple(area)
     assert not home.settings.exists()
 
@@ -101,7 +100,7 @@ def test_an_area_of_exactly_a_tenth_is_taken_and_the_settings_area_can_be_had_ba
     with running(home, tray=(0.1, 0.1, 0.9, 0.9)) as rig:
         client = create_app(rig.device, None).test_client()
         for area in ([0.2, 0.2, 0.3, 0.3], [0, 0, 1, 1], None):
-            assert client.post("/api/tray", json={"area": area}).status_code == 202
+            assert client.post("/api/tray", json={"area": area}).status_code == 200
             eventually(
                 lambda area=area: (
                     (client.get("/api/state").json["view"] or {}).get("tray")
@@ -112,8 +111,7 @@ def test_an_area_of_exactly_a_tenth_is_taken_and_the_settings_area_can_be_had_ba
 
 def test_an_area_that_cannot_be_saved_is_not_used(rig, client, home):
     home.calibration.mkdir()
-    client.post("/api/tray", json={"area": [0, 0, 0.2, 0.2]})
-    eventually(lambda: "Nothing has changed" in client.get("/api/state").json["notice"])
+    assert "Nothing has changed" in client.post("/api/tray", json={"area": [0, 0, 0.2, 0.2]}).json["message"]
     assert rig.press("roll-3-5")["days"] == DAYS[3, 5]
 
 

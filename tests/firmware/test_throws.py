@@ -9,7 +9,7 @@ from firmware.core.events import Observed, WatchingRestarted
 from firmware.core.screen import ScreenKind
 from procedure.days import choose_days
 from tests.firmware.test_machine import EMPTY, Machine
-from tests.samples import die, pair
+from tests.samples import DAYS, die, pair
 from vision.results import Reading, Reason, Refusal, Spot
 from vision.stream.observations import AtRest, InMotion
 
@@ -178,3 +178,30 @@ def test_a_press_answers_the_dice_that_lay_there_at_start_up():
     machine = Machine(auto=True)
     machine.send(Observed(AtRest(pair(3, 5))))
     assert not machine.stored and "repeat" not in machine.press(pair(3, 5))
+
+
+def test_dice_thrown_one_at_a_time_make_one_roll_and_the_old_days_go_meanwhile():
+    half, whole = (
+        Reading((die(6, "blue", 400), white)) for white in (die(5, "white", 200), die(2, "white", 700))
+    )
+    machine = after(pair(3, 5), AtRest(half, lasting=True), AtRest(Reading(half.dice[:1]), lasting=True))
+    assert (len(machine.stored), machine.screen.headline, machine.screen.lit) == (1, "One more die", set())
+    machine.send(Observed(AtRest(whole)))
+    assert [(got["blue"], got["white"]) for got in machine.stored] == [(3, 5), (6, 2)]
+    assert after(pair(3, 5), AtRest(half)).press(half)["days"] == DAYS[6, 5]
+
+
+def test_a_die_that_was_thrown_alone_counts_even_if_it_fell_the_same():
+    half, whole = (
+        Reading((die(3, "blue", 400), white)) for white in (die(5, "white", 200), die(2, "white", 700))
+    )
+    tumble = InMotion(Reading((die(1, "blue", 300), half.dice[1])))
+    assert len(after(pair(3, 5), tumble, AtRest(half), AtRest(whole)).stored) == 2
+
+
+@pytest.mark.parametrize("at_first", [Reading(pair(3, 5).dice[:1]), doubted([die(1, x=150)]), EMPTY])
+def test_dice_that_lay_partly_or_wholly_under_a_hand_at_start_up_are_no_throw(at_first):
+    machine = Machine(auto=True)
+    for rest in (AtRest(at_first), AtRest(pair(3, 5), uncovered=True), AtRest(pair(3, 5), lasting=True)):
+        machine.send(Observed(rest))
+    assert not machine.stored

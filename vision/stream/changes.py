@@ -51,6 +51,12 @@ def unmatched(dice: Dice, others: Dice) -> list[Sighting]:
     return left_over
 
 
+def same_die_among(dice: Dice, die: Sighting, *, may_slide: bool) -> Sighting | None:
+    """This die among the others, if it has not been thrown: alike, and in place unless it may slide."""
+    same = (other for other in dice if _alike(die, other) and (may_slide or _lies_among([other], die)))
+    return min(same, key=die.distance_to, default=None)
+
+
 def is_at_one_of(spots: Sequence[Spot], spot: Spot) -> bool:
     return any(spot.distance_to(other) < other.size / 2 for other in spots)
 

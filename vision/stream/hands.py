@@ -35,8 +35,8 @@ class Hands:
 HANDS = Hands()
 
 
-def hand_at(spots: Sequence[Spot], scene: Frame, without: Frame) -> bool:
-    """Whether `scene` has a hand round these places that `without` lacks."""
+def hand_at(spots: Sequence[Spot], scene: Frame, without: Frame, *, gloved: bool = False) -> bool:
+    """Whether `scene` has a hand round these places that `without` lacks. If `gloved`, of any colour."""
     if not spots or scene.shape != without.shape:
         return False
     now, before = (np.log(frame + np.float32(12)) for frame in (scene, without))
@@ -49,6 +49,8 @@ def hand_at(spots: Sequence[Spot], scene: Frame, without: Frame) -> bool:
     exposure = np.median(shift[~new]) if (~new).any() else 0
     if (np.abs(shift - exposure).max(2) < HANDS.unchanged_within).mean() < HANDS.least_share_unchanged:
         return False
+    if gloved:
+        skin = np.abs(shift - exposure).max(2) > HANDS.least_difference
     parts = cv2.connectedComponents(
         cv2.morphologyEx(skin.astype(np.uint8), cv2.MORPH_CLOSE, np.ones((3, 3)))
     )[1]

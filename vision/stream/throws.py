@@ -7,15 +7,16 @@ A die is its colour, its value and its place. Since the last answer:
   or if the dice tumbled or were out of sight.
 - The same values, and all moved by one shift or one never moved: a bump, or a die slid aside.
 - Dice that lay there at start-up, under a hand or not, need a press.
+- For the days, with no press, every die must have been thrown again.
 - Dice that lie on a hand or still spin are waited for.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from vision.results import Outcome, Reading, Reason, Refusal, Sighting, Spot, values_of
-from vision.stream.changes import Change, change_between, is_at_one_of, unmatched
+from vision.stream.changes import Change, change_between, is_at_one_of, same_die_among, unmatched
 from vision.stream.observations import AtRest
 
 # A passing hand never causes these refusals, so they are given without waiting.
@@ -56,6 +57,15 @@ class TrayState:
     status: TrayStatus = TrayStatus.UNKNOWN
     answered: Throw | None = None
     unanswered: Throw | None = None  # What lay there at the start, or was refused after `answered`.
+    # While dice are thrown again one at a time: all as they lie, and those still to be thrown.
+    partial: Throw | None = None
+    unthrown: tuple[Sighting, ...] = ()
+
+    @property
+    def half_thrown(self) -> bool:
+        """Whether the dice show other values than before, though not all have been thrown."""
+        before = self.unanswered if self.status is TrayStatus.DICE_AT_START else self.answered
+        return bool(self.partial and before and unmatched(self.partial.dice, before.dice))
 
 
 def is_new_throw(tray: TrayState, reading: Reading, *, keeps_dice: bool, corrected_to: Sequence[int]) -> bool:
@@ -79,7 +89,7 @@ def after_answer(tray: TrayState, outcome: Outcome) -> TrayState:
         return TrayState(status=TrayStatus.ANSWERED, answered=now)
     if answered and not all(is_at_one_of(now.spots, die) for die in answered.dice):
         answered = _upset(answered)
-    return TrayState(status=TrayStatus.REFUSED, answered=answered, unanswered=now)
+    return replace(tray, status=TrayStatus.REFUSED, answered=answered, unanswered=now)
 
 
 def needs_moving_frames(tray: TrayState) -> bool:
@@ -95,29 +105,64 @@ def after_motion(tray: TrayState, outcome: Outcome) -> TrayState:
         return _at_start(tray, outcome)
     if tray.status is TrayStatus.EMPTY_AT_START and outcome.dice and not tray.unanswered:
         tray = replace(tray, unanswered=_as_throw(outcome))  # To see whether they ever move.
-    answered, unanswered = _disturbed(tray.answered, outcome), _disturbed(tray.unanswered, outcome)
-    return replace(tray, answered=answered, unanswered=unanswered)
+    return _each_throw(tray, lambda throw: _disturbed(throw, outcome))
 
 
-def after_rest(tray: TrayState, rest: AtRest) -> tuple[TrayState, bool]:
-    """The state once the scene has stopped, and whether that is a throw to answer with no press."""
+def after_rest(tray: TrayState, rest: AtRest, *, every_die: bool = False) -> tuple[TrayState, bool]:
+    """The state once the scene has stopped, and whether that is a throw to answer with no press.
+
+    With `every_die`, it is not a throw until each of the dice that lay there has been thrown again.
+    """
     outcome, now = rest.outcome, _as_throw(rest.outcome)
     if tray.status is TrayStatus.UNKNOWN:
         return _at_start(tray, outcome), False
     if _reason(outcome) in (Reason.NO_DICE, Reason.MOVING):
-        return replace(tray, answered=_upset(tray.answered), unanswered=_upset(tray.unanswered)), False
+        return _each_throw(tray, _upset), False
     if not now.spots:  # The light went out.
         return tray, False
-    if tray.status is TrayStatus.EMPTY_AT_START:
+    if tray.status in (TrayStatus.EMPTY_AT_START, TrayStatus.DICE_AT_START) and not tray.partial:
         first_seen = tray.unanswered.dice if tray.unanswered else ()
-        if rest.uncovered and all(is_at_one_of(now.spots, die) for die in first_seen):
+        if (
+            rest.uncovered
+            and (tray.unanswered or tray.status is TrayStatus.EMPTY_AT_START)
+            and all(is_at_one_of(now.spots, die) for die in first_seen)
+        ):
             return replace(tray, status=TrayStatus.DICE_AT_START, unanswered=now), False
+    if tray.status is TrayStatus.EMPTY_AT_START:
         tray = replace(tray, unanswered=None)
+    if every_die and (waiting := _partly_thrown(tray, outcome)):
+        return waiting, False
     if same_throw := _tracked(tray, outcome):
         return same_throw, False
     if isinstance(outcome, Refusal) and not rest.lasting and outcome.reason not in IMMEDIATE_REFUSALS:
         return tray, False
     return after_answer(tray, outcome), True
+
+
+def _partly_thrown(tray: TrayState, outcome: Outcome) -> TrayState | None:
+    """If some dice have been thrown again and some have not, the state that waits for the rest."""
+    before = tray.partial or (tray.unanswered if tray.status is TrayStatus.DICE_AT_START else tray.answered)
+    if before is None or not before.dice:
+        return None
+    change = change_between(before.dice, outcome.dice)
+    if isinstance(outcome, Refusal):
+        return tray if tray.partial and change is Change.FEWER else None
+    if change in (Change.NONE, Change.BUMPED) and not tray.partial:
+        return None
+    tumbled = before.disturbance is Disturbance.UPSET and change is not Change.BUMPED
+    waiting = tray.unthrown or before.dice
+    unthrown = tuple(
+        filter(None, (same_die_among(outcome.dice, die, may_slide=not tumbled) for die in waiting))
+    )
+    if not unthrown or (len(unthrown) == len(outcome.dice) and not tray.partial):
+        return None
+    return replace(tray, partial=_as_throw(outcome), unthrown=unthrown)
+
+
+def _each_throw(tray: TrayState, change: Callable[[Throw | None], Throw | None]) -> TrayState:
+    return replace(
+        tray, answered=change(tray.answered), unanswered=change(tray.unanswered), partial=change(tray.partial)
+    )
 
 
 def _tracked(tray: TrayState, outcome: Outcome) -> TrayState | None:

@@ -135,7 +135,7 @@ class Watcher:
         spots = [spot.moved(scale) for spot in _spots(outcome)]
         if hand_at(spots, self._small, self._floor):
             return AtRest(Refusal(Reason.MOVING, ON_A_HAND, doubts=_spots(outcome)))
-        uncovered = hand_at(spots, self._floor, self._small)
+        uncovered = hand_at(spots, self._floor, self._small, gloved=True)
         if isinstance(outcome, Reading):
             self._floor = self._small
         return AtRest(outcome, uncovered=uncovered)

@@ -1,8 +1,8 @@
 """Screens as two rows of 16 characters. Characters 1 to 6 are the faces of a die."""
 
-from firmware.core.screen import Screen, ScreenKind
+from firmware.core.screen import Screen
 from firmware.core.weeks import short_dates
-from firmware.devices.displays.text import pages
+from firmware.devices.displays.text import note_for, pages
 from procedure.days import Day, week_from
 from procedure.dice import FACES, pip_places
 
@@ -24,14 +24,13 @@ GLYPHS = {face: glyph(face) for face in FACES}
 
 def draw(screen: Screen, first_day: Day, page: int = 0) -> Rows:
     """Text that does not fit comes in pages, which go round and round."""
-    note = "NOT SAVED" if screen.warning else "earlier" if screen.kind is ScreenKind.EARLIER else ""
+    note = note_for(screen)
     pips = [chr(die.value) for die in screen.dice]
     if screen.week:
         days = " ".join(day.short for day in week_from(first_day) if day in screen.week)
-        every = [
-            [f"{days}  {' '.join(pips)}", below] for below in filter(None, [note, short_dates(screen.dates)])
-        ]
-        every = every or [[f"{days}  {' '.join(pips)}"]]
+        today = "" if screen.today is None else f"today: {screen.today.short}"
+        below = list(filter(None, [note, short_dates(screen.dates), today])) or [""]
+        every = [[f"{days}  {' '.join(pips)}", row] for row in below]
     elif screen.dice:
         hand = "".join(
             f"[{pip}]" if die.kept else f" {pip} " for pip, die in zip(pips, screen.dice, strict=True)

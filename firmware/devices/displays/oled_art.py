@@ -4,7 +4,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from firmware.core.screen import Marker, Screen, ScreenKind, ShownDie
 from firmware.core.weeks import short_dates
-from firmware.devices.displays.text import pages, plain
+from firmware.devices.displays.text import note_for, pages, plain
 from procedure.days import Day, week_from
 from procedure.dice import Colour, pip_places
 
@@ -20,7 +20,7 @@ def draw(screen: Screen, first_day: Day, page: int = 0) -> Image.Image:
     """Text that does not fit comes in pages, which go round and round."""
     picture = Image.new("1", (WIDTH, HEIGHT))
     pen = ImageDraw.Draw(picture)
-    note = "NOT SAVED" if screen.warning else "earlier" if screen.kind is ScreenKind.EARLIER else ""
+    note = note_for(screen)
     if screen.week:
         _dice(pen, screen.dice, 0, 27)
         row, below = week_from(first_day), list(filter(None, [note, short_dates(screen.dates)]))
@@ -79,7 +79,9 @@ def _dice(pen: Pen, dice: tuple[ShownDie, ...], left: int, side: int) -> None:
 def _week(pen: Pen, screen: Screen, row: tuple[Day, ...]) -> None:
     for place, day in enumerate(row):
         middle = 10 + place * 18
-        _text(pen, middle + 1, 33, day.short[:2])
+        if day is screen.today:
+            pen.rectangle((middle - 7, 33, middle + 7, 43), 1)
+        _text(pen, middle + 1, 33, day.short[:2], int(day is not screen.today))
         if marker := screen.week.get(day):
             pen.ellipse((middle - 7, 47, middle + 7, 61), 1)
             _text(pen, middle + 1, 49, {Marker.BLUESDAY: "B", Marker.SUM_DAY: "S"}.get(marker, ""), 0)

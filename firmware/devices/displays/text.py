@@ -4,6 +4,8 @@ import textwrap
 import unicodedata
 from collections.abc import Iterable
 
+from firmware.core.screen import Screen, ScreenKind
+
 PAGE_S = 2.5
 
 
@@ -11,6 +13,11 @@ def plain(text: str) -> str:
     """The text in the letters that both displays have. Accents are dropped, and anything else is a ?."""
     letters = "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
     return letters.encode("ascii", "replace").decode().replace("`", "")
+
+
+def note_for(screen: Screen) -> str:
+    """The few letters that go beside an answer."""
+    return "NOT SAVED" if screen.warning else screen.note or "earlier" * (screen.kind is ScreenKind.EARLIER)
 
 
 def pages(lines: Iterable[str], letters: int, rows: int) -> list[list[str]]:

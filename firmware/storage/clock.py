@@ -1,0 +1,26 @@
+"""The time, and whether it can be trusted. A Pi boots with the time at which it was last switched off."""
+
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+
+TIMESYNC = Path("/run/systemd/timesync")  # It exists while systemd-timesyncd runs.
+HARDWARE_CLOCK = Path("/sys/class/rtc/rtc0")
+LEAST_BATTERY_MICROVOLTS = 1_000_000
+NOT_SET = "The clock is not set yet, so I cannot tell which week that is. Try again once there is a network."
+
+
+def now() -> datetime:
+    return datetime.now().astimezone()
+
+
+def is_set() -> bool:
+    """False only if the system is waiting for the network's time, and has no clock with a battery."""
+    return not TIMESYNC.is_dir() or (TIMESYNC / "synchronized").exists() or _has_battery_clock()
+
+
+def _has_battery_clock() -> bool:
+    """A Pi 5 has a clock chip whether or not its battery is fitted, and reports the battery's voltage."""
+    with suppress(OSError, ValueError):
+        return int((HARDWARE_CLOCK / "battery_voltage").read_text()) > LEAST_BATTERY_MICROVOLTS
+    return HARDWARE_CLOCK.exists()
