@@ -9,11 +9,11 @@ from queue import SimpleQueue
 from typing import Any
 
 from firmware.config import Settings
-from firmware.core.events import Pressed, SwitchGame
+from firmware.core.events import Held, LongHeld, Pressed, Tapped
 from firmware.core.game import Game, StoredState
 from firmware.core.games import GAMES
-from firmware.core.machine import State
 from firmware.core.results import JsonObject
+from firmware.core.state import State
 from firmware.devices.button import PushButton
 from firmware.devices.displays.lcd import Lcd
 from firmware.devices.displays.leds import Leds
@@ -31,8 +31,8 @@ from firmware.storage import history
 from firmware.storage.calibration import calibration_or_none
 from firmware.storage.files import Home
 from firmware.storage.identity import device_identity
+from firmware.storage.owners_reader import OwnersReader
 from firmware.storage.saved_games import restore_game
-from vision.reader import Reader
 
 log = logging.getLogger(__name__)
 ELSEWHERE = ("typed", "photo")  # The origins of rolls whose dice never lay in the tray.
@@ -57,7 +57,7 @@ def open_device(
     wait_for_camera: bool = False,
 ) -> Iterator[Device]:
     """The device, ready for `loop.run()`."""
-    reader = Reader()
+    reader = OwnersReader(home, settings.dice)
     inbox: SimpleQueue[Message] = SimpleQueue()
 
     @contextmanager
@@ -71,8 +71,8 @@ def open_device(
             camera.open()
         pins = stack.enter_context(closing(hardware.open_pins())) if hardware.open_pins else None
         if pins:
-            tap, hold = partial(inbox.put, Pressed()), partial(inbox.put, SwitchGame())
-            stack.enter_context(closing(PushButton(settings.button_pin, tap, hold, pins=pins)))
+            tap, hold, long_hold = (partial(inbox.put, event) for event in (Tapped(), Held(), LongHeld()))
+            stack.enter_context(closing(PushButton(settings.button_pin, tap, hold, long_hold, pins=pins)))
         parts = [stack.enter_context(closing(display)) for display in _displays(settings, hardware, pins)]
         rolls = history.History(
             home.history, origin=hardware.origin, source=settings.camera, model=reader.version
@@ -84,7 +84,7 @@ def open_device(
             outputs = [*outputs, broker := Mqtt(settings, device_identity(home))]
             broker.start(lambda: inbox.put(Pressed()))
         loop = Loop(
-            State(games=_games(settings, home, rolls), auto=settings.auto),
+            State(games=_games(settings, home, rolls), cycle=settings.games, auto=settings.auto),
             inbox,
             camera=camera,
             displays=[*parts, *displays],
@@ -119,9 +119,9 @@ def _games(settings: Settings, home: Home, rolls: history.History) -> tuple[Game
             None,
         )
 
-    games = []
+    games, colours = [], calibration_or_none(home.calibration).colours(settings.dice)
     for name in sorted(GAMES, key=lambda name: name != settings.mode):
-        game = GAMES[name](colours=settings.dice)
+        game = GAMES[name](colours=colours)
         try:
             game = restore_game(
                 game, home.data, StoredState(latest_roll=partial(latest_roll, name), players=settings.players)

@@ -27,6 +27,7 @@ RESERVED_PINS = {0: "a HAT's EEPROM", 1: "a HAT's EEPROM", 2: "the I2C bus", 3: 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
     mode: str = next(iter(GAMES))
+    games: tuple[str, ...] = tuple(GAMES)
     auto: bool = False
     players: tuple[str, ...] = ()
     dice: tuple[Colour, Colour] = (Colour.BLUE, Colour.WHITE)
@@ -142,6 +143,15 @@ def _seven_pins(value: object) -> tuple[int, ...]:
     return tuple(value)
 
 
+def _games(value: object) -> tuple[str, ...]:
+    try:
+        if isinstance(value, list) and value:
+            return tuple(dict.fromkeys(map(game_named, value)))
+    except ValueError as wanted:
+        raise ValueError(f"a list of games, each {wanted}") from None
+    raise ValueError('a list of at least one game, such as ["days", "dice"]')
+
+
 def parse_area(value: object) -> Area:
     if (
         isinstance(value, list)
@@ -158,13 +168,14 @@ def parse_colours(value: object) -> tuple[Colour, Colour]:
     known = [colour for colour in Colour if colour is not Colour.OTHER]
     names = value.split(",") if isinstance(value, str) else value
     names = [str(name).strip().lower() for name in names] if isinstance(names, list) else []
-    if len(names) != 2 or names[0] == names[1] or not set(names) <= set(known):
-        raise ValueError(f"two different colours out of {', '.join(known)}")
+    if len(names) != 2 or not set(names) <= set(known):
+        raise ValueError(f"two colours out of {', '.join(known)}")
     return Colour(names[0]), Colour(names[1])
 
 
 KEYS: dict[str, tuple[str, Callable[[object], Any]]] = {
     "mode": ("mode", game_named),
+    "games": ("games", _games),
     "auto": ("auto", _switch),
     "players": ("players", lambda typed: parse_players(typed) if typed != [] else ()),
     "dice": ("dice", parse_colours),

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 
 from procedure.days import Day, choose_days
 from procedure.dice import FACES
@@ -76,3 +77,16 @@ def assess(rolls: Mapping[tuple[int, int], int]) -> Fairness:
         white=examine_die([whites[face] for face in FACES]),
         days=days,
     )
+
+
+def chances_of_totals(dice: int) -> dict[int, Fraction]:
+    """The chance of each total of this many fair dice.
+
+    >>> chances_of_totals(2)[7]
+    Fraction(1, 6)
+    """
+    ways = {0: 1}
+    for _ in range(dice):
+        totals = range(min(ways) + min(FACES), max(ways) + max(FACES) + 1)
+        ways = {total: sum(ways.get(total - face, 0) for face in FACES) for total in totals}
+    return {total: Fraction(count, len(FACES) ** dice) for total, count in ways.items()}

@@ -3,6 +3,7 @@ import json
 import os
 import sys
 from dataclasses import dataclass
+from types import SimpleNamespace
 
 import cv2
 import pytest
@@ -13,6 +14,8 @@ from firmware.runtime import camera_thread
 from firmware.storage.files import Home
 from tests.stand_ins import libcamera
 from tests.stand_ins.i2c import OledChip
+from tests.stand_ins.lcd import LcdChip
+from tests.stand_ins.spi import StickChip
 from vision.reader import Reader
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
@@ -64,6 +67,21 @@ def oled_chip(monkeypatch):
         return chip
 
     return connect
+
+
+@pytest.fixture
+def chips(monkeypatch):
+    """An LCD and an OLED on one I2C bus, and a stick on SPI."""
+    lcd, oled, stick = LcdChip(), OledChip("ssd1306"), StickChip()
+    bus = SimpleNamespace(
+        write_byte=lcd.write_byte,
+        write_i2c_block_data=oled.write_i2c_block_data,
+        i2c_rdwr=oled.i2c_rdwr,
+        close=lcd.close,
+    )
+    monkeypatch.setattr("smbus2.SMBus", lambda port: bus)
+    monkeypatch.setitem(sys.modules, "spidev", SimpleNamespace(SpiDev=lambda: stick))
+    return SimpleNamespace(lcd=lcd, oled=oled, stick=stick)
 
 
 @dataclass

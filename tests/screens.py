@@ -4,12 +4,26 @@ from dataclasses import replace
 from datetime import date
 
 from firmware.core.day_rolls import Days
-from firmware.core.events import CameraFailed, DiceRead, PlansChanged, Pressed, RollStored, SwitchGame, Tick
+from firmware.core.events import (
+    CameraFailed,
+    DiceRead,
+    Held,
+    LongHeld,
+    PlansChanged,
+    Pressed,
+    RollStored,
+    SwitchGame,
+    Tapped,
+    Teach,
+    Tick,
+)
 from firmware.core.games.days import DaysGame
+from firmware.core.games.dice import DiceGame
 from firmware.core.games.match import Match
 from firmware.core.games.scorecard import ScorecardGame
 from firmware.core.games.yahtzee import YahtzeeGame
-from firmware.core.machine import State, step, view
+from firmware.core.machine import step, view
+from firmware.core.state import State
 from firmware.devices.cameras.pi import HUNG
 from tests.samples import days_from, hand, pair, planned
 from vision.results import Reading, Reason, Refusal
@@ -24,7 +38,7 @@ SCRIPT = {
     "today is chosen": PlansChanged(planned(days_from(pair(2, 3)), today=date(2027, 1, 5))),
     "weekdays": pair(3, 5),
     "not saved": lambda roll: replace(roll, warning="The disk is full."),
-    "switched game": SwitchGame(),
+    "switched game": Held(),
     "first throw": hand("12446"),
     "die missing": hand("4466"),
     "mid-turn, later": Tick(),
@@ -35,17 +49,32 @@ SCRIPT = {
     "advice": hand("12446"),
     "time to score": hand("23456"),
     "next player": Refusal(Reason.NO_DICE, ""),
+    "box by button": [Tapped(), hand("44255"), Tapped(), hand("44255")],
+    "next choice": Tapped(),
+    "just dice": SwitchGame("dice"),
+    "a total": hand("256"),
+    "many dice": hand("123456123455"),
+    "menu": LongHeld(after_hold=False),
+    "teaching": Teach(on=True),
     "fault": CameraFailed(HUNG),
 }
 
 
 def screens():
     state, shown = (
-        State(games=(DaysGame(), YahtzeeGame(), ScorecardGame(match=Match(players=("Ann", "Zoë"))))),
+        State(
+            games=(DaysGame(), YahtzeeGame(), DiceGame(), ScorecardGame(match=Match(players=("Ann", "Zoë"))))
+        ),
         {},
     )
     for minute, (name, event) in enumerate(SCRIPT.items()):
-        if isinstance(event, Reading | Refusal):
+        if isinstance(event, list):
+            for each in event[:-1]:
+                state, _ = step(
+                    state, DiceRead(state.attempt, each) if isinstance(each, Reading) else each, minute * 60
+                )
+            event = DiceRead(state.attempt, event[-1])
+        elif isinstance(event, Reading | Refusal):
             state, _ = step(state, Pressed(), minute * 60)
             event = DiceRead(state.attempt, event)
         elif callable(event):

@@ -40,24 +40,33 @@ _CONTRAST = _Contrast()
 def tell_apart(
     a: Sighting, b: Sighting, colours: tuple[Colour, Colour]
 ) -> tuple[Sighting, Sighting] | Refusal:
-    """The two dice in the order of `colours`.
+    """The two dice in the order of `colours`. Of two alike, the left one comes first.
 
     Light tints both dice alike, so comparing them exposes two white dice that look blue.
     """
+    if (
+        colours[0] is colours[1]
+        and min(die.colour_odds[colours[0]] for die in (a, b)) >= _CONTRAST.least_odds
+    ):
+        return (a, b) if a.x <= b.x else (b, a)
     for first, second in ((a, b), (b, a)):
         odds = min(first.colour_odds[colours[0]], second.colour_odds[colours[1]])
         if odds >= _CONTRAST.least_odds and _differ_as(
             first, second, colours, sure=odds >= _CONTRAST.sure_odds
         ):
             return first, second
-    wanted = f"one {colours[0]} and one {colours[1]}"
+    wanted = pair_in_words(colours)
     if {a.colour, b.colour} == set(colours):
-        message = f"I cannot tell the colours apart. Use {wanted}, in whiter light."
+        message = f"I cannot tell {a.colour} from {b.colour} here. Use {wanted}, in whiter light."
     elif a.colour is b.colour:
         message = f"Both dice look {_named(a)}. Use {wanted}."
     else:
         message = f"One die looks {_named(a)} and one {_named(b)}. Use {wanted}."
     return Refusal(Reason.COLOURS, message, (a, b))
+
+
+def pair_in_words(colours: tuple[Colour, Colour]) -> str:
+    return f"two {colours[0]}" if colours[0] is colours[1] else f"one {colours[0]} and one {colours[1]}"
 
 
 def _named(die: Sighting) -> str:

@@ -58,6 +58,7 @@ class Reason(StrEnum):
     CUT_OFF = "cut_off"
     COVERED = "covered"
     TURN_OVER = "turn_over"
+    NOT_THROWN = "not_thrown"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,6 +66,8 @@ class Doubt(Appearance):
     """Something that may be a die, and was not read."""
 
     reason: Reason
+    is_die: bool = True  # False if it may as well be something else.
+    guess: int | None = None  # Its likeliest number of pips, to offer to a person.
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -61,7 +61,11 @@ _game = _checked(game_named, "days")
 _face = _number(1, 6, "a die shows")
 SHARED: dict[str, dict[str, Any]] = {
     "--json": {"action": "store_true", "help": "print one JSON object a line, and nothing else"},
-    "--dice": {"type": _colours, "metavar": "A,B", "help": "another pair of colours; the first plays blue"},
+    "--dice": {
+        "type": _colours,
+        "metavar": "A,B",
+        "help": "another pair of colours; the first, or the left, plays blue",
+    },
     "--camera": {"metavar": "pi|usb:N|FILE", "help": "a camera, or a photo or video to replay"},
     "--mode": {"type": _game, "metavar": "|".join(GAMES), "help": "the game to begin with"},
     "--players": {"type": _players, "metavar": "A,B", "help": "the scorecard's players"},
@@ -140,7 +144,7 @@ def parser() -> Parser:
     add(
         "--auto",
         action=argparse.BooleanOptionalAction,
-        help="answer each throw without the button (days only)",
+        help="answer each throw without the button (days and dice)",
     )
     add("--no-gpio", action="store_true", help="use no pins: Enter is the button")
     add("--wait-for-camera", action="store_true", help="show a fault and wait if the camera is missing")
@@ -148,6 +152,17 @@ def parser() -> Parser:
 
     add = command("calibrate", "set the camera up for the dice in the tray", "--camera", "--dice")
     add("--forget", action="store_true", help="go back to automatic, and keep the tray area")
+
+    add = command("teach", "show it each face of dice that it cannot read", "--camera")
+    add(
+        "folder",
+        nargs="?",
+        type=Path,
+        metavar="DIR",
+        help="a folder of labelled photos, in place of the camera",
+    )
+    add("--list", action="store_true", help="list the pictures that it has")
+    add("--forget", nargs="?", const="", metavar="ID", help="remove every picture, or the one with this id")
 
     add = command("doctor", "check every part, and say how to mend it", "--camera")
     add("--link", action="store_true", help="only print the web page's link for the home network")
@@ -165,5 +180,8 @@ def parser() -> Parser:
     add("--title", metavar="TEXT", help="the events' title (the settings')")
     add("--all", action="store_true", help="include refusals, faults and ended turns")
 
-    command("fairness", "test whether the dice look fair", "--since", "--dice")
+    add = command("fairness", "test whether the dice look fair", "--since", "--dice")
+    add(
+        "--mode", type=str.lower, choices=("days", "dice"), default="days", help="whose throws to test (days)"
+    )
     return top

@@ -5,13 +5,18 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from firmware.cli.console import Console
+from firmware.core.game import Pair
 from firmware.errors import InputError, cause
+from firmware.storage.files import Home
+from firmware.storage.owners_reader import OwnersReader
 from vision.media import photos
 from vision.reader import Reader
 
 
-def for_each(paths: Sequence[Path], console: Console, handle: Callable[[Path, Reader], None]) -> None:
-    reader = Reader()
+def for_each(
+    paths: Sequence[Path], console: Console, colours: Pair, handle: Callable[[Path, Reader], None]
+) -> None:
+    reader = OwnersReader(Home.find(), colours)
     files = [found for given in paths for found in files_at(given)]
     for path, error in console.progress(files):
         try:

@@ -13,7 +13,7 @@ from firmware.runtime.tray_camera import TrayCamera
 from firmware.storage.calibration import Calibration, calibration_or_none, save_calibration
 from firmware.storage.files import Home
 from firmware.storage.locks import running_device
-from vision.reader import Reader
+from firmware.storage.owners_reader import OwnersReader
 from vision.results import Refusal
 from vision.stages.advice import focus_score
 
@@ -25,7 +25,9 @@ def main(args: Namespace, console: Console) -> None:
         _forget(home, console)
         return
     with open_camera(settings, home.camera_lock) as camera:
-        tray_camera = TrayCamera(camera, Reader(), calibration_or_none(home.calibration), settings)
+        tray_camera = TrayCamera(
+            camera, OwnersReader(home, settings.dice), calibration_or_none(home.calibration), settings
+        )
         console.tell("Leave your dice in the tray, under the light that you will play in.")
         if not camera.focuses_itself and sys.stdin.isatty():
             camera.fix(None)

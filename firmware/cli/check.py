@@ -9,21 +9,22 @@ from statistics import median
 from firmware.cli.check_page import write_page
 from firmware.cli.console import Console
 from firmware.cli.drawing import Drawings
-from firmware.cli.options import settings_for
+from firmware.cli.options import colours_for, settings_for
 from firmware.core.results import in_words
 from firmware.errors import InputError
 from firmware.storage.calibration import calibration_or_none
 from firmware.storage.files import Home
 from firmware.storage.fixtures import Checked, Verdict, check_photo, faces_read
 from firmware.storage.labels import LABELS, load_labels
+from firmware.storage.owners_reader import OwnersReader
 from procedure.dice import FACES
 from vision.media.photos import open_photo
-from vision.reader import Reader
 from vision.results import Reading, values_of
 
 
 def main(args: Namespace, console: Console) -> None:
-    labels, reader, settings = load_labels(args.folder), Reader(), settings_for(args)
+    labels, settings = load_labels(args.folder), replace(settings_for(args), dice=colours_for(args))
+    reader = OwnersReader(Home.find(), settings.dice)
     if not labels:
         raise InputError(f"{args.folder / LABELS} has no labels. Add some with `bluesday record`.")
     calibration, drawings = calibration_or_none(Home.find().calibration), Drawings(args.annotate, console)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from firmware.cli.console import Console
-from firmware.cli.options import settings_for
+from firmware.cli.options import colours_for, settings_for
 from firmware.config import Settings
 from firmware.core.day_rolls import DAYS_GAME, Days, days_for, with_week
 from firmware.core.games.days import DaysGame
@@ -27,7 +27,7 @@ def main(args: Namespace, console: Console) -> None:
     if len(args.photos) == 2 and all(str(word).isdecimal() and not word.exists() for word in args.photos):
         _take_as_values(args)
     _check(args)
-    settings = settings_for(args)
+    settings = replace(settings_for(args), dice=colours_for(args))
     if args.photos:
         _from_photos(args, settings, console)
     elif not args.last:
@@ -93,7 +93,7 @@ def _from_photos(args: Namespace, settings: Settings, console: Console) -> None:
         else:
             _say(result, args, settings, console, path)
 
-    for_each(args.photos, console, read)
+    for_each(args.photos, console, settings.dice, read)
 
 
 def _say(

@@ -6,6 +6,8 @@ from contextlib import suppress
 from dataclasses import fields, replace
 
 from firmware.config import Settings
+from firmware.core.game import Pair
+from firmware.storage.calibration import calibration_or_none
 from firmware.storage.files import Home
 from firmware.storage.settings import load_settings
 
@@ -28,6 +30,12 @@ def become_the_owner() -> None:
 def overridden(settings: Settings, args: Namespace) -> Settings:
     flags = {field.name: getattr(args, field.name, None) for field in fields(Settings)}
     return replace(settings, **{name: value for name, value in flags.items() if value is not None})
+
+
+def colours_for(args: Namespace) -> Pair:
+    """The pair in use: that of --dice, or else the one chosen on the device, or else the settings'."""
+    chosen = calibration_or_none(Home.find().calibration).colours
+    return getattr(args, "dice", None) or chosen(settings_for(args).dice)
 
 
 def settings_for(args: Namespace) -> Settings:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from firmware.cli.batch import files_at
 from firmware.cli.console import Console, describe
-from firmware.cli.options import settings_for
+from firmware.cli.options import colours_for, settings_for
 from firmware.core.day_rolls import as_pair
 from firmware.core.game import Pair
 from firmware.core.results import Status
@@ -18,8 +18,8 @@ from firmware.runtime.tray_camera import TrayCamera
 from firmware.storage.calibration import calibration_or_none
 from firmware.storage.files import Home, save
 from firmware.storage.labels import LABELS, Label, add_label, load_labels, typed_label, unused_name
+from firmware.storage.owners_reader import OwnersReader
 from vision.media.photos import jpeg, open_photo
-from vision.reader import Reader
 from vision.results import Outcome, Reading
 
 CORRECT = "type the dice (blue 3, white 5), 'none', 'refuse' if it must be refused, s to skip, or q to finish"
@@ -41,18 +41,21 @@ def main(args: Namespace, console: Console) -> None:
 def _from_the_camera(args: Namespace, console: Console) -> None:
     home, settings = Home.find(), settings_for(args)
     with open_camera(settings, home.camera_lock) as camera:
-        tray_camera = TrayCamera(camera, Reader(), calibration_or_none(home.calibration), settings)
+        tray_camera = TrayCamera(
+            camera, OwnersReader(home, settings.dice), calibration_or_none(home.calibration), settings
+        )
         while True:
             _ask("Throw the dice and press Enter, or q to finish: ")
             outcome, frame = tray_camera.watch_until_still()
-            if label := _confirmed(outcome, settings.dice):
+            if label := _confirmed(outcome, colours_for(args)):
                 save(args.folder / (name := unused_name(args.folder)), jpeg(frame))
                 _add(args.folder, replace(label, file=name), camera.model, console)
 
 
 def _from_photos(args: Namespace, console: Console) -> None:
     """A photo is copied as it is, unless it is in the folder already."""
-    folder, reader, colours = args.folder, Reader(), settings_for(args).dice
+    folder, colours = args.folder, colours_for(args)
+    reader = OwnersReader(Home.find(), colours)
     labels = load_labels(folder) if (folder / LABELS).exists() else []
     done = [path for label in labels if (path := folder / label.file).is_file()]
     for path, error in (found for given in args.photos for found in files_at(given)):

@@ -7,13 +7,15 @@ from firmware.app import Device
 from firmware.cli.console import Console
 from firmware.cli.options import settings_for
 from firmware.cli.serving import serve
-from firmware.core.events import Pressed, SwitchGame
+from firmware.core.events import Event, Held, LongHeld, Tapped
 from firmware.devices import keyboard
 from firmware.devices.cameras.opening import open_camera, origin_of
 from firmware.devices.gpio import open_pins
 from firmware.devices.interfaces import Hardware
 from firmware.errors import InputError
 from firmware.storage.files import Home
+
+KEYS: dict[str, Event] = {"m": Held(), "?": LongHeld(after_hold=False)}
 
 
 def main(args: Namespace, console: Console) -> None:
@@ -41,10 +43,10 @@ def _type(device: Device) -> None:
     for line in keyboard.typed_lines():
         if line == "q":
             break
-        device.loop.post(SwitchGame() if line == "m" else Pressed())
+        device.loop.post(KEYS.get(line, Tapped(may_ask=False)))
         if not device.loop.wait_until_shown():
             return
     else:  # The input has ended, and so does the run unless something else can still work it.
-        if device.loop.snapshot.state.watching or device.settings.panel:
+        if device.loop.snapshot.state.answers_throws or device.settings.panel:
             return
     device.loop.stop()

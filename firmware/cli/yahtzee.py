@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from firmware.cli.console import Console
+from firmware.core.game import BLUE_AND_WHITE
 from firmware.core.games.scorecard import advise
 from firmware.core.games.yahtzee import Hand, YahtzeeGame, in_words
 from firmware.core.results import Refused
@@ -94,7 +95,7 @@ def _from_photos(paths: list[Path], rolls_left: int, say: Say, console: Console)
         elif isinstance(result, Hand):
             say(replace(result, rolls_left=rolls_left), path)
 
-    for_each(paths, console, read)
+    for_each(paths, console, BLUE_AND_WHITE, read)
 
 
 def _for_score(hand: Hand, card: Card, keep: list[int] | None, console: Console, source: Path | None) -> None:

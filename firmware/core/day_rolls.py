@@ -10,10 +10,11 @@ from firmware.core.weeks import dates_in, dates_in_words, week_for_a_throw
 from firmware.errors import InputError
 from procedure.days import Choice, Day, choose_days, explain
 from procedure.dice import check_face
-from vision.colour import tell_apart
+from vision.colour import pair_in_words, tell_apart
 from vision.results import Outcome, Reading, Refusal, Sighting
 
 DAYS_GAME = "days"  # The name that these rolls are stored under.
+LEFT_PLAYS_BLUE = "The left die plays blue."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -76,12 +77,14 @@ class Days(Result):
         lines = (
             "They get their dates once the clock is set." if self.undated else dates_in_words(self.dates),
             f"This replaces {' '.join(day.short for day in self.replaces)}." if self.replaces else "",
+            LEFT_PLAYS_BLUE if self.colours[0] is self.colours[1] else "",
         )
+        notes = {"new plan": self.replaces, "no clock": self.undated, "left=blue": LEFT_PLAYS_BLUE in lines}
         return Screen(
             kind=ScreenKind.RESULT,
             headline=", ".join(day.full for day in choice.days),
             lines=tuple(filter(None, lines)),
-            note="new plan" if self.replaces else "no clock" if self.undated else "",
+            note=next((note for note, applies in notes.items() if applies), ""),
             dates=self.dates,
             dice=_shown(self),
             week={day: special.get(day, Marker.CHOSEN) for day in choice.days},
@@ -129,7 +132,7 @@ def roll_from_json(fields: JsonObject) -> Days | StartOver:
 def as_pair(reading: Reading, colours: Pair) -> Outcome:
     """The two dice in the order of `colours`, and named by them, or the reason why they are not that pair."""
     if len(reading.dice) != 2:
-        wanted = f"one {colours[0]} and one {colours[1]}."
+        wanted = f"{pair_in_words(colours)}."
         return wrong_count(reading, 2, f"I need {wanted}", f"Leave {wanted}")
     pair = tell_apart(reading.dice[0], reading.dice[1], colours)
     if isinstance(pair, Refusal):

@@ -4,21 +4,108 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from firmware.core.plans import Plans
+from firmware.core.questions import Question
 from firmware.core.results import JsonObject, Result
-from vision.results import Outcome
+from firmware.core.teaching import Lesson
+from procedure.dice import Colour
+from vision.results import Outcome, Sighting
 from vision.stream.observations import Observation
 
 
 @dataclass(frozen=True)
 class Pressed:
-    pass
+    """Read the dice, whatever is on the screen. It comes from the panel or MQTT."""
+
+
+@dataclass(frozen=True)
+class Tapped:
+    """The button was tapped: read the dice, or step to a question's next choice."""
+
+    may_ask: bool = True  # False for the keyboard, since a script that types Enter expects only answers.
+
+
+@dataclass(frozen=True)
+class Held:
+    """The button has been down for a second: go to the next game, or take a question's choice."""
+
+
+@dataclass(frozen=True)
+class LongHeld:
+    """The button has stayed down: open the menu."""
+
+    after_hold: bool = True  # Whether the same push was reported as `Held` first.
 
 
 @dataclass(frozen=True)
 class SwitchGame:
-    """The button was held, or a game was asked for by name."""
+    game: str
 
-    game: str | None = None
+
+@dataclass(frozen=True)
+class Ask:
+    question: Question
+
+
+@dataclass(frozen=True)
+class Chose:
+    """A choice was taken on the panel."""
+
+    question_number: int
+    index: int
+
+
+@dataclass(frozen=True)
+class Told:
+    """What the last refusal's doubts show, in order. 0 is no die."""
+
+    values: tuple[int, ...]
+    attempt: int | None = None  # The attempt that it is meant for, if the sender knows.
+    by_question: bool = True  # The values so far. The next question asks for the rest.
+
+
+@dataclass(frozen=True)
+class Corrected:
+    """One die of the last answer shows another value."""
+
+    index: int
+    value: int
+    attempt: int | None = None
+
+
+@dataclass(frozen=True)
+class UseColours:
+    """Play with the two dice that were last refused for their colours."""
+
+    attempt: int | None = None
+
+
+@dataclass(frozen=True)
+class ColoursChanged:
+    colours: tuple[Colour, Colour]
+
+
+@dataclass(frozen=True)
+class Teach:
+    on: bool
+
+
+@dataclass(frozen=True)
+class Remembered:
+    """The answer to Remember."""
+
+    complaint: str | None  # Why a lesson was not taken.
+
+
+@dataclass(frozen=True)
+class TakeBack:
+    """Withdraw a plan. Like `Restore`, the machine passes it on to the loop as an effect."""
+
+    id: int | None  # The roll's row in the history. None is the latest plan.
+
+
+@dataclass(frozen=True)
+class Restore:
+    id: int
 
 
 @dataclass(frozen=True)
@@ -45,7 +132,7 @@ class WatchingRestarted:
 
 @dataclass(frozen=True)
 class MoveMade:
-    """A move in the game, made on the panel. If the game does not allow it, `step` raises InputError."""
+    """A move in the game. If the game does not allow it, `step` raises InputError."""
 
     move: JsonObject
 
@@ -79,19 +166,10 @@ class Tick:
     pass
 
 
-Event = (
-    Pressed
-    | SwitchGame
-    | MoveMade
-    | DiceRead
-    | Observed
-    | WatchingRestarted
-    | CameraFailed
-    | CameraRecovered
-    | RollStored
-    | PlansChanged
-    | Tick
-)
+ButtonEvent = Pressed | Tapped | Held | LongHeld
+CameraEvent = DiceRead | Observed | WatchingRestarted | CameraFailed | CameraRecovered | ColoursChanged
+PersonEvent = SwitchGame | MoveMade | Ask | Chose | Told | Corrected | UseColours | Teach | TakeBack | Restore
+Event = ButtonEvent | CameraEvent | PersonEvent | RollStored | PlansChanged | Remembered | Tick
 
 
 @dataclass(frozen=True)
@@ -120,6 +198,7 @@ class StoreAndPublish:
 
     game: str
     result: Result
+    in_place_of: Result | None = None  # The misread roll that it corrects.
 
 
 @dataclass(frozen=True)
@@ -128,5 +207,22 @@ class SaveGame:
     saved: JsonObject
 
 
-CameraEffect = ReadDice | SetWatching | CheckCamera
-Effect = CameraEffect | StoreAndPublish | SaveGame
+@dataclass(frozen=True)
+class Remember:
+    """Keep a picture of each of these faces."""
+
+    lessons: tuple[Lesson, ...]
+    frame: Any = field(compare=False)
+    overrule: bool = False  # Whether they replace the pictures that they contradict.
+
+
+@dataclass(frozen=True)
+class UsePair:
+    """Learn these two dice as the owner's pair."""
+
+    first: Sighting
+    second: Sighting
+
+
+CameraEffect = ReadDice | SetWatching | CheckCamera | UsePair
+Effect = CameraEffect | StoreAndPublish | SaveGame | Remember | TakeBack | Restore

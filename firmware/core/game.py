@@ -1,10 +1,11 @@
 """What the device asks of a game."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import ClassVar, Self
 
+from firmware.core.questions import Choice
 from firmware.core.results import JsonObject, Refused, Result
 from firmware.core.screen import Screen
 from firmware.errors import InputError
@@ -62,6 +63,14 @@ class Game(ABC):
     def refuse(self, refusal: Refusal) -> tuple[Self, Result]:
         """The game and the result, after a press that found no throw. An empty tray may end a turn."""
         return self, Refused(refusal)
+
+    def throw_again(self, reading: Reading) -> tuple[Self, Result]:
+        """The game and the result, with these dice in place of the last throw's, which were misread."""
+        return self.throw(reading)
+
+    def menu(self) -> Iterable[Choice]:
+        """What this game adds to the device's menu. A choice may ask a question, or make a move."""
+        return ()
 
     def play_move(self, move: JsonObject) -> tuple[Self, Result | None]:
         """The game after a player's choice, and the result if there is one. A bad move raises InputError."""

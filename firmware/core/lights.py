@@ -25,7 +25,14 @@ def pattern(screen: Screen, row: Sequence[Day]) -> Pattern:
         ScreenKind.START_OVER: [(frozenset(row[:count]), 0.25) for count in (7, 6, 5, 4, 3, 2, 1, 0)],
         ScreenKind.REFUSAL: [(everything, 0.25), (DARK, 0.25)],
         ScreenKind.FAULT: [(frozenset(row[:1]), 1.0), (frozenset(row[-1:]), 1.0)],
+        ScreenKind.QUESTION: [(lit, 0.5), (DARK, 0.08)],
+        ScreenKind.TEACHING: [(lit, 0.9), (DARK, 0.6)],
     }[screen.kind]
+    if screen.lit_in_turn:
+        beats = [
+            *(beat for day in screen.lit_in_turn for beat in ((frozenset({day}), 0.7), (DARK, 0.2))),
+            (DARK, 1),
+        ]
     return [*beats, (everything, 0.1)] if screen.warning else beats
 
 

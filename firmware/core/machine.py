@@ -1,19 +1,22 @@
-"""The whole state machine. It has no I/O, and time arrives as an argument."""
+"""The state machine. It has no I/O, and time arrives as an argument."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
-from firmware.core import events
+from firmware.core import answers, events, menus
 from firmware.core.events import Effect, Event
-from firmware.core.game import Game, check_outcome, play
-from firmware.core.games import GAMES
+from firmware.core.game import Game
 from firmware.core.plans import Plans
-from firmware.core.results import Fault, Refused, Result
+from firmware.core.questions import Question
+from firmware.core.results import Fault, Refused
 from firmware.core.screen import Screen, ScreenKind
-from vision.results import Outcome, Reading
+from firmware.core.state import State, Step
+from firmware.core.teaching import lessons_of, prompt_for, tellable_doubts
+from firmware.errors import InputError
+from procedure.dice import FACES
+from vision.results import Outcome, Reading, Reason
 from vision.stream import throws
 from vision.stream.observations import AtRest, InMotion
-from vision.stream.throws import Throw, TrayState
+from vision.stream.throws import TrayState
 
 # How long a screen stays up before the idle one returns. A result stays, unless a plan follows it.
 SHOWN_FOR_S = {
@@ -23,98 +26,46 @@ SHOWN_FOR_S = {
     ScreenKind.CELEBRATION: 15,
 }
 DAYS_SHOWN_FOR_S = 300
-HALF_THROWN = Screen(
-    kind=ScreenKind.READY, headline="One more die", lines=("Throw the other die too, or press to use these.",)
-)
+# With no press for this long, a question closes, and teaching stops.
+QUESTION_OPEN_FOR_S, TEACHING_WAITS_S = 45, 300
 # Longer than waking the camera, the wait for rolling dice and the camera's own time-out together.
 ANSWER_WITHIN_S = 20
 NO_ANSWER = "The camera is not answering. Check its cable."
-
-
-@dataclass(frozen=True, kw_only=True)
-class State:
-    games: tuple[Game, ...]  # The one in play comes first, and then the one before it.
-    trays: Mapping[str, TrayState] = field(default_factory=dict)  # What each game knows of the dice.
-    plans: Plans | None = None
-    auto: bool = False
-    attempt: int = 0
-    reading: bool = False
-    news: Screen | None = None  # What is shown in place of the idle screen.
-    since_s: float = 0  # When the reading began, or the news came.
-    fault: str | None = None
-
-    @property
-    def game(self) -> Game:
-        return self.games[0]
-
-    @property
-    def tray(self) -> TrayState:
-        dice = self.game.latest.dice if self.game.latest else ()
-        tray = self.trays.get(self.game.name, TrayState(answered=Throw(dice)))
-        return tray if dice else replace(tray, answered=None)
-
-    @property
-    def watching(self) -> bool:
-        """Whether throws are answered without a press."""
-        return self.auto and self.game.follows_auto
-
-    def with_game(self, game: Game) -> "State":
-        return replace(self, games=(game, *self.games[1:]))
-
-    def with_tray(self, tray: TrayState) -> "State":
-        return replace(self, trays={**self.trays, self.game.name: tray})
-
-
-Step = tuple[State, list[Effect]]
+HALF_THROWN = Screen(
+    kind=ScreenKind.READY, headline="One more die", lines=("Throw the other die too, or press to use these.",)
+)
 
 
 def step(state: State, event: Event, now_s: float) -> Step:
-    """The state after an event, and what the loop must then do."""
-    match event:
-        case events.Pressed() if state.fault:
-            return replace(state, attempt=state.attempt + 1), _failure(state, state.fault)
-        case events.Pressed() if not state.reading:
-            state = replace(state, attempt=state.attempt + 1, reading=True, news=None, since_s=now_s)
-            return state, [events.ReadDice(state.attempt, now_s)]
-        case events.DiceRead(attempt, outcome) if state.reading and attempt == state.attempt:
-            return _answer_press(replace(state, reading=False, since_s=now_s), outcome)
-        case events.WatchingRestarted():
-            return state.with_tray(TrayState(answered=state.tray.answered)), []
-        case events.Observed(InMotion(outcome)) if state.watching:
-            return state.with_tray(throws.after_motion(state.tray, outcome)), []
-        case events.Observed(AtRest() as rest) if state.watching and not state.reading and not state.fault:
-            return _answer_rest(state, rest, now_s)
-        case events.MoveMade(move):
-            return _show(replace(state, since_s=now_s), *state.game.play_move(move))
-        case events.SwitchGame(name) if name != state.game.name:
-            return _switch_game(state, name or _next_game(state), now_s)
-        case events.CameraFailed(message):
-            effects = _failure(state, message) if state.reading else []
-            return replace(state, fault=message, reading=False, news=None), effects
-        case events.CameraRecovered():
-            return replace(state, fault=None), []
-        case events.RollStored(roll):
-            game = replace(state.game, latest=replace(roll, repeat=False))
-            return replace(state.with_game(game), news=roll.screen()), []
-        case events.PlansChanged(plans):
-            return replace(state, plans=plans, news=None if _is_outdated(state, plans) else state.news), []
-        case events.Tick() if state.reading and now_s - state.since_s > ANSWER_WITHIN_S:
-            state, effects = step(state, events.CameraFailed(NO_ANSWER), now_s)
-            return state, [*effects, events.CheckCamera()]
-        case events.Tick() if state.news and now_s - state.since_s > _shown_for_s(state.game, state.news):
-            return replace(state, news=None), []
-    return state, []
+    """The state after an event, and what the loop must then do. A bad request raises InputError."""
+    handled = (
+        _on_button(state, event, now_s)
+        or _on_camera(state, event, now_s)
+        or _on_request(state, event, now_s)
+        or _on_loop(state, event, now_s)
+    )
+    after, effects = handled or (state, [])
+    if after.watching != state.watching or (after.auto and after.game.name != state.game.name):
+        effects = [
+            *(it for it in effects if not isinstance(it, events.SetWatching)),
+            events.SetWatching(after.watching),
+        ]
+    return after, effects
 
 
 def view(state: State) -> Screen:
     """What every display shows in this state."""
     if state.reading:
         screen = Screen(kind=ScreenKind.READING, headline="Reading...")
+    elif state.question:
+        screen = state.question.screen()
     elif state.news:
         screen = state.news
     elif state.fault:
         screen = Fault(state.fault).screen()
-    elif state.watching and state.tray.half_thrown:
+    elif state.teaching:
+        screen = prompt_for(state.teaching)
+    elif state.answers_throws and state.tray.half_thrown:
         screen = HALF_THROWN
     elif state.game.shows_plan and state.plans and (plan := state.plans.screen()):
         screen = plan
@@ -123,67 +74,224 @@ def view(state: State) -> Screen:
     return replace(screen, attempt=state.attempt)
 
 
+def _on_button(state: State, event: Event, now_s: float) -> Step | None:
+    match event:
+        case events.Tapped() if state.question:
+            # The dice are read as well. If they have changed, the tap was meant for them.
+            state = replace(state, question=state.question.stepped(), since_s=now_s, checking=not state.fault)
+            return state, [events.ReadDice(state.attempt, now_s)] if state.checking else []
+        case events.Pressed() | events.Tapped() if state.fault:
+            return replace(state, attempt=state.attempt + 1), _failure(state, state.fault)
+        case events.Pressed() | events.Tapped() if not state.reading:
+            by_button = isinstance(event, events.Tapped) and event.may_ask
+            state = replace(
+                _closed(state, now_s), attempt=state.attempt + 1, reading=True, by_button=by_button
+            )
+            return state, [events.ReadDice(state.attempt, now_s)]
+        case events.Held() if state.question:
+            return _choose(replace(state, held_in=None), state.question, state.question.selected, now_s)
+        case events.Held() if state.teaching:
+            return step(replace(state, held_in=None), events.Teach(on=False), now_s)
+        case events.Held():
+            return _switch_game(replace(state, held_in=state.game.name), _next_game(state), now_s)
+        case events.LongHeld(after_hold) if state.held_in or not after_hold:
+            state, effects = _switch_game(state, (after_hold and state.held_in) or state.game.name, now_s)
+            return _ask(replace(state, held_in=None), menus.menu(state), None, now_s), effects
+    return None
+
+
+def _on_camera(state: State, event: Event, now_s: float) -> Step | None:
+    match event:
+        case events.DiceRead(attempt, outcome, frame) if state.reading and attempt == state.attempt:
+            return _answer(replace(state, reading=False, since_s=now_s), outcome, frame, now_s)
+        case events.DiceRead(attempt, outcome, frame) if state.checking and attempt == state.attempt:
+            if not _dice_have_changed(state, outcome):
+                return replace(state, checking=False, asked_about=state.asked_about or outcome), []
+            return _answer(replace(_closed(state, now_s), attempt=attempt + 1), outcome, frame, now_s)
+        case events.Observed(AtRest(outcome) as rest) if state.question and not state.checking:
+            if not _dice_have_changed(state, outcome):
+                return replace(state, asked_about=state.asked_about or outcome), []
+            return (
+                step(_closed(state, now_s), event, now_s)
+                if isinstance(outcome, Reading) or rest.lasting
+                else None
+            )
+        case events.Observed(InMotion(outcome)) if state.answers_throws:
+            return state.with_tray(throws.after_motion(state.tray, outcome)), []
+        case events.Observed(AtRest() as rest, frame) if state.answers_throws:
+            return (
+                None
+                if state.reading or state.checking or state.fault
+                else answers.answer_rest(state, rest, frame, now_s)
+            )
+        case events.WatchingRestarted():
+            return state.with_tray(TrayState(answered=state.tray.answered, misread=state.tray.misread)), []
+        case events.CameraFailed(message):
+            effects = _failure(state, message) if state.reading else []
+            return replace(state, fault=message, reading=False, checking=False, news=None), effects
+        case events.CameraRecovered():
+            return replace(state, fault=None), []
+        case events.ColoursChanged(colours) if colours != state.game.colours:
+            games = (
+                replace(game, colours=colours, latest=None if game.needs_colour else game.latest)
+                for game in state.games
+            )
+            trays = {game.name: state.tray_of(game) for game in state.games if not game.needs_colour}
+            return replace(state, games=tuple(games), trays=trays), []
+    return None
+
+
+def _on_request(state: State, event: Event, now_s: float) -> Step | None:
+    """What a person asks for, on the panel or by a choice."""
+    match event:
+        case events.MoveMade() | events.Told() | events.Corrected() | events.UseColours() if state.reading:
+            raise InputError("The dice are being read. Look again in a moment.")
+        case (
+            events.Told(attempt=int(meant))
+            | events.Corrected(attempt=int(meant))
+            | events.UseColours(int(meant))
+        ) if meant != state.attempt:
+            raise InputError("The dice have been read again since. Look again.")
+        case events.Chose(number, index):
+            if not (
+                state.question
+                and number == state.questions_asked
+                and index in range(len(state.question.choices))
+            ):
+                raise InputError("That question is no longer open.")
+            return _choose(state, state.question, index, now_s)
+        case events.Ask(question):
+            return _ask(state, question, state.asked_about, now_s), []
+        case events.MoveMade(move):
+            return answers.show(_closed(state, now_s), *state.game.play_move(move))
+        case events.Told(values, by_question=True) if state.last_read and len(values) < len(
+            doubts := tellable_doubts(outcome := state.last_read.outcome)
+        ):
+            return _ask(state, menus.which_face(doubts, outcome.dice, values), outcome, now_s), []
+        case events.Told(values):
+            return answers.tell(replace(_closed(state, now_s), attempt=state.attempt + 1), values)
+        case events.Corrected(index, value):
+            return answers.correct(replace(_closed(state, now_s), attempt=state.attempt + 1), index, value)
+        case events.UseColours():
+            if not (pair := answers.refused_pair(state)):
+                raise InputError("No two dice have been refused for their colours.")
+            state, effects = step(state, events.Pressed(), now_s)
+            return state, [events.UsePair(*pair), *effects]
+        case events.Teach(on):
+            return replace(_closed(state, now_s), teaching=FACES[0] if on else None, read=None), []
+        case events.TakeBack() | events.Restore():
+            return state, [event]
+        case events.SwitchGame(name):
+            return _switch_game(state, name, now_s)
+    return None
+
+
+def _on_loop(state: State, event: Event, now_s: float) -> Step | None:
+    """What the loop reports: the passing of time, and how its effects went."""
+    waited_s = now_s - state.since_s
+    match event:
+        case events.RollStored(roll):
+            game = replace(state.game, latest=replace(roll, repeat=False))
+            return replace(state.with_game(game), news=roll.screen()), []
+        case events.PlansChanged(plans):
+            return replace(state, plans=plans, news=None if _is_outdated(state, plans) else state.news), []
+        case events.Remembered(str(complaint)) if state.teaching:
+            return replace(state, news=_not_learnt(complaint)), []
+        case events.Remembered(str(complaint)) if state.news:
+            return replace(state, news=replace(state.news, lines=(*state.news.lines, complaint))), []
+        case events.Remembered() if state.teaching == FACES[-1]:
+            done = Screen(
+                kind=ScreenKind.NEW_GAME, headline="All six learnt", lit=state.game.opening_screen().lit
+            )
+            return replace(state, teaching=None, news=done), []
+        case events.Remembered() if state.teaching:
+            return replace(state, teaching=state.teaching + 1), []
+        case events.Tick() if (state.reading or state.checking) and waited_s > ANSWER_WITHIN_S:
+            state, effects = step(state, events.CameraFailed(NO_ANSWER), now_s)
+            return state, [*effects, events.CheckCamera()]
+        case events.Tick() if state.question and waited_s > QUESTION_OPEN_FOR_S:
+            return _closed(state, now_s), []
+        case events.Tick() if state.news and waited_s > _shown_for_s(state.game, state.news):
+            return replace(state, news=None), []
+        case events.Tick() if state.teaching and waited_s > TEACHING_WAITS_S:
+            return replace(state, teaching=None), []
+    return None
+
+
+def _answer(state: State, outcome: Outcome, frame: object, now_s: float) -> Step:
+    """Answer a press. If the button found no throw to play, the game may ask how to end the turn."""
+    if state.teaching:
+        if isinstance(lessons := lessons_of(outcome, state.teaching), str):
+            return replace(state, news=_not_learnt(lessons)), []
+        return state, [events.Remember(tuple(lessons), frame)]
+    state, effects = answers.answer_press(state, outcome, frame)
+    result = next(it.result for it in effects if isinstance(it, events.StoreAndPublish))
+    must_wait = isinstance(result, Refused) and result.refusal.reason is Reason.TURN_OVER
+    if state.by_button and (result.repeat or must_wait):
+        for choice in state.game.menu():
+            if choice.ends_turn and isinstance(choice.event, events.Ask):
+                asked = _ask(state, choice.event.question, outcome, now_s)
+                return replace(asked, throw_waits=must_wait), effects
+    return state, effects
+
+
+def _choose(state: State, question: Question, index: int, now_s: float) -> Step:
+    event, waiting = question.choices[index].event, state.last_read if state.throw_waits else None
+    state = replace(_closed(state, now_s), asked_about=state.asked_about)
+    if event is None:
+        return state, []
+    state, effects = step(state, event, now_s)
+    if waiting and state.game.under_way:  # The next player's throw, which had to wait for this choice.
+        state, more = answers.answer_press(state, waiting.outcome, waiting.frame)
+        return state, [*effects, *more]
+    return state, effects
+
+
+def _ask(state: State, question: Question, about: Outcome | None, now_s: float) -> State:
+    return replace(
+        state, question=question, questions_asked=state.questions_asked + 1, asked_about=about, since_s=now_s
+    )
+
+
+def _closed(state: State, now_s: float) -> State:
+    """The state with no question and no news."""
+    return replace(
+        state, question=None, asked_about=None, checking=False, throw_waits=False, news=None, since_s=now_s
+    )
+
+
+def _dice_have_changed(state: State, outcome: Outcome) -> bool:
+    return state.asked_about is not None and throws.has_changed(state.asked_about, outcome)
+
+
+def _not_learnt(why: str) -> Screen:
+    return Screen(
+        kind=ScreenKind.REFUSAL, headline="Not learnt", lines=(why, "Put that right, and press again.")
+    )
+
+
 def _shown_for_s(game: Game, screen: Screen) -> float:
     return SHOWN_FOR_S.get(screen.kind, DAYS_SHOWN_FOR_S if game.shows_plan else float("inf"))
 
 
 def _is_outdated(state: State, plans: Plans) -> bool:
     """Whether the days on show have just stopped being a plan with those dates."""
-
-    def stands(among: Plans | None) -> bool:
-        standing = filter(None, (among.this.plan, among.next.plan, among.undated) if among else ())
-        return any((plan.days.dates, plan.days.screen().lit) == shown for plan in standing)
-
-    shown = (state.news.dates, state.news.lit) if state.news and state.news.week else None
-    return stands(state.plans) and not stands(plans)
-
-
-def _answer_press(state: State, outcome: Outcome) -> Step:
-    """Play a new throw. Without one, give the last answer again."""
-    game, checked = state.game, check_outcome(state.game, outcome)
-    if isinstance(checked, Reading) and game.latest:
-        shown = [die.value for die in game.latest.screen().dice]
-        if not throws.is_new_throw(state.tray, checked, keeps_dice=game.in_mid_turn, corrected_to=shown):
-            state = state.with_tray(throws.after_answer(state.tray, checked))
-            return _show(state, game, replace(game.latest, repeat=True))
-    game, result = play(game, checked)
-    answered = result.refusal if isinstance(result, Refused) else checked
-    return _show(state.with_tray(throws.after_answer(state.tray, answered)), game, result)
-
-
-def _answer_rest(state: State, rest: AtRest, now_s: float) -> Step:
-    """Play dice that have come to rest with no press, if they are a new throw."""
-    checked = check_outcome(state.game, rest.outcome)
-    tray, is_new = throws.after_rest(
-        state.tray, replace(rest, outcome=checked), every_die=state.game.shows_plan
+    return bool(
+        state.news and state.plans and state.plans.include(state.news) and not plans.include(state.news)
     )
-    if not is_new:
-        return replace(state.with_tray(tray), news=None if tray.half_thrown else state.news), []
-    state = replace(state.with_tray(tray), attempt=state.attempt + 1, since_s=now_s)
-    return _show(state, *play(state.game, checked))
-
-
-def _show(state: State, game: Game, result: Result | None) -> Step:
-    """Go on with this game, and ask for it to be saved and for its result to be stored."""
-    effects: list[Effect] = []
-    if (saved := game.to_saved()) and saved != state.game.to_saved():
-        effects.append(events.SaveGame(game.name, saved))
-    if result:
-        effects.append(events.StoreAndPublish(game.name, result))
-    return replace(state.with_game(game), news=result.screen() if result else None), effects
 
 
 def _next_game(state: State) -> str:
-    """A hold goes to the main game, and from there to one that is under way, or else to the last one."""
-    main = next(iter(GAMES))
-    return main if state.game.name != main else min(state.games[1:], key=lambda game: not game.under_way).name
+    cycle = state.cycle or tuple(game.name for game in state.games)
+    return cycle[(cycle.index(state.game.name) + 1) % len(cycle) if state.game.name in cycle else 0]
 
 
 def _switch_game(state: State, name: str, now_s: float) -> Step:
+    if name == state.game.name:
+        return state, []
     games = tuple(sorted(state.games, key=lambda game: game.name != name))
-    after = replace(state, games=games, reading=False, news=games[0].opening_screen(), since_s=now_s)
     effects = _failure(state, "The game was switched before the dice were read.") if state.reading else []
-    return after, [*effects, events.SetWatching(after.watching)] if state.auto else effects
+    return replace(_closed(state, now_s), games=games, reading=False, news=games[0].opening_screen()), effects
 
 
 def _failure(state: State, message: str) -> list[Effect]:

@@ -59,6 +59,13 @@ class Plans:
         chosen = (*self.earlier_dates, *self.this.dates, *self.next.dates)
         return min((when for when in chosen if when >= self.today), default=None)
 
+    def include(self, screen: Screen) -> bool:
+        """Whether a screen shows the days and dates of one of these plans."""
+        standing = (plan.days for plan in (self.this.plan, self.next.plan, self.undated) if plan)
+        return any(
+            (days.dates, set(days.choice.days)) == (screen.dates, set(screen.week)) for days in standing
+        )
+
     def screen(self) -> Screen | None:
         """This week's plan while it has days to come, or else next week's, or None."""
         if self.undated:

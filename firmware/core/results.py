@@ -117,7 +117,7 @@ class DiceList(Result):
     """Every die in a picture, with no game played."""
 
     def _own_json(self) -> JsonObject:
-        return {}
+        return {"total": sum(die.value for die in self.dice)}
 
     def _screen(self) -> Screen:
         return Screen(kind=ScreenKind.RESULT, headline=self.summary())

@@ -19,6 +19,8 @@ class ScreenKind(StrEnum):
     START_OVER = "start_over"
     REFUSAL = "refusal"
     FAULT = "fault"
+    QUESTION = "question"
+    TEACHING = "teaching"
 
 
 class Marker(StrEnum):
@@ -44,6 +46,7 @@ class Screen:
     dates: tuple[date, ...] = ()  # Those of the chosen days.
     steps: tuple[str, ...] = ()
     lit: frozenset[Day] = frozenset()  # The answer for those who have only LEDs.
+    lit_in_turn: tuple[Day, ...] = ()  # Or else the LEDs show these, one after another.
     today: Day | None = None  # Marked, if it is one of the chosen days.
     note: str = ""  # Two short words beside the answer, such as "this week".
     warning: str | None = None

@@ -11,16 +11,21 @@ log = logging.getLogger(__name__)
 # With lgpio, a level must last this long to count. Longer drops quick taps.
 BOUNCE_S = 0.02
 HOLD_S = 1.2
+LONG_HOLD_S = 3.0
 
 
 class PushButton:
-    """Reports each push once: as a tap when it is let go, or as a hold while it is still down."""
+    """Reports each push once: as a tap when it is let go, or as a hold while it is still down.
+
+    A push that goes on is then reported as a long hold too.
+    """
 
     def __init__(
         self,
         pin: int,
         on_tap: Callable[[], None],
         on_hold: Callable[[], None],
+        on_long_hold: Callable[[], None] = lambda: None,
         *,
         pins: Any,
         hold_s: float = HOLD_S,
@@ -28,11 +33,14 @@ class PushButton:
         from gpiozero import Button
 
         self._unreported, self._lock = False, threading.Lock()
+        self._long_hold: threading.Timer | None = None
         with as_hardware_error(f"The button on GPIO {pin}"):
             self._button = Button(pin, bounce_time=BOUNCE_S, hold_time=hold_s, pin_factory=pins)
         self._button.when_pressed = self._pushed
-        self._button.when_released = lambda: self._report(on_tap)
-        self._button.when_held = lambda: self._report(on_hold)
+        self._button.when_released = lambda: self._released(on_tap)
+        self._button.when_held = lambda: self._held(
+            on_hold, on_long_hold, hold_s * (LONG_HOLD_S / HOLD_S - 1)
+        )
 
     @property
     def is_down(self) -> bool:
@@ -40,6 +48,17 @@ class PushButton:
 
     def _pushed(self) -> None:
         self._unreported = True
+
+    def _released(self, on_tap: Callable[[], None]) -> None:
+        if self._long_hold:
+            self._long_hold.cancel()
+        self._report(on_tap)
+
+    def _held(self, on_hold: Callable[[], None], on_long_hold: Callable[[], None], more_s: float) -> None:
+        self._long_hold = threading.Timer(more_s, lambda: on_long_hold() if self.is_down else None)
+        self._long_hold.daemon = True
+        self._long_hold.start()
+        self._report(on_hold)
 
     def _report(self, tell: Callable[[], None]) -> None:
         with self._lock:
@@ -51,4 +70,6 @@ class PushButton:
             log.error("A button press was lost: %r", error)
 
     def close(self) -> None:
+        if self._long_hold:
+            self._long_hold.cancel()
         self._button.close()

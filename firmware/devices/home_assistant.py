@@ -16,7 +16,7 @@ def discovery(topic: str) -> dict[str, str]:
         "model": "Dice reader",
         "sw_version": version("bluesday"),
     }
-    entities = {
+    entities: dict[tuple[str, str], dict[str, object]] = {
         ("sensor", "days"): {
             "name": "Days",
             "icon": "mdi:calendar-week",
@@ -48,6 +48,13 @@ def discovery(topic: str) -> dict[str, str]:
             "name": "Last dice",
             "icon": "mdi:dice-multiple",
             "state_topic": f"{topic}/dice",
+            "value_template": "{{ value[:255] }}",  # A longer state is an error there.
+        },
+        ("event", "roll"): {
+            "name": "Dice rolled",
+            "icon": "mdi:dice-multiple",
+            "state_topic": f"{topic}/roll",
+            "event_types": ["roll"],
         },
         ("button", "press"): {
             "name": "Read the dice",

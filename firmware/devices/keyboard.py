@@ -1,9 +1,9 @@
-"""The keyboard as the button: Enter presses it, m and Enter holds it, and q and Enter quits."""
+"""The keyboard as the button: Enter taps it, m holds it, ? opens the menu, and q quits."""
 
 import os
 from collections.abc import Iterator
 
-HELP = "Press Enter to read the dice, m and Enter to switch games, q and Enter to quit."
+HELP = "Enter is a tap of the button. Type m for a hold, ? for the menu or q to quit, and then Enter."
 
 
 def typed_lines(descriptor: int = 0) -> Iterator[str]:

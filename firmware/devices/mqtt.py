@@ -56,6 +56,9 @@ class Mqtt(Output):
             self._client.publish(
                 f"{self._topic}/result", json.dumps({"source": self._settings.camera, **result.to_json()})
             )
+        if self._connected and not result.repeat and "total" in (fields := result.to_json()):
+            event = {"event_type": "roll", "values": fields["values"], "total": fields["total"]}
+            self._client.publish(f"{self._topic}/roll", json.dumps(event))
         if result.status in ROLLS:
             self._retain("dice", in_words(result.dice))
 

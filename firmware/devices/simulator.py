@@ -19,7 +19,10 @@ from firmware.devices.interfaces import Camera, Hardware, Origin, TimedFrame
 from procedure.days import Day
 from procedure.dice import Colour
 from vision.scenes.cube import Die
+from vision.scenes.marks import fitted, logo
+from vision.scenes.styles import Style
 from vision.scenes.tray import Tray
+from vision.scenes.unfamiliar import with_numerals
 
 TUMBLE_FRAMES, TUMBLE_S = 3, 0.15
 # One tray, lamp and set of dice for everyone. Only the throws vary.
@@ -56,6 +59,7 @@ class Simulator(Camera):
 
     model = "simulator"
     TROUBLES = ("extra_die", "same_colour", "dim")
+    MAKES = ("pips", "logo", "numerals")
 
     def __init__(self, seed: int | None, settings: Settings) -> None:
         self._rng, self._settings = np.random.default_rng(seed), settings
@@ -66,6 +70,7 @@ class Simulator(Camera):
         self._kept: list[Die] = []
         self._extra: list[Die] = []
         self.troubles: frozenset[str] = frozenset()
+        self.make = "pips"
         self._changing = threading.RLock()  # No frame is taken while the scene is being drawn.
         self._film_it([])
         self.pins = MockFactory()
@@ -93,18 +98,23 @@ class Simulator(Camera):
         """Put this game's dice in the tray."""
         with self._changing:
             if game.name != self._game:
-                self._game, self._extra = game.name, []
+                self._game, self._extra, self.troubles = game.name, [], frozenset()
                 self._film_it([])
 
-    def throw(self, game: Game) -> list[int]:
-        """Throw all the game's dice but those that are kept, and give their values. A new turn keeps none."""
+    def throw(self, game: Game, showing: int | None = None) -> list[int]:
+        """Throw the dice that are not kept, or lay them all `showing` one face. Return the values."""
         first, second = self._settings.dice
         with self._changing:
-            self._game, self._extra = game.name, []
-            kept = [die for die in self._dice[game.name] if self._is_kept(die) and game.in_mid_turn]
+            self.follow(game)
+            self._extra = []
+            kept = [
+                die
+                for die in self._dice[game.name]
+                if self._is_kept(die) and game.in_mid_turn and not showing
+            ]
             colours = Counter(islice(cycle([first, second, second]), game.dice_count or 3))
             colours.subtract(die.style.colour or Colour.OTHER for die in kept)
-            thrown = [(colour, int(self._rng.integers(1, 7))) for colour in colours.elements()]
+            thrown = [(colour, showing or int(self._rng.integers(1, 7))) for colour in colours.elements()]
             dice = self._dice[game.name] = self._tray.throw(thrown, kept)
             self._film_it(dice[len(kept) :])
             return [die.faces[2] for die in dice]
@@ -123,6 +133,12 @@ class Simulator(Camera):
         """Switch a trouble on or off. The dice stay as they lie."""
         with self._changing:
             self.troubles = self.troubles | {name} if on else self.troubles - {name}
+            self._film_it([])
+
+    def set_make(self, make: str) -> None:
+        """Give the dice as they lie pips, a logo for the one, or numerals."""
+        with self._changing:
+            self.make = make
             self._film_it([])
 
     def _is_kept(self, die: Die) -> bool:
@@ -144,6 +160,7 @@ class Simulator(Camera):
     def _troubled(self, dice: Sequence[Die]) -> list[Die]:
         if "same_colour" in self.troubles:
             dice = [replace(die, style=self._tray.styles[self._settings.dice[1]]) for die in dice]
+        dice = [replace(die, style=_in_make(die.style, self.make)) for die in dice]
         return [*dice, *self._extra * ("extra_die" in self.troubles)]
 
     def tap(self) -> None:
@@ -153,6 +170,13 @@ class Simulator(Camera):
 
     def lit(self) -> list[Day]:
         return [day for day in Day if self.pins.pin(self._settings.led_pins[day]).state]
+
+
+def _in_make(style: Style, make: str) -> Style:
+    rng = np.random.default_rng(TRAY_SEED)
+    if make == "logo":
+        return replace(style, marks=(fitted(logo(rng), 0.7), *style.marks[1:]))
+    return with_numerals(rng, style) if make == "numerals" else style
 
 
 def _rolling(die: Die, frames_to_go: int) -> Die:

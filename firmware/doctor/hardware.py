@@ -35,7 +35,7 @@ def camera(context: CheckContext) -> str:
         raise HardwareError(f"{about} {outcome.message}")
     if isinstance(outcome, Refusal):
         raise Skip(f"{about} Only dice can show that it is in focus. {outcome.message}")
-    checked = GAMES[settings.mode](colours=settings.dice).check(outcome)
+    checked = GAMES[settings.mode](colours=context.calibration.colours(settings.dice)).check(outcome)
     seen = f"{about} I see {' '.join(map(str, values_of(outcome.dice)))}."
     if isinstance(checked, Refusal) and checked.reason is Reason.COLOURS:
         raise HardwareError(f"{seen} {checked.message} If these are your pair, run `bluesday calibrate`.")

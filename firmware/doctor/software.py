@@ -14,9 +14,9 @@ from firmware.panel.access import feed_path, is_loopback, links, load_token, tok
 from firmware.storage import database
 from firmware.storage.calibration import load_calibration
 from firmware.storage.identity import device_identity
+from firmware.storage.owners_reader import OwnersReader
 from firmware.storage.settings import load_settings
 from procedure.dice import Colour
-from vision.reader import Reader
 from vision.results import Reading, values_of
 from vision.scenes.tray import Tray
 
@@ -37,7 +37,7 @@ def calibration(context: CheckContext) -> str:
 
 
 def model(context: CheckContext) -> str:
-    reader = context.reader = Reader()
+    reader = context.reader = OwnersReader(context.home, context.settings.dice)
     tray = Tray(np.random.default_rng(0), felt=True, die_px=52)
     frame = tray.photograph(tray.throw([(Colour.BLUE, 3), (Colour.WHITE, 5)]))
     outcome = reader.read(frame)

@@ -4,6 +4,7 @@ from flask import Flask, Response, abort, request
 
 from firmware.app import Device
 from firmware.core.day_rolls import Days, days_for
+from firmware.core.events import Restore, TakeBack
 from firmware.core.plans import WEEK_NAMES
 from firmware.core.weeks import dates_in, week_for_a_throw
 from firmware.panel.access import FEED
@@ -40,11 +41,11 @@ def add_calendar(app: Flask, device: Device) -> None:
 
     @app.post("/api/undo")
     def undo() -> tuple[Json, int]:
-        return wait_for_change(device, messages.TakeBack(optional_field("id", int)))
+        return wait_for_change(device, TakeBack(optional_field("id", int)))
 
     @app.post("/api/restore")
     def restore() -> tuple[Json, int]:
-        return wait_for_change(device, messages.Restore(required_field("id", int)))
+        return wait_for_change(device, Restore(required_field("id", int)))
 
     @app.post("/api/week")
     def week() -> tuple[Json, int]:

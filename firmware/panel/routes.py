@@ -28,6 +28,7 @@ from firmware.panel.json_api import (
     wait_for,
     wait_for_change,
 )
+from firmware.panel.teaching import add_teaching
 from firmware.panel.uploads import MOST_BYTES, BusyError, Uploads
 from firmware.panel.views import Preview, bench_view, history_view, screen_view, state_view
 from firmware.runtime.messages import Adjustment, Calibrate, Forget, PanelViewed, SetTray
@@ -51,6 +52,7 @@ def create_app(device: Device, token: str | None, simulator: "Simulator | None" 
     feed_key = load_token(device.home.feed_key) if token else None
     guard(app, device.settings.host, token, feed_key)
     add_calendar(app, device)
+    add_teaching(app, device)
     _explain_errors(app)
     _add_controls(app, device)
     _add_results(app, device)
@@ -160,7 +162,15 @@ def _add_results(app: Flask, device: Device) -> None:
 def _add_simulator(app: Flask, device: Device, simulator: "Simulator") -> None:
     @app.post("/api/throw")
     def throw() -> Json:
-        return {"thrown": simulator.throw(device.loop.snapshot.state.game)}
+        state = device.loop.snapshot.state
+        return {"thrown": simulator.throw(state.game, state.teaching)}
+
+    @app.post("/api/make")
+    def make() -> tuple[Json, int]:
+        if (name := required_field("make", str)) not in simulator.MAKES:
+            abort(400, f"The make must be one of {', '.join(simulator.MAKES)}.")
+        simulator.set_make(name)
+        return ACCEPTED
 
     @app.post("/api/keep")
     def keep() -> tuple[Json, int]:

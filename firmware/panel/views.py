@@ -6,11 +6,12 @@ from datetime import date, timedelta
 from typing import TYPE_CHECKING, Any
 
 from firmware.app import Device
-from firmware.core.games import GAMES
-from firmware.core.machine import State
+from firmware.core.answers import correctable_dice, refused_pair
 from firmware.core.plans import Plan, Week
 from firmware.core.results import die_json, spot_json
 from firmware.core.screen import Screen
+from firmware.core.state import State
+from firmware.core.teaching import tellable_doubts
 from firmware.core.weeks import day_of
 from firmware.runtime.messages import LiveView
 from firmware.storage import history
@@ -20,9 +21,9 @@ from firmware.storage.plans import plan_in
 from procedure.days import Day, week_from
 from vision.media.photos import jpeg
 from vision.media.pixels import within
-from vision.results import Refusal
+from vision.results import Reading, Refusal, values_of
 from vision.stages.advice import focus_score
-from vision.stream.changes import is_at_one_of
+from vision.stream.changes import is_at_one_of, spots_of
 
 if TYPE_CHECKING:
     from firmware.devices.simulator import Simulator
@@ -55,7 +56,7 @@ def state_view(device: Device) -> dict[str, Any]:
     standing = filter(None, (plans.this.plan, plans.next.plan, plans.latest) if plans else ())
     return {
         "mode": state.game.name,
-        "modes": list(GAMES),
+        "modes": list(dict.fromkeys([*state.cycle, state.game.name])),
         "colours": state.game.colours,
         "needs_colour": state.game.needs_colour,
         "keeps_dice": state.game.keeps_dice,
@@ -65,6 +66,10 @@ def state_view(device: Device) -> dict[str, Any]:
         "time": next(
             (plan.time for plan in standing if screen.dates and plan.days.dates == screen.dates), None
         ),
+        "question": _question_view(state),
+        "last_read": _last_read_view(state),
+        "told": bool(screen.dice and state.game.latest and state.game.latest.told),
+        "teaching": state.teaching is not None,
         "answer_is_current": _answer_is_current(state, live),
         "weeks": plans and {name: _week_view(week, plans.today) for name, week in plans.by_name.items()},
         "undated": plans and _plan_view(plans.undated),
@@ -76,13 +81,49 @@ def state_view(device: Device) -> dict[str, Any]:
     }
 
 
+def _question_view(state: State) -> dict[str, Any] | None:
+    if (question := state.question) is None:
+        return None
+    labels = [choice.label for choice in question.choices]
+    return {
+        "id": state.questions_asked,
+        "prompt": question.prompt,
+        "choices": labels,
+        "selected": question.selected,
+    }
+
+
+def _last_read_view(state: State) -> dict[str, Any] | None:
+    if (read := state.last_read) is None:
+        return None
+    refusal, correctable = (
+        read.outcome if isinstance(read.outcome, Refusal) else None,
+        correctable_dice(state),
+    )
+    doubts = refusal.doubts if refusal else ()
+    return {
+        "attempt": state.attempt,
+        "message": refusal and refusal.message,
+        "dice": [die_json(die) for die in correctable or read.outcome.dice],
+        "doubts": [{**spot_json(doubt), "guess": getattr(doubt, "guess", None)} for doubt in doubts],
+        "can_tell": bool(tellable_doubts(read.outcome)),
+        "can_correct": bool(correctable),
+        "can_use_colours": refused_pair(state) is not None,
+    }
+
+
 def _answer_is_current(state: State, live: LiveView | None) -> bool:
-    """Whether the dice in view, as far as they are known, are those that were last answered."""
-    if not (state.game.latest and live and live.outcome):
+    """Whether the dice in view, as far as they are known, lie where they were last read."""
+    if not (state.last_read and live and live.outcome):
         return True
-    spots = live.outcome.dice + (live.outcome.doubts if isinstance(live.outcome, Refusal) else ())
-    answered = state.tray.answered.dice if state.tray.answered else ()
-    return len(spots) == len(answered) and all(is_at_one_of(spots, die) for die in answered)
+    before, now = (spots_of(outcome) for outcome in (state.last_read.outcome, live.outcome))
+    shown = correctable_dice(state) or state.last_read.outcome.dice
+    same_values = (
+        not isinstance(live.outcome, Reading)
+        or len(shown) < len(now)
+        or values_of(live.outcome.dice) in (values_of(shown), values_of(state.last_read.outcome.dice))
+    )
+    return len(before) == len(now) and all(is_at_one_of(before, spot) for spot in now) and same_values
 
 
 def _week_view(week: Week, today: date) -> dict[str, Any]:
@@ -140,6 +181,8 @@ def _roll_view(row: history.Row, first_day: Day) -> dict[str, Any]:
 
 def bench_view(simulator: "Simulator") -> dict[str, Any]:
     return {
+        "make": simulator.make,
+        "makes": simulator.MAKES,
         "leds": [day.short for day in simulator.lit()],
         "troubles": sorted(simulator.troubles),
         "dice": [{"value": die.value, "colour": die.colour, "kept": die.kept} for die in simulator.dice()],

@@ -1,6 +1,7 @@
 """The camera thread. It owns the camera and the reader, takes jobs, and reports by posting messages."""
 
 import errno
+import logging
 import math
 import threading
 import time
@@ -18,6 +19,8 @@ from firmware.runtime.tray_camera import TrayCamera
 from firmware.storage.calibration import Calibration, save_calibration
 from vision.results import Refusal
 from vision.stream.watcher import MOVING, WAIT_TIMES
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -146,6 +149,11 @@ class CameraThread:
                     tray.watcher.read_again()
             case events.ReadDice() if tray:
                 self._press, self._press_seen_s = job, None
+            case events.UsePair(first, second) if tray:
+                try:
+                    self._adopt(tray, tray.with_pair(first, second))
+                except InputError as error:
+                    log.warning("%s", error)
             case messages.Request(change, done) if done.set_running_or_notify_cancel():
                 self._wanted_s = time.monotonic()
                 try:
@@ -192,9 +200,13 @@ class CameraThread:
                 if isinstance(calibrated := tray.calibrate(), Refusal):
                     raise InputError(calibrated.message)
                 calibration, news = calibrated.calibration, f"Calibrated. {calibrated.news}"
+        self._adopt(tray, calibration)
+        return news
+
+    def _adopt(self, tray: TrayCamera, calibration: Calibration) -> None:
         save_calibration(self._calibration_file, calibration)
         tray.adopt(calibration)
-        return news
+        self._post(events.ColoursChanged(tray.colours))
 
 
 def _out_of_files(error: BaseException | None) -> bool:

@@ -9,17 +9,19 @@ from dataclasses import dataclass
 from queue import Empty, SimpleQueue
 
 from firmware.core import events
-from firmware.core.machine import State, step, view
+from firmware.core.machine import step, view
 from firmware.core.plans import Plans
-from firmware.core.results import ROLLS, Refused, Result
+from firmware.core.results import ROLLS, JsonObject, Refused, Result
 from firmware.core.screen import Screen
+from firmware.core.state import State
 from firmware.devices.interfaces import Display
 from firmware.errors import InputError, error_message
 from firmware.runtime.camera_thread import CameraThread
-from firmware.runtime.messages import Finished, Idle, Message, PlanChange, Request
+from firmware.runtime.messages import Finished, ForgetTaught, Idle, Message, PlanChange, Request
 from firmware.runtime.outputs import OutputThread
 from firmware.runtime.planner import Planner
 from firmware.runtime.watchdog import notify
+from firmware.storage import taught
 from firmware.storage.files import Home
 from firmware.storage.refused import keep_refused
 from firmware.storage.saved_games import save_game
@@ -28,7 +30,7 @@ from vision.media.pixels import Frame
 log = logging.getLogger(__name__)
 
 TICK_S = 0.05
-PRESSES = (events.Pressed,)
+PRESSES = (events.Pressed, events.Tapped)
 PING_EVERY_S = 2.0
 # A camera can hang inside the kernel. Only a restart helps then, so the pings stop.
 CAMERA_STUCK_AFTER_S = 45.0
@@ -62,6 +64,7 @@ class Loop:
         self._troubles: dict[int | str, str] = {}
         self._shown: Screen | None = None
         self._plans: Plans | None = None
+        self._unsaved_games: dict[str, JsonObject] = {}
         self._waiting: deque[Message] = deque()  # Taken from the inbox, and not yet handled.
         self._ended = threading.Event()
         self.snapshot = Snapshot(state=state, screen=view(state))
@@ -96,8 +99,8 @@ class Loop:
                 elif isinstance(message, Request):
                     self._apply(message)
                 else:
-                    self._handle(message)
-                while waiting and not self._state.reading:
+                    self._handle_or_warn(message)
+                while waiting and not (self._state.reading or self._state.checking):
                     waiting.pop().reached.set()
                 now_s = time.monotonic()
                 if (
@@ -106,7 +109,9 @@ class Loop:
                 ):
                     pinged_s = now_s
                     notify("WATCHDOG=1")
+                    self._save_games()
         finally:
+            self._save_games()
             self._ended.set()
             notify("STOPPING=1")
         if message.error:
@@ -120,6 +125,7 @@ class Loop:
             return events.Tick()
         while (
             self._state.fault
+            and not self._state.question
             and isinstance(message, PRESSES)
             and not self._waiting
             and not self._inbox.empty()
@@ -128,17 +134,30 @@ class Loop:
                 self._waiting.append(following)
         return message
 
+    def _handle_or_warn(self, event: events.Event) -> None:
+        """A choice by the button can be refused too, if what it was about has changed meanwhile."""
+        try:
+            self._handle(event)
+        except InputError as error:
+            log.warning("%s", error)
+
     def _handle(self, event: events.Event) -> None:
         """Step the machine and carry out its effects. A result is stored before anything shows it."""
         self._state, effects = step(self._state, event, time.monotonic())
         results = []
         for effect in effects:
-            if isinstance(effect, events.StoreAndPublish):
-                results.append(self._store(effect))
-            elif isinstance(effect, events.SaveGame):
-                self._save(effect)
-            else:
-                self._camera.ask(effect)
+            match effect:
+                case events.StoreAndPublish():
+                    results.append(self._store(effect))
+                case events.SaveGame(name, saved):
+                    self._unsaved_games[name] = saved
+                    self._save_games()
+                case events.Remember():
+                    self._remember(effect)
+                case events.TakeBack() | events.Restore():
+                    self._planner.change(effect)
+                case _:
+                    self._camera.ask(effect)
         self._show()
         for result in results:
             for output in self._outputs:
@@ -147,10 +166,17 @@ class Loop:
                 self._keep_refused_frame(frame, result)
 
     def _store(self, effect: events.StoreAndPublish) -> Result:
-        stored = self._planner.store(effect.game, effect.result)
+        stored = self._planner.store(effect.game, effect.result, effect.in_place_of)
         if stored.status in ROLLS:
-            self._state, _ = step(self._state, events.RollStored(stored), time.monotonic())
+            self._step_again(events.RollStored(stored))
         return stored
+
+    def _step_again(self, event: events.Event) -> None:
+        """Tell the machine how an effect went, before anything is shown."""
+        self._state, effects = step(self._state, event, time.monotonic())
+        for effect in effects:
+            assert isinstance(effect, events.SetWatching)
+            self._camera.ask(effect)
 
     def _apply(self, request: Request) -> None:
         if not request.done.set_running_or_notify_cancel():
@@ -159,6 +185,8 @@ class Loop:
             if isinstance(request.change, PlanChange):
                 self._planner.change(request.change)
                 self._show()
+            elif isinstance(request.change, ForgetTaught):
+                taught.forget(self._home.taught, request.change.picture_id)
             elif isinstance(request.change, events.Event):
                 self._handle(request.change)
         except InputError as error:
@@ -166,13 +194,31 @@ class Loop:
         else:
             request.done.set_result("")
 
-    def _save(self, effect: events.SaveGame) -> None:
+    def _remember(self, effect: events.Remember) -> None:
         try:
-            save_game(self._home.data, effect.game, effect.saved)
-            self._troubles.pop(effect.game, None)
+            faces = [taught.taught_face(effect.frame, lesson) for lesson in effect.lessons]
+            complaint = next(
+                filter(None, taught.learn(self._home.taught, faces, overrule=effect.overrule)), None
+            )
         except InputError as error:
-            self._troubles[effect.game] = f"The game is not saved, so a restart would lose it. {error}"
-            log.warning("%s", self._troubles[effect.game])
+            complaint = f"I cannot remember that. {error}"
+        self._step_again(events.Remembered(complaint))
+
+    def _save_games(self) -> None:
+        """Save each game that has changed. One that cannot be saved is tried again later."""
+        for name, saved in list(self._unsaved_games.items()):
+            try:
+                save_game(self._home.data, name, saved)
+            except InputError as error:
+                self._complain(name, f"The game is not saved yet, so a power cut would lose it. {error}")
+            else:
+                del self._unsaved_games[name]
+                self._troubles.pop(name, None)
+
+    def _complain(self, about: int | str, trouble: str) -> None:
+        if self._troubles.get(about) != trouble:
+            log.warning("%s", trouble)
+        self._troubles[about] = trouble
 
     def _keep_refused_frame(self, frame: Frame, refused: Refused) -> None:
         try:
@@ -182,16 +228,14 @@ class Loop:
 
     def _show(self) -> None:
         if (plans := self._planner.plans()) != self._state.plans:
-            self._state, _ = step(self._state, events.PlansChanged(plans), time.monotonic())
+            self._step_again(events.PlansChanged(plans))
         screen = view(self._state)
         for number, display in enumerate(self._displays):
             try:
                 display.show(screen, time.monotonic())
                 self._troubles.pop(number, None)
             except Exception as error:  # One broken display must not take the others with it.
-                if self._troubles.get(number) != (trouble := error_message(error, "A display")):
-                    log.warning("%s", trouble)
-                self._troubles[number] = trouble
+                self._complain(number, error_message(error, "A display"))
         for output in self._outputs:
             if screen != self._shown:
                 output.show(screen)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from firmware.config import Area
 from firmware.core.day_rolls import Days
-from firmware.core.events import CameraEffect, Event
+from firmware.core.events import CameraEffect, Event, Restore, TakeBack
 from firmware.errors import BluesdayError
 from firmware.storage.calibration import Calibration
 from vision.media.pixels import Frame
@@ -52,13 +52,8 @@ class Idle:
 
 
 @dataclass(frozen=True)
-class TakeBack:
-    id: int | None  # The roll's row in the history. None is the latest plan.
-
-
-@dataclass(frozen=True)
-class Restore:
-    id: int
+class ForgetTaught:
+    picture_id: str | None  # None is all of them.
 
 
 @dataclass(frozen=True)
@@ -84,7 +79,7 @@ class SetTitle:
 
 
 PlanChange = TakeBack | Restore | MovePlan | AddPlan | SetTitle
-Change = PlanChange | Adjustment | Event
+Change = PlanChange | Adjustment | ForgetTaught | Event
 
 
 @dataclass(frozen=True)

@@ -10,12 +10,14 @@ from sqlite3 import Connection
 
 from firmware.config import Settings
 from firmware.core.day_rolls import DAYS_GAME, Days, with_week
+from firmware.core.events import Restore, TakeBack
 from firmware.core.plans import Plan, Plans, Week, week_named
 from firmware.core.results import Fault, Result, Status, die_json
 from firmware.core.weeks import week_holding
 from firmware.errors import InputError
 from firmware.runtime import messages
 from firmware.storage import calendar_feed, clock, database, history, plans
+from firmware.storage.files import stamp_of
 from firmware.storage.tally import update_running_count
 
 log = logging.getLogger(__name__)
@@ -36,7 +38,7 @@ class Planner:
     def plans(self) -> Plans:
         """The plans now. They are read again if the date or the file has changed, by whichever program."""
         today = clock.now().date()
-        if self._loaded_for != (today, self._rolls.stamp(), clock.is_set()):
+        if self._loaded_for != (today, stamp_of(self._rolls.path), clock.is_set()):
             self._load(today)
         if not (unsaved := self._unsaved):
             return self._plans
@@ -80,22 +82,22 @@ class Planner:
         today, latest = clock.now().date(), self.plans().undated or self.plans().latest
         if isinstance(change, messages.MovePlan | messages.AddPlan) and not clock.is_set():
             raise InputError(clock.NOT_SET)
-        if isinstance(change, messages.TakeBack) and change.id is None:
+        if isinstance(change, TakeBack) and change.id is None:
             if latest is None:
                 raise InputError("No days are chosen.")
             if latest is self._unsaved:
                 self._unsaved = None
                 return
-            change = messages.TakeBack(latest.id)
+            change = TakeBack(latest.id)
         self._loaded_for = None
         self._rolls.write(partial(self._apply, change, today))
 
     def _apply(self, change: messages.PlanChange, today: date, db: Connection) -> None:
         first_day, this_week = self._first_day, week_holding(today, self._first_day)
         match change:
-            case messages.TakeBack(int(row_id)):
+            case TakeBack(int(row_id)):
                 plans.take_back(db, row_id, today, first_day)
-            case messages.Restore(row_id):
+            case Restore(row_id):
                 plans.restore(db, row_id, today, first_day)
             case messages.MovePlan(row_id, name, replacing):
                 plans.move(db, row_id, week_named(name, this_week), today, first_day, replacing=replacing)
@@ -133,7 +135,7 @@ class Planner:
             if _has_dice_of(row, repeat) and (plan := plans.plan_in(row, self._first_day)):
                 if row.withdrawn:
                     with suppress(InputError):  # Its week is over.
-                        self.change(messages.Restore(row.id))
+                        self.change(Restore(row.id))
                 return replace(repeat, week=plan.days.week, undated=plan.days.undated, replaces=())
         return repeat
 
@@ -153,7 +155,7 @@ class Planner:
                 calendar_feed.every_week(path, self._settings, now)
         except InputError as error:
             log.warning("%s", error)
-        self._loaded_for, self.changes = (today, self._rolls.stamp(), clock.is_set()), self.changes + 1
+        self._loaded_for, self.changes = (today, stamp_of(self._rolls.path), clock.is_set()), self.changes + 1
 
 
 def _row_of(db: Connection, game: str, roll: Result) -> history.Row | None:

@@ -3,6 +3,7 @@
 import math
 import time
 from dataclasses import dataclass, replace
+from functools import partial
 from statistics import median
 
 from firmware.config import Settings
@@ -10,9 +11,9 @@ from firmware.devices.interfaces import Camera, TimedFrame
 from firmware.storage.calibration import Calibration
 from vision.media.pixels import Frame
 from vision.reader import Reader
-from vision.results import Outcome, Refusal
+from vision.results import Outcome, Refusal, Sighting
 from vision.stages.leaning import flat_from
-from vision.stages.pair import learn, recognised
+from vision.stages.pair import KnownPair, Pair, colours_for, learn
 from vision.stream.watcher import Watcher
 
 
@@ -30,7 +31,7 @@ class TrayCamera:
         self.frame: Frame | None = None  # The latest whole frame.
         self._began_s = math.inf
         self.warm = False  # Whether exposure and focus have had time to settle.
-        self.asleep = False
+        self.asleep = self._learning = False
         self.adopt(calibration)
 
     def adopt(self, calibration: Calibration) -> None:
@@ -60,6 +61,20 @@ class TrayCamera:
         self.watcher.feed(*shot)
         return shot
 
+    @property
+    def colours(self) -> Pair:
+        return self.calibration.colours(self._settings.dice)
+
+    def with_pair(self, a: Sighting, b: Sighting) -> Calibration:
+        """The calibration, with these two dice in place of the settings' pair."""
+        learnt = self._learn(a, b, colours_for(a, b, self._settings.dice))
+        return self.calibration if isinstance(learnt, Refusal) else replace(self.calibration, pair=learnt[0])
+
+    def _learn(self, a: Sighting, b: Sighting, colours: Pair) -> tuple[KnownPair, Sighting] | Refusal:
+        if isinstance(learnt := learn(a, b, colours), Refusal) or colours == self._settings.dice:
+            return learnt
+        return replace(learnt[0], in_place_of=self._settings.dice), learnt[1]
+
     def sleep(self) -> None:
         self.camera.sleep()
         self.asleep = True
@@ -70,10 +85,11 @@ class TrayCamera:
 
     def _read(self, tray_frame: Frame, still_s: float) -> Outcome:
         assert self.frame is not None
-        (left, top), pair = self._corner, self._known.pair
+        left, top = self._corner
         flat = self._known.flat and self._known.flat.moved(self.frame.shape[1], -left, -top)
-        outcome = self._reader.read(tray_frame, self.die_px, flat=flat, still_s=still_s)
-        return recognised(outcome, pair if pair and set(pair.colours) == set(self._settings.dice) else None)
+        # An old pair would rename the dice that are to be learnt.
+        read = partial(Reader.read, self._reader) if self._learning else self._reader.read
+        return read(tray_frame, self.die_px, flat=flat, still_s=still_s)
 
     def watch_until_still(self) -> tuple[Outcome, Frame]:
         """The outcome at rest, and the tray's part of the frame that settled it."""
@@ -89,8 +105,10 @@ class TrayCamera:
         try:
             self._known = Calibration()
             lock = self.camera.tune()
+            self._learning = True
             outcome, _ = self.watch_until_still()
         finally:
+            self._learning = False
             self.adopt(self.calibration)
         if isinstance(outcome, Refusal):
             return outcome
@@ -105,7 +123,7 @@ class TrayCamera:
         )
         if len(outcome.dice) != 2:
             return Calibrated(calibration, "To teach me your pair too, calibrate with just those two dice.")
-        learnt = learn(outcome.dice[0], outcome.dice[1], self._settings.dice)
+        learnt = self._learn(outcome.dice[0], outcome.dice[1], self.colours)
         if isinstance(learnt, Refusal):
             return learnt
         pair, first = learnt

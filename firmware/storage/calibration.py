@@ -10,10 +10,11 @@ from typing import Any
 from firmware.config import Area, parse_area, parse_colours
 from firmware.errors import InputError, cause
 from firmware.storage.files import read_text, save
+from procedure.dice import Colour
 from vision.results import Flat
-from vision.stages.pair import KnownPair
+from vision.stages.pair import KnownPair, Pair
 
-VERSION = 2
+VERSION = 3
 log = logging.getLogger(__name__)
 
 
@@ -30,12 +31,16 @@ class Controls:
 
 @dataclass(frozen=True, kw_only=True)
 class Calibration:
-    camera: str | None = None  # All but the tray area holds for this camera only.
+    camera: str | None = None  # All but the tray area and the pair holds for this camera only.
     die_share: float | None = None  # A die's edge, as a share of the frame's width.
     lock: Controls | None = None
     flat: Flat | None = None  # In a frame whose width is 1.
     pair: KnownPair | None = None  # Version 1 has neither this nor `flat`.
     tray: Area | None = None
+
+    def colours(self, in_settings: Pair) -> Pair:
+        """The pair in use. One that was chosen on the device holds until the setting is changed."""
+        return self.pair.colours if self.pair and self.pair.in_place_of == in_settings else in_settings
 
 
 def load_calibration(path: Path) -> Calibration:
@@ -79,9 +84,15 @@ def _flat(x: Any, y: Any, slant: Any, per_px: Any) -> Flat:
     return Flat(x=_number(x), y=_number(y), slant=(right, down), per_px=_number(per_px, -9, 9))
 
 
-def _pair(colours: Any, contrast: Any) -> KnownPair:
+def _pair(colours: Any, contrast: Any, seen_as: Any = None, in_place_of: Any = None) -> KnownPair:
     blue, green, red = (_number(part, -9, 9) for part in contrast)
-    return KnownPair(colours=parse_colours(colours), contrast=(blue, green, red))
+    first, second = map(Colour, seen_as or colours)  # Version 2 has neither of the last two.
+    return KnownPair(
+        colours=parse_colours(colours),
+        contrast=(blue, green, red),
+        seen_as=(first, second),
+        in_place_of=parse_colours(in_place_of) if in_place_of else None,
+    )
 
 
 def _number(value: Any, low: float = 0, high: float = math.inf) -> Any:

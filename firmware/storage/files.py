@@ -36,6 +36,10 @@ class Home:
         return self.data / "calibration.json"
 
     @property
+    def taught(self) -> Path:
+        return self.data / "taught.json"
+
+    @property
     def history(self) -> Path:
         return self.data / "history.sqlite3"
 
@@ -82,6 +86,22 @@ def unused_path(numbered: Callable[[int], Path], taken: Container[str] = ()) -> 
     return next(
         path for path in map(numbered, count(1)) if not os.path.lexists(path) and path.name not in taken
     )
+
+
+def set_aside(path: Path) -> Path:
+    """Give a JSON file that cannot be used a new name, and return that."""
+    try:
+        return path.rename(unused_path(lambda number: path.with_suffix(f".unreadable-{number}.json")))
+    except OSError as error:
+        raise InputError(f"{path} cannot be used, nor set aside: {cause(error)}.") from error
+
+
+def stamp_of(path: Path) -> tuple[int, ...]:
+    """A value that changes when any program changes the file."""
+    with suppress(OSError):
+        stat = path.stat()
+        return stat.st_ino, stat.st_mtime_ns, stat.st_size
+    return ()
 
 
 def copy_number(path: Path, number: int) -> Path:

@@ -20,7 +20,6 @@ from vision.colour import TYPICAL
 from vision.media.photos import Photo, open_photo
 from vision.reader import Reader
 from vision.results import Outcome, Reading, Reason, Refusal, Sighting, values_of
-from vision.stages.pair import recognised
 
 __all__ = ["Checked", "Verdict", "check", "load_labels", "score_folder"]
 
@@ -64,7 +63,7 @@ def check_photo(
         known.flat and known.flat.moved(width, -left * width, -top * height),
     )
     began_s = time.perf_counter()
-    outcome = recognised(reader.read(photo.frame, die_px, flat=flat), known.pair).moved(photo.scale)
+    outcome = reader.read(photo.frame, die_px, flat=flat).moved(photo.scale)
     read_s = time.perf_counter() - began_s
     outcome, as_a_pair = _as_the_device_would(label, outcome, photo, colours)
     verdict, why = _judge(label, outcome, as_a_pair)

@@ -143,13 +143,6 @@ class History:
         except InputError as error:  # The device can go on without.
             log.warning("%s", error)
 
-    def stamp(self) -> tuple[int, ...]:
-        """A value that changes when any program changes the file."""
-        with suppress(OSError):
-            stat = self.path.stat()
-            return stat.st_ino, stat.st_mtime_ns, stat.st_size
-        return ()
-
     def insert(self, db: Connection, game: str, result: Result, at: datetime) -> int:
         """Add an attempt's row within `write`, and return its id."""
         blue, white = result.pair() or (None, None)

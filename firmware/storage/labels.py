@@ -17,6 +17,7 @@ log = logging.getLogger(__name__)
 
 LABELS = "labels.jsonl"
 EXAMPLE = '{"file": "a.jpg", "dice": [{"value": 3, "colour": "blue"}]}'
+YES_OR_NO = dict.fromkeys(["true", "yes", "1"], True) | dict.fromkeys(["false", "no", "0", "", "none"], False)
 TYPED_DIE = r"(?:([^\W\d_]+)[\s:=]*)?([0-9])[\s,;]*"
 
 
@@ -70,7 +71,8 @@ def _label(typed: object, where: str) -> Label:
     file, refuse = notes.pop("file"), notes.pop("refuse", False)
     if not isinstance(file, str):
         raise TypeError("file must be text")
-    refuse = bool(refuse) and str(refuse).strip().lower() not in ("false", "no", "0")
+    if (refuse := YES_OR_NO.get(str(refuse).strip().lower())) is None:
+        raise ValueError("refuse must be true or false")
     dice = notes.pop("dice", []) if refuse else notes.pop("dice")
     pairs = typed_dice(dice) if isinstance(dice, str) else [pair for die in dice for pair in _die(die)]
     return Label(

@@ -11,7 +11,7 @@ from datetime import datetime
 from pathlib import Path
 
 from firmware.core.day_rolls import DAYS_GAME
-from firmware.core.results import ROLLS, Status
+from firmware.core.results import ROLLS, Status, dice_from_json
 from firmware.storage import database, history
 
 REAL_ORIGINS = ("camera", "recording")
@@ -22,7 +22,10 @@ Key = tuple[str | int, ...]
 
 @dataclass
 class Tally:
-    """Its keys are ("pair", colour, colour, blue, white) and ("refused", colour, colour) for the days."""
+    """Keys for the days are ("pair", colour, colour, blue, white) and ("refused", colour, colour).
+
+    For the dice game they are ("face", colour, value) and ("total", number of dice, total).
+    """
 
     last_id: int = 0
     counts: Counter[Key] = field(default_factory=Counter)
@@ -32,6 +35,11 @@ class Tally:
 
     def add(self, row: history.Row) -> None:
         self.last_id = row.id
+        if row.origin in REAL_ORIGINS and (row.mode, row.status) == ("dice", Status.OK):
+            with suppress(KeyError, TypeError, ValueError):
+                dice = dice_from_json(json.loads(row.fields)["dice"])
+                self.counts.update(("face", str(die.colour), die.value) for die in dice)
+                self.counts["total", len(dice), sum(die.value for die in dice)] += 1
         if row.origin not in REAL_ORIGINS or row.mode != DAYS_GAME:
             return
         if row.blue is None or row.white is None:

@@ -51,9 +51,9 @@ def toy_game(monkeypatch):
 
 
 def test_a_new_game_is_played_stored_and_shown_beside_an_output_that_fails(home, bluesday):
-    with running(home, outputs=[Failing()]) as rig:
+    with running(home, outputs=[Failing()], games=tuple(GAMES)) as rig:
         panel = create_app(rig.device, None).test_client()
-        assert panel.get("/api/state").json["modes"] == ["days", "yahtzee", "scorecard", "adding"]
+        assert panel.get("/api/state").json["modes"] == ["days", "yahtzee", "scorecard", "dice", "adding"]
         panel.post("/api/mode", json={"mode": "Adding"})
         assert rig.press("roll-3-5")["message"] == "I see 2 dice. I need 3."
         assert (rig.press("three-dice")["total"], rig.press()["repeat"]) == (12, True)

@@ -97,13 +97,16 @@ def test_a_press_by_mqtt_gives_a_result_and_a_retained_week(broker, home):
             assert rig.device.loop.wait_until_shown() and rig.screen.attempt == 1
         eventually(lambda: latest("bluesday/availability") == "offline")
     with broker.listener() as (_, latest, heard):
-        eventually(lambda: len(heard) >= 15)
+        eventually(lambda: len(heard) >= 16)
         assert json.loads(latest("bluesday/week")) == {"days": DAYS[3, 5], "dates": rig.reports[0]["dates"]}
         assert (latest("bluesday/dice"), latest("bluesday/result")) == ("blue 3, white 5", None)
         configs = [json.loads(latest(topic)) for topic in heard if topic.startswith("homeassistant/")]
         assert [config["device"] for config in configs] == [configs[0]["device"]] * (len(configs))
-        assert len(configs) == 7
-        assert all(config.get("state_topic", config.get("command_topic")) in heard for config in configs)
+        assert len(configs) == 8
+        assert all(
+            config.get("state_topic", config.get("command_topic")) in [*heard, "bluesday/roll"]
+            for config in configs
+        )
 
 
 def test_today_follows_the_plan_for_this_week_while_next_weeks_is_on_show(broker, home):
@@ -137,6 +140,16 @@ def test_a_broker_that_is_down_stops_no_press_and_gets_the_state_when_it_is_back
                 assert json.loads(eventually(lambda: latest("bluesday/week")))["days"] == DAYS[roll]
             eventually(lambda: not rig.device.loop.snapshot.troubles)
             broker.stop()
+
+
+def test_each_new_throw_of_the_dice_game_is_an_event(broker, home):
+    broker.start()
+    with broker.listener() as (_, latest, heard), running(home, **broker.settings, mode="dice") as rig:
+        eventually(lambda: latest("bluesday/availability") == "online")
+        rig.press("three-dice")
+        event = json.loads(eventually(lambda: latest("bluesday/roll")))
+        config = json.loads(latest(next(topic for topic in heard if "/event/" in topic)))
+    assert event == {"event_type": config["event_types"][0], "values": [3, 4, 5], "total": 12}
 
 
 def test_the_last_will_says_offline(broker):

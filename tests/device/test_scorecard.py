@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from firmware.core.events import MoveMade, SwitchGame
+from firmware.core.events import Corrected, Held, MoveMade, Pressed, SwitchGame
 from firmware.core.game import StoredState
 from firmware.core.games.match import Match, parse_players
 from firmware.core.games.scorecard import ScorecardGame
@@ -18,7 +18,7 @@ from procedure.scorecard import Box, Card
 from procedure.solver import best_play, expected_score
 from tests.firmware.test_machine import EMPTY, Machine
 from tests.rig import running
-from tests.samples import FIXTURES, die, fixture, hand, pair
+from tests.samples import FIXTURES, die, eventually, fixture, hand, pair
 from vision.results import Reading
 
 
@@ -30,7 +30,7 @@ def table(*players):
 
 
 def move(machine, **what):
-    machine.send(MoveMade({"seen": machine.state.game.moves, **what}))
+    machine.send(MoveMade({"seen": machine.state.game.revision, **what}))
 
 
 def test_with_only_the_button_an_empty_tray_fills_the_advised_box_and_passes_the_turn(home):
@@ -62,7 +62,7 @@ def test_a_game_survives_a_restart_in_mid_turn_and_the_dice_count_once(home):
         for scene in ("hand-66666", "empty", "hand-12446"):
             rig.press(scene)
     with running(home) as rig:
-        rig.device.loop.post(SwitchGame())
+        rig.device.loop.post(SwitchGame("scorecard"))
         assert (rig.press("hand-12446")["repeat"], rig.reports[-1]["player"]) == (True, "Bo")
         assert rig.press("hand-44666")["rolls_left"] == 1
         assert (
@@ -78,7 +78,16 @@ def test_a_version_1_game_opens_and_other_players_begin_afresh():
         assert [card.total for card in game.match.cards] == totals
 
 
-@pytest.mark.parametrize("spoil", [("full_house", "full"), ('"version": 1', '"version": 9'), ("{", "")])
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        ("full_house", "full"),
+        ('"version": 1', '"version": 9'),
+        ("{", ""),
+        ('"invited": [', '"invited": [7, '),
+        ("[[2,", "[[2.0,"),
+    ],
+)
 def test_a_saved_game_that_cannot_be_used_is_set_aside(home, spoil):
     path = shutil.copy(FIXTURES / "formats/scorecard-v1.json", home.data / "scorecard.json")
     path.write_text(text := path.read_text().replace(*spoil))
@@ -87,32 +96,71 @@ def test_a_saved_game_that_cannot_be_used_is_set_aside(home, spoil):
     assert (home.data / "scorecard.unreadable-1.json").read_text() == text
 
 
-def test_an_unfinished_game_is_kept_when_other_players_begin(home):
-    shutil.copy(sample := FIXTURES / "formats/scorecard-v1.json", home.data / "scorecard.json")
-    with running(home, mode="scorecard", players=("Cy",)) as rig:
-        assert rig.press("hand-12446")["player"] == "Cy"
-    assert (home.data / "scorecard.unfinished.json").read_bytes() == sample.read_bytes()
+def test_unfinished_games_outlast_two_changes_of_players(home):
+    shutil.copy(FIXTURES / "formats/scorecard-v1.json", home.data / "scorecard.json")
+    for name, scene in (("Cy", "hand-12446"), ("Di", "hand-44666")):
+        with running(home, mode="scorecard", players=(name,)) as rig:
+            assert rig.press(scene)["player"] == name
+    with running(home, mode="scorecard") as rig:
+        panel = create_app(rig.device, None).test_client()
+        for _ in range(4):  # Di's throw and game, then Cy's.
+            panel.post("/api/move", json={"undo": True, "seen": panel.get("/api/state").json["game"]["seen"]})
+        assert [card["total"] for card in panel.get("/api/state").json["game"]["players"]] == [25, 0]
 
 
-def test_the_button_moves_between_a_game_under_way_and_the_days():
+def test_a_version_2_game_opens_with_its_earlier_games():
+    saved = json.loads((FIXTURES / "formats/scorecard-v2.json").read_text())
+    game = ScorecardGame().restore(StoredState(latest_roll=None, saved=saved))
+    assert [match.players for match in (*game.earlier, game.match)] == [("Ann", "Bo"), ("Cy",)]
+
+
+@pytest.mark.parametrize("when", ["there is room", "it stops"])
+def test_a_game_that_could_not_be_saved_is_saved_later(home, monkeypatch, when):
+    monkeypatch.setattr("firmware.runtime.loop.PING_EVERY_S", 0 if when == "there is room" else 1e9)
+    with running(home, mode="scorecard") as rig:
+        (path := home.data / "scorecard.json").mkdir()
+        rig.press("hand-12446")
+        assert "not saved" in rig.device.loop.snapshot.troubles[0]
+        path.rmdir()
+        eventually(lambda: when == "it stops" or not rig.device.loop.snapshot.troubles)
+    assert json.loads(path.read_text())["hands"] == [[1, 2, 4, 4, 6]]
+
+
+def test_a_game_goes_on_after_a_visit_to_the_days():
     machine = table("Ann")
     machine.press(hand("12446"))
-    machine.send(SwitchGame("yahtzee"))
-    visited = []
-    for _ in range(4):
-        machine.send(SwitchGame())
-        visited.append(machine.state.game.name)
-        machine.press(pair(3, 5))
-    assert visited == ["days", "scorecard"] * 2
+    machine.send(Held())
+    machine.press(pair(3, 5))
+    machine.send(SwitchGame("scorecard"))
     assert machine.press(hand("44666"))["rolls_left"] == 1
 
 
-def test_with_no_game_under_way_the_button_moves_between_days_and_yahtzee(home):
-    with running(home) as rig:
-        for name in ("yahtzee", "days", "yahtzee"):
-            rig.device.loop.post(SwitchGame())
-            rig.device.loop.wait_until_shown()
-            assert rig.device.loop.snapshot.state.game.name == name
+def test_dice_that_never_moved_cost_no_throw_after_an_undo_or_another_game():
+    machine = table("Ann", "Bo")
+    machine.send(SwitchGame("yahtzee"))
+    machine.press(hand("12446"))
+    machine.send(SwitchGame("scorecard"))
+    assert [machine.press(hand("12446"))["reason"] for _ in range(2)] == ["not_thrown"] * 2
+    machine.press(hand("44666"))
+    move(machine, box="sixes")
+    machine.press(hand("11223"))
+    move(machine, undo=True)
+    assert (machine.press(hand("11223"))["repeat"], machine.state.game.match.hands) == (True, ())
+
+
+def test_a_box_cannot_be_tapped_during_a_read():
+    machine = table("Ann")
+    machine.press(hand("12446"))
+    machine.send(Pressed())
+    with pytest.raises(InputError, match="being read"):
+        move(machine, box="chance")
+
+
+def test_a_jokers_bonus_is_announced():
+    machine = table("Ann")
+    assert "bonus" not in machine.press(hand("66666"))
+    move(machine, box="yahtzee")
+    assert (machine.press(hand("44444"))["bonus"], "100 bonus" in str(machine.screen.lines)) == (100, True)
 
 
 def test_a_fourth_throw_is_refused_but_the_third_can_be_seen_again():
@@ -126,7 +174,7 @@ def test_a_fourth_throw_is_refused_but_the_third_can_be_seen_again():
 def test_undo_correction_and_hidden_advice():
     machine = table("Ann", "Bo")
     machine.press(hand("12346"))
-    move(machine, die=4, value=5)
+    machine.send(Corrected(4, 5))
     assert (machine.screen.headline, machine.press(hand("12346"))["values"]) == (
         "Large straight: 40",
         [1, 2, 3, 4, 5],
@@ -140,7 +188,8 @@ def test_undo_correction_and_hidden_advice():
     assert (machine.screen.headline, machine.screen.lit) == ("Keep or score", set())
     assert "straight: 40" not in str(machine.screen) and "Expected" not in str(machine.screen)
     move(machine, undo=True)
-    assert "repeat" not in machine.press(hand("12346"))
+    assert machine.press(Reading((*hand("1234").dice, die(5, x=900))))["reason"] == "not_thrown"
+    assert machine.press(hand("12366"))["rolls_left"] == 2
 
 
 @pytest.mark.parametrize(
@@ -148,8 +197,10 @@ def test_undo_correction_and_hidden_advice():
     [
         ({"box": "ones", "seen": 0}, "moved on"),
         ({"box": "sevens"}, "sevens"),
-        ({"die": 0, "value": 7}, "1 to 6"),
-        ({"die": -1, "value": 1}, "no move"),
+        ({"jump": True}, "no move"),
+        ({"players": "Bo, Ann", "new": False}, "another order"),
+        ({"players": "A" * 21, "new": True}, "at most 20 letters"),
+        ({"players": "a,b,c,d,e,f,g", "new": True}, "that is 7"),
         ({"players": "A, B, C", "new": False}, "only a new game"),
         ({"players": "A, a", "new": True}, "different names"),
     ],
@@ -177,6 +228,10 @@ def test_the_end_names_the_winner_and_what_choices_cost():
     assert (end["totals"]["Bo"], end["winners"], machine.screen.headline) == (110, ["Bo"], "Bo wins")
     assert end["costs"]["Bo"] == round(cost, 1) > 0
     assert machine.press(hand("11223"))["player"] == "Ann"
+    assert machine.state.game.to_panel()["past"][0]["winners"] == ("Bo",)
+    for _ in range(2):
+        move(machine, undo=True)
+    assert machine.screen.headline == "Bo wins"
 
 
 def test_following_the_advice_costs_nothing_and_a_bad_keep_does():
@@ -192,6 +247,8 @@ def test_following_the_advice_costs_nothing_and_a_bad_keep_does():
 
 def test_names_stay_text():
     assert parse_players(" <b>Zoë</b> ,=1+1,\x1b[0m\tx,") == ("<b>Zoë</b>", "=1+1", "[0m x")
+    persian, family = "\u0639\u0644\u06cc\u200c\u0631\u0636\u0627", "\U0001f469\u200d\U0001f467"
+    assert parse_players(f"{persian}\uff0c{family},\u200d") == (persian, family)
 
 
 @pytest.mark.slow

@@ -43,6 +43,6 @@ def test_a_press_on_an_empty_tray_ends_the_turn(rig):
 
 def test_holding_the_button_switches_games_and_reads_nothing(rig):
     rig.button.drive_low()
-    eventually(lambda: (rig.screen.headline, rig.lit()) == ("Three days", ["Mon", "Tue"]))
+    eventually(lambda: (rig.screen.headline, rig.lit()) == ("Scorecard", ["Mon", "Tue", "Wed", "Thu", "Fri"]))
     rig.button.drive_high()
     assert rig.device.loop.wait_until_shown() and not rig.reports

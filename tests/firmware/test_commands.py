@@ -91,7 +91,7 @@ def test_the_first_named_colour_plays_blue(bluesday):
         ("read a.jpg --stages", "--annotate"),
         ("days missing.jpg", "missing.jpg"),
         ("days --last", "yet"),
-        ("days --dice red,red a.jpg", "two different colours"),
+        ("days --dice red,pink a.jpg", "two colours"),
         ("days --blue 1 --white 1 --week 2027-01-01", "--ics"),
         ("days --blue 1 --white 1 --ics a.ics --week 1/2/2027", "2027-01-31"),
         ("days --blue 1 --white 1 --ics a.ics --week 9999-12-31", "outside the calendar"),

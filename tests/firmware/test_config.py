@@ -46,7 +46,7 @@ def test_a_file_from_windows_notepad_works_and_is_left_alone(home, encoding):
         ),
         ("[pins]\nbutton = 3", "pins.button is GPIO 3, which the I2C bus uses"),
         ("[pins]\nleds = [4, 5]", "pins.leds .* seven"),
-        ('dice = ["red", "red"]', "dice .* two different colours"),
+        ('dice = ["red", "pink"]', "dice .* two colours"),
         ("[camera]\ntray = [0.9, 0, 0.1, 1]", "camera.tray .*left, top, right, bottom"),
         ("mode = days", "`mode = days`.*straight quotes"),
     ],

@@ -1,6 +1,4 @@
-import sys
 from contextlib import closing
-from types import SimpleNamespace
 
 import pytest
 
@@ -17,26 +15,8 @@ from tests.firmware.test_doctor import by_check
 from tests.rig import running
 from tests.samples import DAYS, eventually
 from tests.screens import screens
-from tests.stand_ins.i2c import OledChip
-from tests.stand_ins.lcd import LcdChip
-from tests.stand_ins.spi import StickChip
 
 SCREENS = screens()
-
-
-@pytest.fixture
-def chips(monkeypatch):
-    """An LCD and an OLED on one I2C bus, and a stick on SPI."""
-    lcd, oled, stick = LcdChip(), OledChip("ssd1306"), StickChip()
-    bus = SimpleNamespace(
-        write_byte=lcd.write_byte,
-        write_i2c_block_data=oled.write_i2c_block_data,
-        i2c_rdwr=oled.i2c_rdwr,
-        close=lcd.close,
-    )
-    monkeypatch.setattr("smbus2.SMBus", lambda port: bus)
-    monkeypatch.setitem(sys.modules, "spidev", SimpleNamespace(SpiDev=lambda: stick))
-    return SimpleNamespace(lcd=lcd, oled=oled, stick=stick)
 
 
 @pytest.fixture

@@ -9,6 +9,7 @@ from firmware.core.events import (
     CameraFailed,
     CameraRecovered,
     DiceRead,
+    Held,
     Observed,
     PlansChanged,
     Pressed,
@@ -21,8 +22,9 @@ from firmware.core.events import (
 from firmware.core.games.days import DaysGame
 from firmware.core.games.yahtzee import YahtzeeGame
 from firmware.core.lights import pattern
-from firmware.core.machine import State, step, view
+from firmware.core.machine import step, view
 from firmware.core.screen import Screen, ScreenKind
+from firmware.core.state import State
 from procedure.days import Day
 from tests.samples import DAYS, die, hand, pair, planned
 from vision.results import Reading, Reason, Refusal
@@ -111,9 +113,9 @@ def test_a_warning_stays_with_its_roll_wherever_that_shows():
     machine.press(UNCLEAR)
     machine.press(pair(3, 5))
     assert machine.screen.warning == "disk full"
-    machine.send(SwitchGame())
+    machine.send(Held())
     machine.press(hand("12446"))
-    machine.send(SwitchGame())
+    machine.send(Held())
     assert machine.press(pair(3, 5))["warning"] == "disk full"
     machine.press(pair(1, 6))
     machine.send(Tick(), after_s=60)
@@ -126,7 +128,7 @@ def test_auto_applies_to_days_alone():
     machine = Machine(auto=True)
     machine.send(Observed(AtRest(EMPTY)))
     assert machine.send(Observed(AtRest(pair(3, 5))))[-1].result.to_json()["days"] == DAYS[3, 5]
-    machine.send(SwitchGame())
+    machine.send(Held())
     assert machine.send(Observed(AtRest(hand("12446")))) == []
 
 
@@ -176,7 +178,7 @@ moves = st.one_of(
         [
             Pressed(),
             Pressed(),
-            SwitchGame(),
+            Held(),
             SwitchGame("days"),
             Tick(),
             CameraFailed("gone"),

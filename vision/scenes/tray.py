@@ -35,7 +35,7 @@ class Tray:
             tilt=math.radians(rng.uniform(0, 10)),
             roll=rng.uniform(0, math.tau),
         )
-        self._lighting = random_lighting(rng, gentle=True)
+        self.lighting = random_lighting(rng, gentle=True)
         self._floor = self._make_floor(felt)
         self.styles = {colour: plain_style(rng, colour) for colour in Colour}
         self.optics = Optics(
@@ -80,7 +80,7 @@ class Tray:
 
     def light(self, dice: Sequence[Die]) -> Array:
         """The linear picture of these dice in the tray."""
-        return set_table(self._floor, dice, self.view, self._lighting, self.rng)[0]
+        return set_table(self._floor, dice, self.view, self.lighting, self.rng)[0]
 
     def photograph(self, dice: Sequence[Die], **changes: float) -> Frame:
         """A frame of these dice, with any changes to the optics."""

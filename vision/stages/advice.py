@@ -20,6 +20,7 @@ class Problem(NamedTuple):
 
     reason: Reason
     message: str
+    is_die: bool = True
 
 
 LEANING = Problem(Reason.LEANING, "A die is leaning, so no face is on top. Throw it again.")
@@ -72,7 +73,7 @@ def for_doubt(frame: Frame, face: FacePrediction, *, leans: bool) -> Problem:
     if poor := _for_poor_picture(frame, face):
         return poor
     if face.kinds[UNFAMILIAR] > QUALITY.likely:
-        return Problem(Reason.UNFAMILIAR, f"{die} shows something other than pips, which I cannot read.")
+        return Problem(Reason.UNFAMILIAR, f"{die} shows no pips. I can read it once I am taught.")
     if (top_of(frame, face).min(2) > QUALITY.burnt_level).mean() > QUALITY.burnt_share_of_face:
         return Problem(Reason.UNCLEAR, "There is glare on a die. Move or soften the light and try again.")
     if face.kinds[UNREADABLE] > QUALITY.likely:
@@ -82,13 +83,13 @@ def for_doubt(frame: Frame, face: FacePrediction, *, leans: bool) -> Problem:
 
 def for_clutter(frame: Frame, face: FacePrediction) -> Problem:
     """What to do about something that may or may not be a die."""
-    advice = "Take it away, or if it is a die, slide it to a clear spot. Then try again."
-    return Problem(Reason.UNCLEAR, f"Something else is in view {_where(frame, face)}. {advice}")
+    advice = "Remove it, or if it is a die, slide it clear."
+    return Problem(Reason.UNCLEAR, f"Something else is in view {_where(frame, face)}. {advice}", is_die=False)
 
 
 def for_reflection(frame: Frame, face: FacePrediction) -> Problem:
-    advice = "Slide the dice apart and away from the wall, and try again."
-    return Problem(Reason.UNCLEAR, f"I may be seeing a die's reflection {_where(frame, face)}. {advice}")
+    advice = "Slide the dice apart, and off the wall."
+    return Problem(Reason.UNCLEAR, f"I may see a reflection {_where(frame, face)}. {advice}", is_die=False)
 
 
 def _where(frame: Frame, face: FacePrediction) -> str:

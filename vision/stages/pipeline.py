@@ -1,5 +1,6 @@
 """Takes a frame through the stages, in as many views as it needs."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from vision.stages.classify import classify
 from vision.stages.detect import Detection, Detector, Search, detect, finest_scale, same_die
 from vision.stages.network import Network
 from vision.stages.prediction import FacePrediction
+from vision.stages.taught import TaughtFace, recognise
 from vision.stages.verdict import CERTAINTY, TOO_MANY, clash, is_sure, judge, possible_dice
 
 
@@ -33,6 +35,7 @@ class Networks(NamedTuple):
     detector: Detector
     classifier: Network
     referee: Network
+    taught: Sequence[TaughtFace] = ()
 
 
 @dataclass
@@ -84,9 +87,10 @@ def _add_view(analysis: Analysis, networks: Networks, search: Search, die_px: fl
     analysis.crowded = sum(detection.likely for detection in detections) > EFFORT.most_detections
     for detection in [] if analysis.crowded else detections[: EFFORT.most_detections]:
         if _needs_classifying(detection, analysis.classified):
-            analysis.classified.append(
-                classify(networks.classifier, networks.referee, analysis.frame, detection)
-            )
+            face = classify(networks.classifier, networks.referee, analysis.frame, detection)
+            if networks.taught and face.presence > CERTAINTY.worth_a_second_view:
+                face = recognise(networks.taught, analysis.frame, face, is_sure=is_sure(face))
+            analysis.classified.append(face)
 
 
 def _needs_classifying(detection: Detection, others: list[FacePrediction]) -> bool:

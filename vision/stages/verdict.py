@@ -108,9 +108,14 @@ def judge(
     dice = tuple(sighting(frame, face) for face in faces if face not in problems)
     if not problems:
         return Reading(dice)
-    reason, message = min(problems.values(), key=lambda problem: MOST_URGENT_FIRST.index(problem.reason))
-    doubts = (Doubt(**vars(appearance(frame, face)), reason=it.reason) for face, it in problems.items())
+    reason, message, _ = min(problems.values(), key=lambda problem: MOST_URGENT_FIRST.index(problem.reason))
+    doubts = (_doubt(frame, face, problem) for face, problem in problems.items())
     return Refusal(reason, message, dice, tuple(doubts))
+
+
+def _doubt(frame: Frame, face: FacePrediction, problem: Problem) -> Doubt:
+    guess = None if problem.reason is Reason.UNFAMILIAR else face.value
+    return Doubt(**vars(appearance(frame, face)), reason=problem.reason, is_die=problem.is_die, guess=guess)
 
 
 def _problems(

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from enum import Enum, auto
 from statistics import fmean
 
-from vision.results import SAME_PLACE, Sighting, Spot
+from vision.results import SAME_PLACE, Outcome, Refusal, Sighting, Spot
 
 Dice = Sequence[Sighting]
 # A knock turns a tray a little as it shifts it. So much of the shift may differ from die to die.
@@ -55,6 +55,10 @@ def same_die_among(dice: Dice, die: Sighting, *, may_slide: bool) -> Sighting | 
     """This die among the others, if it has not been thrown: alike, and in place unless it may slide."""
     same = (other for other in dice if _alike(die, other) and (may_slide or _lies_among([other], die)))
     return min(same, key=die.distance_to, default=None)
+
+
+def spots_of(outcome: Outcome) -> tuple[Spot, ...]:
+    return (*outcome.dice, *outcome.doubts) if isinstance(outcome, Refusal) else outcome.dice
 
 
 def is_at_one_of(spots: Sequence[Spot], spot: Spot) -> bool:

@@ -57,6 +57,7 @@ class TrayState:
     status: TrayStatus = TrayStatus.UNKNOWN
     answered: Throw | None = None
     unanswered: Throw | None = None  # What lay there at the start, or was refused after `answered`.
+    misread: tuple[Sighting, ...] = ()  # `answered` as it was read, if a person has corrected it.
     # While dice are thrown again one at a time: all as they lie, and those still to be thrown.
     partial: Throw | None = None
     unthrown: tuple[Sighting, ...] = ()
@@ -68,18 +69,41 @@ class TrayState:
         return bool(self.partial and before and unmatched(self.partial.dice, before.dice))
 
 
-def is_new_throw(tray: TrayState, reading: Reading, *, keeps_dice: bool, corrected_to: Sequence[int]) -> bool:
-    """Whether a press finds a new throw. `corrected_to` are the values that the last throw now counts as.
+def is_new_throw(tray: TrayState, reading: Reading, *, keeps_dice: bool) -> bool:
+    """Whether a press finds a new throw.
 
     Where dice are kept, throwing only some of them looks just like a slide, so a slide counts.
     """
-    if tray.answered is None:
-        return True
-    in_place = all(is_at_one_of(tray.answered.dice, die) for die in reading.dice)
-    if in_place and values_of(tray.answered.dice) != values_of(reading.dice) == sorted(corrected_to):
+    same = (Change.NONE, Change.BUMPED) if keeps_dice else (Change.NONE, Change.BUMPED, Change.SLID)
+    known = filter(None, (tray.answered.dice if tray.answered else (), tray.misread))
+    return all(change_between(dice, reading.dice) not in same for dice in known)
+
+
+def after_correction(tray: TrayState, dice: tuple[Sighting, ...]) -> TrayState:
+    """The state once a person has put the last throw right. Read either way, it is the same throw."""
+    return replace(
+        tray, answered=Throw(dice), misread=tray.misread or (tray.answered.dice if tray.answered else ())
+    )
+
+
+def after_repeat(tray: TrayState, reading: Reading) -> TrayState:
+    """The state after a press that found no new throw."""
+    if tray.answered and values_of(tray.answered.dice) == values_of(reading.dice):
+        return replace(after_answer(tray, reading), misread=tray.misread)
+    return tray
+
+
+def has_changed(before: Outcome, now: Outcome) -> bool:
+    """Whether dice have been thrown, moved or made readable. Taking them away is no change."""
+    was, spots = _as_throw(before), _as_throw(now).spots
+    if _reason(now) is Reason.MOVING:
         return False
-    change = change_between(tray.answered.dice, reading.dice)
-    return keeps_dice if change is Change.SLID else change not in (Change.NONE, Change.BUMPED)
+    made_readable = isinstance(now, Reading) and bool(was.doubts)
+    return (
+        made_readable
+        or _shows_new_values(was, now.dice)
+        or not all(is_at_one_of(was.spots, it) for it in spots)
+    )
 
 
 def after_answer(tray: TrayState, outcome: Outcome) -> TrayState:

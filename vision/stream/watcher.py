@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from vision.media.pixels import Frame
-from vision.results import Outcome, Reading, Reason, Refusal, Spot
+from vision.results import Outcome, Reading, Reason, Refusal
+from vision.stream.changes import spots_of
 from vision.stream.hands import hand_at
 from vision.stream.observations import AtRest, InMotion, Observation
 from vision.stream.stillness import Stillness, thumbnail
@@ -126,23 +127,19 @@ class Watcher:
         agreed = _agree(self._readings[-1], latest) if self._readings else waited
         self._readings.append(latest)
         if agreed or len(self._readings) >= WAIT_TIMES.most_reads:
-            outcome = latest if agreed else Refusal(Reason.UNCLEAR, WAVERING, doubts=_spots(latest))
+            outcome = latest if agreed else Refusal(Reason.UNCLEAR, WAVERING, doubts=spots_of(latest))
             self._phase, self.rest = Phase.SETTLED, self._rest_with(outcome)
 
     def _rest_with(self, outcome: Outcome) -> AtRest:
         assert self._floor is not None
         scale = self._small.shape[1] / self._frame.shape[1]
-        spots = [spot.moved(scale) for spot in _spots(outcome)]
+        spots = [spot.moved(scale) for spot in spots_of(outcome)]
         if hand_at(spots, self._small, self._floor):
-            return AtRest(Refusal(Reason.MOVING, ON_A_HAND, doubts=_spots(outcome)))
+            return AtRest(Refusal(Reason.MOVING, ON_A_HAND, doubts=spots_of(outcome)))
         uncovered = hand_at(spots, self._floor, self._small, gloved=True)
         if isinstance(outcome, Reading):
             self._floor = self._small
         return AtRest(outcome, uncovered=uncovered)
-
-
-def _spots(outcome: Outcome) -> tuple[Spot, ...]:
-    return (*outcome.dice, *outcome.doubts) if isinstance(outcome, Refusal) else outcome.dice
 
 
 def _agree(a: Outcome, b: Outcome) -> bool:

@@ -2,10 +2,11 @@
 
 from firmware.core.game import Game
 from firmware.core.games.days import DaysGame
+from firmware.core.games.dice import DiceGame
 from firmware.core.games.scorecard import ScorecardGame
 from firmware.core.games.yahtzee import YahtzeeGame
 
-GAMES: dict[str, type[Game]] = {game.name: game for game in (DaysGame, YahtzeeGame, ScorecardGame)}
+GAMES: dict[str, type[Game]] = {game.name: game for game in (DaysGame, YahtzeeGame, ScorecardGame, DiceGame)}
 
 
 def game_named(typed: object) -> str:

@@ -3,11 +3,12 @@
 from dataclasses import dataclass, replace
 from typing import Self
 
-from firmware.core.day_rolls import DAYS_GAME, as_pair, days_for, roll_from_json
+from firmware.core.day_rolls import DAYS_GAME, LEFT_PLAYS_BLUE, as_pair, days_for, roll_from_json
 from firmware.core.game import Game, StoredState
 from firmware.core.results import Result
 from firmware.core.screen import Screen, ScreenKind
 from procedure.days import Day
+from vision.colour import pair_in_words
 from vision.results import Outcome, Reading
 
 
@@ -18,10 +19,11 @@ class DaysGame(Game):
     follows_auto = needs_colour = shows_plan = True
 
     def opening_screen(self) -> Screen:
+        (first, second), pair = self.colours, pair_in_words(self.colours)
         return Screen(
             kind=ScreenKind.NEW_GAME,
             headline="Three days",
-            lines=(f"Throw one {self.colours[0]} and one {self.colours[1]} die.",),
+            lines=(f"Throw {pair} dice.", LEFT_PLAYS_BLUE) if first is second else (f"Throw {pair} die.",),
             lit=frozenset({Day.MONDAY, Day.TUESDAY}),  # One LED for each die.
         )
 

@@ -1,33 +1,42 @@
 """A whole game of Yahtzee, as a list of what has been done. Everything else follows from that."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
+from firmware.core.results import JsonObject
 from procedure.scorecard import Box, Card, checked_hand
 from procedure.yahtzee import THROWS, Values
 
 MOST_PLAYERS, LONGEST_NAME = 6, 20
+COMMAS = "[,\uff0c\u3001\u060c]"  # Plain, full-width, ideographic and Arabic.
+JOINERS = "[\u200c\u200d\U000e0020-\U000e007f]"
 
 
 def parse_players(typed: object) -> tuple[str, ...]:
-    """The names in a list, or in text with commas."""
-    words = typed.split(",") if isinstance(typed, str) else typed
-    if isinstance(words, list | tuple) and all(isinstance(word, str) for word in words):
-        # Whatever cannot be printed could not be stored or shown either.
-        names = tuple(
-            filter(
-                None,
-                (" ".join("".join(c if c.isprintable() else " " for c in word).split()) for word in words),
+    """The names in a list, or in text with commas. A ValueError says what they should have been."""
+    words = re.split(COMMAS, typed) if isinstance(typed, str) else typed
+    if not (isinstance(words, list | tuple) and all(isinstance(word, str) for word in words)):
+        raise ValueError("a list of names")
+    names = tuple(filter(None, map(_clean_name, words)))
+    if not 0 < len(names) <= MOST_PLAYERS:
+        raise ValueError(f"1 to {MOST_PLAYERS} names, and that is {len(names)}")
+    for place, name in enumerate(names):
+        if len(name) > LONGEST_NAME:
+            raise ValueError(
+                f'names of at most {LONGEST_NAME} letters, and "{name[:LONGEST_NAME]}..." is longer'
             )
-        )
-        if (
-            0 < len(names) == len(set(map(str.casefold, names))) <= MOST_PLAYERS
-            and max(map(len, names)) <= LONGEST_NAME
-        ):
-            return names
-    raise ValueError(f"1 to {MOST_PLAYERS} different names, of at most {LONGEST_NAME} letters each")
+        if name.casefold() in map(str.casefold, names[:place]):
+            raise ValueError(f'different names, and "{name}" is there twice')
+    return names
+
+
+def _clean_name(typed: str) -> str:
+    """The name without what cannot be printed. Joiners stay, since Persian words and emoji need them."""
+    name = " ".join("".join(c if c.isprintable() or re.match(JOINERS, c) else " " for c in typed).split())
+    return name if re.sub(JOINERS, "", name).strip() else ""
 
 
 @dataclass(frozen=True)
@@ -90,6 +99,31 @@ class Match:
         if not self.turns:
             raise ValueError("there is nothing to undo")
         return replace(self, turns=self.turns[:-1], hands=self.turns[-1].hands)
+
+    def renamed(self, players: tuple[str, ...]) -> "Match":
+        """With other names in the same seats. A card must never pass from one player to another."""
+        seats = {name.casefold(): seat for seat, name in enumerate(self.players)}
+        if self.begun and len(players) != len(self.players):
+            raise ValueError("only a new game can have another number of players")
+        if self.begun and any(seats.get(name.casefold(), seat) != seat for seat, name in enumerate(players)):
+            raise ValueError("only a new game can have the players in another order")
+        return replace(self, players=players)
+
+    def to_json(self) -> JsonObject:
+        turns = [{"hands": turn.hands, "box": turn.box} for turn in self.turns]
+        return {"players": self.players, "turns": turns, "hands": self.hands}
+
+    @staticmethod
+    def from_json(saved: JsonObject) -> "Match":
+        """The match is played again, which checks it."""
+        match = Match(players=parse_players(saved["players"]))
+        for turn in (*saved["turns"], saved):
+            for hand in turn["hands"]:
+                if not all(type(value) is int for value in hand):
+                    raise TypeError("a die's value is not a whole number")
+                match = match.thrown(hand)
+            match = match if turn is saved else match.scored(Box(turn["box"]))
+        return match
 
     def costs(self) -> tuple[float, ...]:
         """The expected points that each player's choices gave away against the best play.

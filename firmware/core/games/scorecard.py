@@ -1,22 +1,27 @@
 """A whole game of Yahtzee on the device, scored, with advice."""
 
+import json
+import zlib
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Self
 
 from firmware.core.game import Game, StoredState
 from firmware.core.games.match import Match, parse_players
+from firmware.core.games.scorecard_menu import choices
 from firmware.core.games.scorecard_results import Advice, Scored
 from firmware.core.games.yahtzee import FIVE_LEDS, YahtzeeGame, check_five_dice
+from firmware.core.questions import Choice
 from firmware.core.results import JsonObject, Refused, Result, dice_from_json, die_json
 from firmware.core.screen import Screen, ScreenKind
 from firmware.errors import InputError
-from procedure.dice import check_face
 from procedure.scorecard import YAHTZEE_BONUS, Box, Card
 from procedure.yahtzee import DICE, THROWS, Values
 from vision.results import Outcome, Reading, Reason, Refusal, Sighting, values_of
 
-VERSION = 1  # Of what `to_saved` gives.
-TURN_OVER = "That was the last throw. Put the dice back and choose a box, or empty the tray and press."
+VERSION = 2  # Of what `to_saved` gives. Version 1 has no earlier games.
+MOST_EARLIER = 10
+TURN_OVER = "That was the last throw. Choose a box for it first."
 
 
 def _folded(names: tuple[str, ...]) -> list[str]:
@@ -27,7 +32,9 @@ def advise(card: Card, values: Values, rolls_left: int) -> Advice:
     from procedure.solver import best_box, best_play
 
     play, fallback = best_play(card, values, rolls_left), best_box(card, values)
-    return Advice(values=values, rolls_left=rolls_left, play=play, fallback=fallback)
+    assert fallback.box
+    joker_bonus = card.fill(fallback.box, values).extra_yahtzees > card.extra_yahtzees
+    return Advice(values=values, rolls_left=rolls_left, play=play, fallback=fallback, joker_bonus=joker_bonus)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,9 +42,14 @@ class OneHand(YahtzeeGame):
     """Advice on a first throw, for a card, with no game to change."""
 
     card: Card
+    hidden: bool
 
     def throw(self, reading: Reading) -> tuple[Self, Result]:
-        return self, replace(advise(self.card, tuple(values_of(reading.dice)), THROWS - 1), dice=reading.dice)
+        return self, replace(
+            advise(self.card, tuple(values_of(reading.dice)), THROWS - 1),
+            dice=reading.dice,
+            hidden=self.hidden,
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,7 +61,7 @@ class ScorecardGame(Game):
     match: Match = field(default_factory=Match)
     invited: tuple[str, ...] = ()  # The players that the settings or the flags named when it began.
     hidden: bool = False  # The players do not want advice.
-    moves: int = 0  # How many there have been. A move must name this, so that a stale one is refused.
+    earlier: tuple[Match, ...] = ()  # The games before this one, finished or given up, the oldest first.
 
     def opening_screen(self) -> Screen:
         match = self.match
@@ -68,12 +80,27 @@ class ScorecardGame(Game):
         return check_five_dice(reading)
 
     def throw(self, reading: Reading) -> tuple[Self, Result]:
-        match = Match(players=self.match.players) if self.match.over else self.match
-        if not match.rolls_left:
+        game = self._begin(self.match.players) if self.match.over else self
+        if not game.match.rolls_left:
             return self, Refused(Refusal(Reason.TURN_OVER, TURN_OVER, reading.dice))
-        game = self._at(match.thrown(tuple(values_of(reading.dice))), reading.dice)
+        game = game._at(game.match.thrown(tuple(values_of(reading.dice))), reading.dice)
         assert game.latest
         return game, game.latest
+
+    def throw_again(self, reading: Reading) -> tuple[Self, Result]:
+        return replace(self, match=self.match.undone()).throw(reading)
+
+    def menu(self) -> Iterable[Choice]:
+        return choices(self.match, self.revision, can_undo=self._can_undo, hide_advice=self.hidden)
+
+    @property
+    def revision(self) -> int:
+        """A number for the game as it stands. A move must name it, so that a stale one is refused."""
+        return zlib.crc32(json.dumps([self.match.to_json(), self.hidden, len(self.earlier)]).encode())
+
+    @property
+    def _can_undo(self) -> bool:
+        return self.match.begun or bool(self.earlier)
 
     def refuse(self, refusal: Refusal) -> tuple[Self, Result]:
         """A press on an empty tray fills the best box."""
@@ -84,7 +111,7 @@ class ScorecardGame(Game):
         return super().refuse(refusal)
 
     def play_move(self, move: JsonObject) -> tuple[Self, Result | None]:
-        if move.get("seen") != self.moves:
+        if move.get("seen") != self.revision:
             raise InputError("The game has moved on. Look again.")
         try:
             game = self._after_move(move)
@@ -97,24 +124,24 @@ class ScorecardGame(Game):
         match move:
             case {"box": str(box)}:
                 return self._at(self.match.scored(Box(box.lower())), dice)
+            case {"undo": True} if self.earlier and not self.match.begun:
+                return replace(self, earlier=self.earlier[:-1])._at(self.earlier[-1], dice)
             case {"undo": True}:
-                return self._at(self.match.undone(), () if self.match.hands else dice)
-            case {"die": int(place), "value": int(value)} if self.match.hands and place in range(DICE):
-                hand = list(self.match.hands[-1])
-                hand[place] = check_face(value)
-                return self._at(self.match.undone().thrown(tuple(hand)), dice)
+                return self._at(self.match.undone(), dice)
             case {"hidden": bool(hidden)}:
                 return replace(self, hidden=hidden)._at(self.match, dice)
             case {"players": typed, "new": bool(new)}:
-                players = parse_players(typed)
-                if not new and self.match.begun and len(players) != len(self.match.players):
-                    raise ValueError("only a new game can have another number of players")
-                return (
-                    self._at(Match(players=players))
-                    if new
-                    else self._at(replace(self.match, players=players), dice)
-                )
+                try:
+                    players = parse_players(typed)
+                except ValueError as wanted:
+                    raise InputError(f"Give {wanted}.") from None
+                return self._begin(players) if new else self._at(self.match.renamed(players), dice)
         raise ValueError("it is no move of this game")
+
+    def _begin(self, players: tuple[str, ...]) -> Self:
+        """A new game. The old one is kept, finished or not, so that this can be undone."""
+        earlier = (*self.earlier, self.match)[-MOST_EARLIER:] if self.match.begun else self.earlier
+        return replace(self, earlier=earlier)._at(Match(players=players))
 
     def _at(self, match: Match, dice: tuple[Sighting, ...] = ()) -> Self:
         """The game at this point of a match, with `latest` to describe it. `dice` are as they were read."""
@@ -128,20 +155,35 @@ class ScorecardGame(Game):
             self,
             match=match,
             latest=latest,
-            moves=self.moves + 1,
             in_mid_turn=bool(match.hands),
             under_way=match.begun and not match.over,
         )
 
     def for_a_photo(self) -> Game:
-        return OneHand(card=Card() if self.match.over else self.match.cards[self.match.seat])
+        return OneHand(
+            card=Card() if self.match.over else self.match.cards[self.match.seat], hidden=self.hidden
+        )
 
     def to_panel(self) -> JsonObject:
         match = self.match
         advised = self.latest if isinstance(self.latest, Advice) else None
         return {
-            "seen": self.moves,
+            "seen": self.revision,
             "begun": match.begun,
+            "over": match.over,
+            "winners": match.winners if match.over else [],
+            "throws_left": match.rolls_left,
+            "can_undo": self._can_undo,
+            "joker_bonus": bool(advised and advised.joker_bonus),
+            "past": [
+                {
+                    "players": past.players,
+                    "totals": [card.total for card in past.cards],
+                    "winners": past.winners,
+                }
+                for past in reversed(self.earlier)
+                if past.over
+            ],
             "seat": None if match.over else match.seat,
             "hand": match.hands[-1] if match.hands else [],
             "options": match.cards[match.seat].options(match.hands[-1]) if match.hands else {},
@@ -164,30 +206,22 @@ class ScorecardGame(Game):
     def to_saved(self) -> JsonObject:
         return {
             "version": VERSION,
-            "players": self.match.players,
+            **self.match.to_json(),
             "invited": self.invited,
             "hidden": self.hidden,
-            "turns": [{"hands": turn.hands, "box": turn.box} for turn in self.match.turns],
-            "hands": self.match.hands,
             "dice": [die_json(die) for die in self.latest.dice] if self.latest else [],
+            "earlier": [match.to_json() for match in self.earlier],
         }
 
     def restore(self, stored: StoredState) -> Self:
-        """Other players than last time begin a new game. The old one is kept until they throw."""
-        fresh = replace(
-            self, invited=stored.players, match=Match(players=stored.players) if stored.players else Match()
-        )
+        """Other players than last time begin a new game, and the old one is kept as an earlier one."""
         if (saved := stored.saved) is None:
-            return fresh
-        if saved["version"] != VERSION:
+            return replace(self, invited=stored.players)._begin(stored.players or self.match.players)
+        if saved["version"] not in range(1, VERSION + 1):
             raise ValueError("it is from a newer Bluesday")
-        invited, match = tuple(saved["invited"]), Match(players=parse_players(saved["players"]))
-        if stored.players and _folded(stored.players) not in (_folded(invited), _folded(match.players)):
-            return fresh
-        for turn in (*saved["turns"], saved):  # Playing it again checks it.
-            for hand in turn["hands"]:
-                match = match.thrown(hand)
-            match = match if turn is saved else match.scored(Box(turn["box"]))
-        return replace(self, invited=stored.players or invited, hidden=bool(saved["hidden"]))._at(
-            match, dice_from_json(saved["dice"])
-        )
+        invited = parse_players(saved["invited"]) if saved["invited"] != [] else ()
+        earlier = tuple(map(Match.from_json, saved.get("earlier", ())))
+        game = replace(self, invited=stored.players or invited, hidden=bool(saved["hidden"]), earlier=earlier)
+        game = game._at(match := Match.from_json(saved), dice_from_json(saved["dice"]))
+        is_same_party = _folded(game.invited) in (_folded(invited), _folded(match.players))
+        return game if is_same_party else game._begin(game.invited)

@@ -8,11 +8,13 @@ from firmware.core.games.yahtzee import FIVE_LEDS, shown_hand, throws_left
 from firmware.core.results import JsonObject, Result, Status
 from firmware.core.screen import Screen, ScreenKind
 from procedure.days import Day
-from procedure.scorecard import hand_name
+from procedure.scorecard import YAHTZEE_BONUS, hand_name
 from procedure.yahtzee import DICE, Values
 
 if TYPE_CHECKING:  # The solver is loaded only when this game is played.
     from procedure.solver import Play
+
+COSTS_MEAN = "That is how many more points the best play would have expected from the same dice."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,6 +27,7 @@ class Advice(Result):
     fallback: "Play"  # The box that a press on an empty tray would fill.
     player: str | None = None  # None for a hand that belongs to no game.
     hidden: bool = False
+    joker_bonus: bool = False  # These five alike earn the bonus, whichever box they fill.
 
     def _own_json(self) -> JsonObject:
         play = self.play
@@ -35,6 +38,7 @@ class Advice(Result):
             "keep": list(play.keep),
             "rolls_left": self.rolls_left,
             **({"box": play.box, "points": play.points} if play.box else {}),
+            **({"bonus": YAHTZEE_BONUS} if self.joker_bonus else {}),
             "expected": round(play.expected, 4),
         }
 
@@ -44,7 +48,11 @@ class Advice(Result):
         lines = [f"{self.player}: {name}" if self.player else name, throws_left(self.rolls_left)]
         if not self.hidden:
             lines.append(f"Expected final score: {play.expected:.1f}")
+        if self.joker_bonus:
+            lines.insert(1, f"Another Yahtzee: {YAHTZEE_BONUS} bonus points!")
         if self.player:
+            time_to_score = self.rolls_left == 0 or (play.box and not self.hidden)
+            lines.insert(0 if time_to_score else len(lines), "Press again to choose a box.")
             box = "the best box" if self.hidden else str(self.fallback.box and self.fallback.box.words)
             lines.append(f"To fill {box}, empty the tray and press.")
         last_chance = self.rolls_left == 0 or (not self.hidden and (play.box or self.rolls_left == 1))
@@ -108,7 +116,10 @@ class Scored(Result):
         return Screen(
             kind=ScreenKind.CELEBRATION,
             headline=f"{' and '.join(match.winners)} {verb}",
-            lines=tuple(f"{name}: {card.total}. Choices cost {cost:.1f}." for name, card, cost in scores),
+            lines=(
+                *(f"{name}: {card.total}. Choices cost {cost:.1f}." for name, card, cost in scores),
+                COSTS_MEAN,
+            ),
         )
 
     def summary(self) -> str:

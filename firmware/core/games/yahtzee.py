@@ -160,6 +160,15 @@ class YahtzeeGame(Game):
             kept_face=before.keep[0] if before else None,
             dice=reading.dice,
         )
+        return self._with(hand)
+
+    def throw_again(self, reading: Reading) -> tuple[Self, Result]:
+        assert isinstance(self.latest, Hand)
+        return self._with(
+            replace(self.latest, values=tuple(values_of(reading.dice)), dice=reading.dice, warning=None)
+        )
+
+    def _with(self, hand: Hand) -> tuple[Self, Result]:
         return replace(self, latest=hand, in_mid_turn=hand.rolls_left > 0 and not hand.won), hand
 
     def refuse(self, refusal: Refusal) -> tuple[Self, Result]:

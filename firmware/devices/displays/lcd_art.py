@@ -1,8 +1,8 @@
 """Screens as two rows of 16 characters. Characters 1 to 6 are the faces of a die."""
 
-from firmware.core.screen import Screen
+from firmware.core.screen import Screen, ScreenKind
 from firmware.core.weeks import short_dates
-from firmware.devices.displays.text import note_for, pages
+from firmware.devices.displays.text import MOST_DICE_DRAWN, note_for, pages, plain
 from procedure.days import Day, week_from
 from procedure.dice import FACES, pip_places
 
@@ -26,12 +26,17 @@ def draw(screen: Screen, first_day: Day, page: int = 0) -> Rows:
     """Text that does not fit comes in pages, which go round and round."""
     note = note_for(screen)
     pips = [chr(die.value) for die in screen.dice]
-    if screen.week:
+    if (
+        screen.kind is ScreenKind.QUESTION
+    ):  # The choice stays in sight, under the prompt and the hint by turns.
+        above = [row for (row,) in pages([screen.headline], LETTERS, 1)]
+        every = [[row, plain(screen.lines[0])[:LETTERS]] for row in (*above, "tap:next hold:OK")]
+    elif screen.week:
         days = " ".join(day.short for day in week_from(first_day) if day in screen.week)
         today = "" if screen.today is None else f"today: {screen.today.short}"
         below = list(filter(None, [note, short_dates(screen.dates), today])) or [""]
         every = [[f"{days}  {' '.join(pips)}", row] for row in below]
-    elif screen.dice:
+    elif 0 < len(screen.dice) <= MOST_DICE_DRAWN:
         hand = "".join(
             f"[{pip}]" if die.kept else f" {pip} " for pip, die in zip(pips, screen.dice, strict=True)
         )

@@ -4,7 +4,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from firmware.core.screen import Marker, Screen, ScreenKind, ShownDie
 from firmware.core.weeks import short_dates
-from firmware.devices.displays.text import note_for, pages, plain
+from firmware.devices.displays.text import MOST_DICE_DRAWN, note_for, pages, plain
 from procedure.days import Day, week_from
 from procedure.dice import Colour, pip_places
 
@@ -21,13 +21,17 @@ def draw(screen: Screen, first_day: Day, page: int = 0) -> Image.Image:
     picture = Image.new("1", (WIDTH, HEIGHT))
     pen = ImageDraw.Draw(picture)
     note = note_for(screen)
-    if screen.week:
+    if screen.kind is ScreenKind.QUESTION:
+        _paragraph(pen, 0, (screen.headline,), 2, 0)
+        _banner(pen, 27, screen.lines[0])
+        _text(pen, WIDTH // 2, 52, screen.lines[1])
+    elif screen.week:
         _dice(pen, screen.dice, 0, 27)
         row, below = week_from(first_day), list(filter(None, [note, short_dates(screen.dates)]))
         _text(pen, 95, 2 if below else 8, " ".join(day.short for day in row if day in screen.week))
         _text(pen, 95, 14, below[page % len(below)] if below else "")
         _week(pen, screen, row)
-    elif screen.dice:
+    elif 0 < len(screen.dice) <= MOST_DICE_DRAWN:
         _dice(pen, screen.dice, (WIDTH - 25 * len(screen.dice) + 4) // 2, 21)
         _banner(pen, 28, screen.headline)
         _paragraph(pen, 41, (note, *_rest_of(screen.headline), *screen.lines), 2, page)

@@ -1,0 +1,131 @@
+"""`bluesday teach`"""
+
+import sys
+from argparse import Namespace
+from collections.abc import Sequence
+from itertools import permutations
+from pathlib import Path
+
+from firmware.cli.console import Console
+from firmware.cli.options import become_the_owner, settings_for
+from firmware.config import Settings
+from firmware.core.results import Status
+from firmware.core.teaching import Lesson, disagreement, lessons_of, teachable_dice
+from firmware.devices.cameras.opening import open_camera
+from firmware.errors import InputError
+from firmware.runtime.tray_camera import TrayCamera
+from firmware.storage import taught
+from firmware.storage.calibration import calibration_or_none
+from firmware.storage.files import Home
+from firmware.storage.labels import LABELS, Label, LabelledDie, load_labels
+from procedure.dice import FACES
+from vision.media.photos import open_photo
+from vision.reader import Reader
+from vision.results import Appearance, Outcome, Sighting
+from vision.stages.taught import TaughtFace
+
+# One way of pairing a label's dice with a photo's must fit this many times better than any that differs.
+CLEARLY_BETTER = 4
+MOST_DICE = 6
+
+
+def main(args: Namespace, console: Console) -> None:
+    if bool(args.folder) + (args.forget is not None) + args.list + bool(args.camera) > 1:
+        raise InputError("Give only one of a folder, --camera, --list and --forget.")
+    become_the_owner()
+    home = Home.find()
+    if args.list:
+        _list(home, console)
+    elif args.forget is not None:
+        count = taught.forget(home.taught, args.forget or None)
+        if args.forget and not count:
+            raise InputError(f"There is no picture {args.forget}. `bluesday teach --list` names them.")
+        console.say({"status": Status.OK, "forgotten": count}, f"Forgot {count} picture{'s' * (count != 1)}.")
+    elif args.folder:
+        _from_folder(args.folder, home, console)
+    else:
+        _from_the_camera(settings_for(args), home, console)
+
+
+def _list(home: Home, console: Console) -> None:
+    for face in (faces := taught.load_taught(home.taught)):
+        fields = {"id": taught.id_of(face), "value": face.value, "colour": face.colour}
+        console.say(fields, f"{fields['id']}  {face.colour} {face.value or 'thing, which is no die'}")
+    console.tell(f"{len(faces)} of at most {taught.MOST_PICTURES} pictures.")
+
+
+def _from_the_camera(settings: Settings, home: Home, console: Console) -> None:
+    with open_camera(settings, home.camera_lock) as camera:
+        tray = TrayCamera(camera, Reader(), calibration_or_none(home.calibration), settings)
+        for value in FACES:
+            while complaint := _teach_face(tray, value, home):
+                console.say({"status": Status.REFUSED, "value": value, "message": complaint}, complaint)
+            console.say({"status": Status.OK, "value": value}, f"Learnt the {value}.")
+
+
+def _teach_face(tray: TrayCamera, value: int, home: Home) -> str | None:
+    print(
+        f"Turn each die to its {value}, and press Enter, or q to stop: ", end="", file=sys.stderr, flush=True
+    )
+    if (sys.stdin.readline() or "q").strip().lower() == "q":
+        raise InputError(f"Stopped before the {value}. The faces that were learnt are kept.")
+    if isinstance(lessons := lessons_of(tray.watch_until_still()[0], value), str):
+        return lessons
+    assert tray.frame is not None
+    faces = [taught.taught_face(tray.frame, lesson) for lesson in lessons]
+    return next(filter(None, taught.learn(home.taught, faces)), None)
+
+
+def _from_folder(folder: Path, home: Home, console: Console) -> None:
+    reader, labels = Reader(), [label for label in load_labels(folder) if label.dice and not label.refuse]
+    if not labels:
+        raise InputError(f"{folder / LABELS} labels no dice. Add some with `bluesday record`.")
+    found: list[tuple[Path, TaughtFace]] = []
+    complaints: dict[Path, str] = {}
+    for label in console.progress(labels):
+        try:
+            frame = open_photo(path := folder / label.file).frame
+        except InputError as error:
+            console.error(error, path)
+            continue
+        if isinstance(lessons := _lessons_in(reader.read(frame), label), str):
+            complaints[path] = lessons
+        else:
+            found += [(path, taught.taught_face(frame, lesson)) for lesson in lessons]
+    answers = taught.learn(home.taught, [face for _, face in found])
+    complaints |= {path: complaint for (path, _), complaint in zip(found, answers, strict=True) if complaint}
+    for path in sorted({*complaints, *(path for path, _ in found)}):
+        if complaint := complaints.get(path):
+            console.at_least(1)
+            console.say({"status": Status.REFUSED, "message": complaint}, f"not taken. {complaint}", path)
+        else:
+            console.say({"status": Status.OK}, "learnt", path)
+
+
+def _lessons_in(outcome: Outcome, label: Label) -> list[Lesson] | str:
+    """A label gives no places, so its dice are paired with the photo's by their colours and their pips."""
+    if isinstance(dice := teachable_dice(outcome), str):
+        return dice
+    if len(dice) != len(label.dice):
+        return f"I see {len(dice)} dice, and the label has {len(label.dice)}."
+    if all(isinstance(die, Sighting) for die in dice) and len(dice) > MOST_DICE:
+        return []  # They are all read as it is.
+    if len(dice) > MOST_DICE:
+        return f"Teach me at most {MOST_DICE} dice in one photo."
+    fits: dict[tuple[int, ...], float] = {}
+    for order in permutations(label.dice):
+        values = tuple(die.value for die in order)
+        fits[values] = max(fits.get(values, 0), _fit(dice, order))
+    best, *others = sorted(fits, key=lambda values: -fits[values])
+    if others and fits[best] < CLEARLY_BETTER * fits[others[0]]:
+        return "I cannot tell which die has which value. Give their colours, or turn them all to one face."
+    lessons = list(map(Lesson, dice, best))
+    return next(filter(None, map(disagreement, lessons)), lessons)
+
+
+def _fit(dice: Sequence[Appearance], labelled: Sequence[LabelledDie]) -> float:
+    fit = 1.0
+    for die, (value, colour) in zip(dice, labelled, strict=True):
+        fit *= die.colour_odds[colour] + 0.02 if colour else 1
+        fit *= 0.001 if disagreement(Lesson(die, value)) else 1
+    return fit

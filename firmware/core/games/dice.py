@@ -1,0 +1,57 @@
+"""Any number of dice, as a game on the device: their values and their total."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+from firmware.core.game import Game, StoredState
+from firmware.core.results import JsonObject, Result, dice_from_json
+from firmware.core.screen import Screen, ScreenKind, ShownDie
+from firmware.errors import InputError
+from procedure.days import Day
+from vision.results import Reading, values_of
+
+
+@dataclass(frozen=True, kw_only=True)
+class Total(Result):
+    def _own_json(self) -> JsonObject:
+        return {"values": values_of(self.dice), "total": sum(values_of(self.dice))}
+
+    def _screen(self) -> Screen:
+        values = values_of(self.dice)
+        return Screen(
+            kind=ScreenKind.RESULT,
+            headline=f"Total {sum(values)}",
+            lines=(" + ".join(map(str, values)),) * (len(values) > 1),
+            dice=tuple(
+                ShownDie(die.value, die.colour) for die in sorted(self.dice, key=lambda die: die.value)
+            ),
+            lit_in_turn=tuple(map(Day, values)),
+        )
+
+    def summary(self) -> str:
+        return f"total {sum(values_of(self.dice))}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class DiceGame(Game):
+    name = "dice"
+    follows_auto = True
+
+    def opening_screen(self) -> Screen:
+        lit = frozenset({Day.MONDAY, Day.WEDNESDAY, Day.FRIDAY})
+        return Screen(
+            kind=ScreenKind.NEW_GAME, headline="Just dice", lines=("Throw any number of dice.",), lit=lit
+        )
+
+    def idle_screen(self) -> Screen | None:
+        return replace(self.latest.screen(), kind=ScreenKind.EARLIER) if self.latest else None
+
+    def throw(self, reading: Reading) -> tuple[Self, Result]:
+        return replace(self, latest=(roll := Total(dice=reading.dice))), roll
+
+    def restore(self, stored: StoredState) -> Self:
+        try:
+            last = stored.latest_roll()
+            return replace(self, latest=Total(dice=dice_from_json(last["dice"]))) if last else self
+        except (ValueError, KeyError, TypeError) as error:
+            raise InputError("The last roll is damaged. The next throw will take its place.") from error

@@ -1,0 +1,61 @@
+"""Which dice a person may name, and the lessons that their word makes."""
+
+from typing import NamedTuple
+
+from firmware.core.screen import Screen, ScreenKind, ShownDie
+from procedure.days import Day
+from procedure.dice import Colour
+from vision.results import Appearance, Doubt, Outcome, Reason, Refusal, Sighting
+
+# With any other reason, the die does not lie flat and in view.
+TELLABLE = (Reason.UNCLEAR, Reason.UNFAMILIAR)
+
+
+class Lesson(NamedTuple):
+    die: Appearance
+    value: int  # 0 is no die.
+
+
+def tellable_doubts(outcome: Outcome) -> tuple[Doubt, ...]:
+    """A refusal's doubts, if a person's word would settle every one of them."""
+    doubts = outcome.doubts if isinstance(outcome, Refusal) else ()
+    tellable = tuple(doubt for doubt in doubts if isinstance(doubt, Doubt) and doubt.reason in TELLABLE)
+    return tellable if len(tellable) == len(doubts) else ()
+
+
+def as_told(die: Appearance, value: int) -> Sighting:
+    looks = {name: getattr(die, name) for name in Appearance.__dataclass_fields__}
+    return Sighting(**looks, value=value, confidence=1.0)
+
+
+def teachable_dice(outcome: Outcome) -> list[Appearance] | str:
+    """Every die in view, from left to right, or else why this frame cannot be learnt from."""
+    doubts = tellable_doubts(outcome)
+    if isinstance(outcome, Refusal) and not (doubts and all(doubt.is_die for doubt in doubts)):
+        return outcome.message
+    return sorted([*outcome.dice, *doubts], key=lambda die: die.x)
+
+
+def lessons_of(outcome: Outcome, value: int) -> list[Lesson] | str:
+    """The lessons in a frame whose dice should all show this value, or else what is wrong."""
+    if isinstance(dice := teachable_dice(outcome), str):
+        return dice
+    lessons = [Lesson(die, value) for die in dice]
+    return next(filter(None, map(disagreement, lessons)), lessons)
+
+
+def disagreement(lesson: Lesson) -> str | None:
+    die = lesson.die
+    if isinstance(die, Sighting) and die.value != lesson.value:
+        return f"The {die.colour} die shows {die.value}, not {lesson.value}."
+    return None
+
+
+def prompt_for(value: int) -> Screen:
+    return Screen(
+        kind=ScreenKind.TEACHING,
+        headline=f"Show me {value}",
+        lines=(f"Turn each die to its {value}, then press.", "Hold to stop."),
+        dice=(ShownDie(value, Colour.WHITE),),
+        lit=frozenset({Day(value)}),
+    )

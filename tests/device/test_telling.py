@@ -1,0 +1,248 @@
+"""Dice that the reader cannot read, or whose colours it does not expect, put right at the table."""
+
+import json
+import shutil
+
+import cv2
+import pytest
+
+from firmware.core import events
+from firmware.core.questions import leds_for
+from firmware.errors import InputError
+from firmware.panel.routes import create_app
+from firmware.storage import taught
+from procedure.dice import FACES
+from tests.benchmarks.taught import MAKES, Owner
+from tests.firmware.test_machine import Machine
+from tests.rig import running
+from tests.samples import DAYS, FIXTURES, die, eventually, fixture, hand, pair, picture
+from vision.results import Doubt, Reason, Refusal
+from vision.stream.observations import AtRest
+
+
+@pytest.fixture
+def numerals():
+    return Owner(3, MAKES["numerals"])
+
+
+def in_doubt(reason=Reason.UNCLEAR, guess=4):
+    doubt = Doubt(x=100, y=100, size=50, reason=reason, guess=guess, **looks_of(die(1, "blue")))
+    return Refusal(reason, "Unsure.", (die(5, "white", 200),), (doubt,))
+
+
+def looks_of(sighting):
+    return {name: getattr(sighting, name) for name in ("colour", "colour_odds", "body")}
+
+
+def asking_for_the_face():
+    machine = Machine()
+    machine.press(in_doubt())
+    for event in (events.Held(), events.LongHeld(), events.Held()):
+        machine.send(event)
+    return machine
+
+
+def test_the_best_guess_comes_first_and_the_leds_show_its_value():
+    machine = asking_for_the_face()
+    assert (machine.screen.headline, machine.screen.lines[0], machine.screen.lit) == (
+        "Blue die?",
+        "It shows 4",
+        leds_for(4),
+    )
+    machine.send(events.Tapped())
+    machine.send(events.DiceRead(machine.state.attempt, in_doubt()))
+    machine.send(events.Held())
+    assert (machine.stored[-1]["days"], machine.stored[-1]["told"]) == (DAYS[1, 5], True)
+
+
+def test_someone_who_mends_a_refusal_and_taps_gets_a_fresh_read_even_with_a_question_open():
+    machine = asking_for_the_face()
+    machine.send(events.Tapped())
+    machine.send(events.DiceRead(machine.state.attempt, pair(3, 5)))
+    assert (machine.state.question, machine.stored[-1]["days"], "told" in machine.stored[-1]) == (
+        None,
+        DAYS[3, 5],
+        False,
+    )
+
+
+@pytest.mark.parametrize(
+    "event", [events.Tick(), events.Observed(AtRest(pair(2, 2, x=500)))], ids=["time", "a throw"]
+)
+def test_a_question_ends_with_a_new_throw_or_a_while_without_a_press(event):
+    machine = asking_for_the_face()
+    assert machine.send(event, after_s=60) == [events.SetWatching(False)]
+    assert machine.state.question is None
+
+
+@pytest.mark.parametrize("reason", [Reason.LEANING, Reason.CUT_OFF, Reason.COVERED, Reason.MOVING])
+def test_a_die_that_is_not_flat_and_in_view_cannot_be_told(reason):
+    machine = Machine()
+    machine.press(in_doubt(reason))
+    with pytest.raises(InputError, match="flat and in view"):
+        machine.send(events.Told((3,), by_question=False))
+
+
+def test_a_correction_uses_up_no_throw_at_yahtzee():
+    machine = Machine()
+    machine.send(events.SwitchGame("yahtzee"))
+    machine.press(hand("44446"))
+    machine.send(events.Corrected(4, 3))
+    assert [machine.stored[-1][name] for name in ("values", "rolls_left", "told")] == [
+        [3, 4, 4, 4, 4],
+        2,
+        True,
+    ]
+    assert [machine.press(hand(values))["repeat"] for values in ("44446", "44443", "44446")] == [True] * 3
+
+
+def test_a_told_face_is_remembered_and_no_other_is_given_its_value(home, bluesday, numerals, tmp_path):
+    with running(home) as rig:
+        panel = create_app(rig.device, None).test_client()
+        refusal = rig.press(numerals.throw([3, 5])[0])
+        assert (refusal["reason"], refusal["dice"]) == ("unfamiliar", [])
+        for bad in ([3], [3, 7], [3, "5"], [True, 1]):
+            assert panel.post("/api/tell", json={"values": bad}).status_code == 400
+        values = [{"blue": 3, "white": 5}[doubt["colour"]] for doubt in refusal["doubts"]]
+        assert [panel.post("/api/tell", json={"values": values}).status_code for _ in range(2)] == [202, 400]
+        assert (rig.lit(), bluesday("history", "--json").json[0]["told"]) == (DAYS[3, 5], True)
+        again = rig.press(frame := numerals.throw([3, 5])[0])
+        assert (again["days"], "told" in again, "repeat" in again) == (DAYS[3, 5], False, False)
+        assert [rig.press(numerals.throw([n, 6])[0])["dice"] for n in (2, 5)] == [[], []]
+        cv2.imwrite(str(photo := tmp_path / "photo.png"), frame)
+        assert bluesday("days", "--json", photo).json[0]["days"] == DAYS[3, 5]
+        first, _ = panel.get("/api/taught").json["pictures"]
+        assert panel.get(f"/api/taught/{first['id']}.png").data.startswith(b"\x89PNG")
+        panel.post("/api/taught/forget", json={"id": first["id"]})
+        assert len(rig.press(frame)["doubts"]) == 1
+
+
+def test_a_corrected_roll_takes_the_misread_ones_place_and_is_read_so_next_time(home, bluesday):
+    with running(home) as rig:
+        panel = create_app(rig.device, None).test_client()
+        rig.press("roll-2-2")
+        rig.press("roll-3-5")
+        assert panel.post("/api/correct", json={"die": 0, "value": 4, "attempt": 1}).status_code == 400
+        assert panel.post("/api/correct", json={"die": 0, "value": 4, "attempt": 2}).status_code == 202
+        assert (rig.lit(), rig.stored) == (DAYS[4, 5], [" ".join(DAYS[roll]) for roll in ((2, 2), (4, 5))])
+        assert bluesday("days", "--json", fixture("roll-3-5")).json[0]["blue"] == 4
+        assert rig.press()["repeat"]
+        panel.post("/api/correct", json={"die": 0, "value": 3})  # That was a slip, and it is put right too.
+        assert bluesday("days", "--json", fixture("roll-3-5")).json[0]["blue"] == 3
+        panel.post("/api/undo")
+        assert rig.device.loop.snapshot.state.plans.latest.days.pair() == (2, 2)
+
+
+def test_a_sitting_teaches_all_six_faces_and_names_a_slip(home, numerals):
+    def shown(values):
+        rig.camera.scene = numerals.throw(values)[0]
+        rig.tap()
+        rig.device.loop.wait_until_shown()
+        return rig.screen
+
+    with running(home) as rig:
+        create_app(rig.device, None).test_client().post("/api/teach", json={"on": True})
+        assert (rig.screen.headline, shown([1, 1]).headline) == ("Show me 1", "Show me 2")
+        assert "blue die shows 1, not 2" in shown([1, 2]).lines[0]
+        assert [shown([value, value]).headline for value in FACES[1:]][-2:] == ["Show me 6", "All six learnt"]
+        assert not rig.stored
+        numerals.change_the_light()
+        for roll in ((1, 4), (6, 2), (5, 3)):
+            assert rig.press(numerals.throw(roll)[0])["days"] == DAYS[roll]
+
+
+def test_teaching_from_a_folder_names_a_label_that_contradicts_the_others(bluesday, tmp_path, numerals):
+    lines = []
+    for number, (shown, said) in enumerate([(2, 4), (2, 2), (2, 2)]):
+        cv2.imwrite(str(tmp_path / f"{number}.png"), numerals.throw([shown, 6])[0])
+        lines.append({"file": f"{number}.png", "dice": f"blue {said}, white 6"})
+    lines += [{"file": "1.png", "dice": "1 3"}, {"file": str(fixture("roll-3-5")), "dice": "blue 3, white 4"}]
+    shutil.copy(tmp_path / "1.png", tmp_path / "3.png")
+    lines[3]["file"] = "3.png"
+    (tmp_path / "labels.jsonl").write_text("\n".join(map(json.dumps, lines)))
+    ran = bluesday("teach", tmp_path, "--json")
+    said = {got["source"].rpartition("/")[2]: got.get("message", "") for got in ran.json}
+    assert (ran.status, said["1.png"], said["2.png"]) == (1, "", "")
+    assert (
+        "given as 4" in said["0.png"] and "which die" in said["3.png"] and "5, not 4" in said["roll-3-5.jpg"]
+    )
+    assert {got["value"] for got in bluesday("teach", "--list", "--json").json} == {2, 6}
+    assert bluesday("teach", "--forget").status == 0
+    assert bluesday("days", "--json", tmp_path / "1.png").json[0]["reason"] == "unfamiliar"
+
+
+def test_the_terminal_leads_a_sitting(bluesday, monkeypatch):
+    monkeypatch.setattr("sys.stdin.readline", iter(["\n", "\n", "q\n"]).__next__, raising=False)
+    ran = bluesday("teach", "--json", "--camera", fixture("roll-1-1"))
+    assert [(got["status"], got.get("value")) for got in ran.json] == [
+        ("ok", 1),
+        ("refused", 2),
+        ("error", None),
+    ]
+
+
+def test_a_label_whose_refuse_is_unclear_is_named(bluesday, tmp_path):
+    (tmp_path / "labels.jsonl").write_text('{"file": "a.jpg", "dice": [1], "refuse": "n"}')
+    assert "line 1: refuse must be true or false" in bluesday("teach", tmp_path).err
+
+
+@pytest.mark.parametrize(
+    "spoil", [("{", ""), ('"value": 3', '"value": 9'), ('"pixels": "', '"pixels": "AAAA')]
+)
+def test_a_damaged_store_is_set_aside_and_the_device_reads_on(home, caplog, spoil):
+    sample = FIXTURES / "formats/taught-v1.json"
+    assert sorted(face.value for face in taught.load_taught(sample)) == [3, 5]
+    home.taught.write_text(damaged := sample.read_text().replace(*spoil))
+    with running(home) as rig:
+        assert rig.press("roll-3-5")["days"] == DAYS[3, 5]
+    assert ((home.data / "taught.unreadable-1.json").read_text(), "cannot be used" in caplog.text) == (
+        damaged,
+        True,
+    )
+
+
+def test_a_full_store_and_a_newer_one_take_nothing(home, monkeypatch):
+    first, second = taught.load_taught(FIXTURES / "formats/taught-v1.json")
+    monkeypatch.setattr(taught, "MOST_PICTURES", 1)
+    assert taught.learn(home.taught, [first, second]) == [None, taught.FULL]
+    home.taught.write_text(newer := '{"version": 2}')
+    with pytest.raises(InputError, match="newer"):
+        taught.learn(home.taught, [first])
+    assert home.taught.read_text() == newer
+
+
+def test_of_two_dice_alike_the_left_one_plays_blue(bluesday, reader):
+    left, right = reader.read(picture("two-white")).dice
+    ran = bluesday("days", "--dice", "white,white", fixture("two-white"))
+    assert f"White {left.value}, white {right.value}" in ran.out and "The left die plays blue" in ran.out
+    assert (
+        bluesday("days", "--json", "--dice", "white,white", fixture("roll-3-5")).json[0]["reason"]
+        == "colours"
+    )
+
+
+@pytest.mark.parametrize(
+    ("scene", "colours"), [("red-yellow", ["red", "yellow"]), ("two-white", ["white"] * 2)]
+)
+def test_refused_colours_can_be_used_until_the_setting_is_changed(home, bluesday, scene, colours):
+    with running(home) as rig:
+        message = rig.press(scene)["message"]
+        assert all(colour in message for colour in colours)
+        for event in (events.Held(), events.LongHeld(), events.Held()):
+            rig.device.loop.post(event)
+        answer = eventually(lambda: rig.reports[1:])[0]
+        assert [die["colour"] for die in answer["dice"]] == colours
+    with running(home) as rig:
+        assert rig.press(scene).get("repeat")
+    assert bluesday("days", "--json", fixture(scene)).json[0]["days"] == answer["days"]
+    assert bluesday("fairness", "--json").json[0]["rolls"] == 1
+    home.settings.write_text('dice = ["white", "blue"]')
+    assert bluesday("days", "--json", fixture("roll-3-5")).json[0]["days"] == DAYS[5, 3]
+
+
+def test_a_version_3_calibration_opens_and_its_pair_takes_nothing_from_other_dice(home, bluesday):
+    shutil.copy(FIXTURES / "formats/calibration-v3.json", home.calibration)
+    assert bluesday("days", "--json", fixture("red-yellow")).json[0]["days"] == DAYS[3, 5]
+    assert (
+        bluesday("days", "--json", "--dice", "blue,white", fixture("roll-3-5")).json[0]["days"] == DAYS[3, 5]
+    )
