@@ -47,6 +47,7 @@ class Screen:
     steps: tuple[str, ...] = ()
     lit: frozenset[Day] = frozenset()  # The answer for those who have only LEDs.
     lit_in_turn: tuple[Day, ...] = ()  # Or else the LEDs show these, one after another.
+    next_step: str = ""  # What to do now, in at most 16 letters. The LCD shows it first.
     today: Day | None = None  # Marked, if it is one of the chosen days.
     note: str = ""  # Two short words beside the answer, such as "this week".
     warning: str | None = None

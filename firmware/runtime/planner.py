@@ -152,7 +152,8 @@ class Planner:
                 self.title = calendar_feed.current_title(db, self._settings)
             update_running_count(self._rolls)
             if self._plans.latest:  # This fixes the title that each week has, before it is past.
-                calendar_feed.every_week(path, self._settings, now)
+                since = self._plans.this.start if self.changes else None
+                calendar_feed.update_events(path, self._settings, now, since=since)
         except InputError as error:
             log.warning("%s", error)
         self._loaded_for, self.changes = (today, stamp_of(self._rolls.path), clock.is_set()), self.changes + 1

@@ -33,16 +33,23 @@ class StoredEvent(NamedTuple):
 
 def every_week(path: Path, settings: Settings, now: datetime, title: str | None = None) -> bytes:
     """The calendar of every plan. `title` names every event, past ones too, in place of the usual one."""
+    return calendar(stored.ics for stored in update_events(path, settings, now, title))
+
+
+def update_events(
+    path: Path, settings: Settings, now: datetime, title: str | None = None, since: date | None = None
+) -> list[StoredEvent]:
+    """Bring the stored events up to date, from the week `since` on, and return them."""
     with database.reading(path) as db:
-        events, changed = _events(db, settings, now, title) if db else ([], [])
+        events, changed = _events(db, settings, now, title, since) if db else ([], [])
     if changed:
         try:
             with database.writing(path) as db:  # Another thread or program may have been here meanwhile.
-                events, changed = _events(db, settings, now, title)
+                events, changed = _events(db, settings, now, title, since)
                 db.executemany("INSERT OR REPLACE INTO events VALUES (?, ?, ?, ?)", changed)
         except InputError as error:
             log.warning("The calendar's changes were not saved. %s", error)
-    return calendar(stored.ics for stored in events if stored.ics)
+    return events
 
 
 def set_title(db: Connection, settings: Settings, title: str) -> None:
@@ -58,7 +65,7 @@ def current_title(db: Connection | None, settings: Settings) -> str:
 
 
 def _events(
-    db: Connection, settings: Settings, now: datetime, title: str | None
+    db: Connection, settings: Settings, now: datetime, title: str | None, since: date | None
 ) -> tuple[list[StoredEvent], list[StoredEvent]]:
     """Every event as it should be now, and those of them that differ from what is stored."""
     stored = {row[0]: StoredEvent._make(row) for row in db.execute("SELECT * FROM events")}
@@ -66,7 +73,7 @@ def _events(
     this_week, identity = week_holding(now.date(), settings.first_day), history.note(db, "identity")
     old_weeks = {near for (near,) in db.execute("SELECT near FROM old_weeks")}
     events = []
-    for week, plan in sorted(every_plan(db, settings.first_day).items()):
+    for week, plan in sorted(every_plan(db, settings.first_day, since).items()):
         is_old = any((week + timedelta(days)).isoformat() in old_weeks for days in range(-3, 4))
         for number, when in enumerate(plan.days.dates, 1):
             name = f"week-{plan.days.week:%Y%m%d}-{number}" + ("" if is_old else f"-{identity}")
@@ -74,7 +81,7 @@ def _events(
             own = _stored_style(before, style) if before and week < this_week else style
             events.append(_event(name, when, own, title, before, now))
     names = {current.name for current in events}
-    gone = [old._replace(ics="") for old in stored.values() if old.name not in names]
+    gone = [old._replace(ics="") for old in stored.values() if old.name not in names and not since]
     return events, [current for current in events + gone if current != stored.get(current.name)]
 
 

@@ -52,11 +52,12 @@ def load_plans(path: Path, today: date, first_day: Day) -> Plans:
     )
 
 
-def every_plan(db: Connection, first_day: Day) -> dict[date, Plan]:
+def every_plan(db: Connection, first_day: Day, since: date | None = None) -> dict[date, Plan]:
     """The plan of each week that has one, by the week's first date."""
-    newest = f"id IN (SELECT max(id) FROM attempts WHERE {STANDING} GROUP BY {NEAR_WEEK}) ORDER BY id"
+    wanted = f"{STANDING} AND {NEAR_WEEK} >= coalesce(date(:week, '-3 days'), '')"
+    newest = f"id IN (SELECT max(id) FROM attempts WHERE {wanted} GROUP BY {NEAR_WEEK}) ORDER BY id"
     found = {}
-    for plan in _plans(db, first_day, newest):
+    for plan in _plans(db, first_day, newest, since):
         with suppress(InputError):  # Its date is outside the calendar.
             found[start_of(plan, first_day)] = plan
     return found

@@ -15,7 +15,7 @@ from vision.media.pixels import scaled
 from vision.reader import Reader
 from vision.results import Reason, Refusal, values_of
 
-SETS = ("tables", "wild", "pairs")
+SETS = ("tables", "wild", "pairs", "unfamiliar")
 
 
 def padded(frame):

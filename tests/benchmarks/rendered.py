@@ -14,7 +14,8 @@ from firmware.core.game import BLUE_AND_WHITE
 from procedure.dice import FACES, Colour
 from tests.samples import days_from
 from vision.reader import Reader
-from vision.results import Refusal
+from vision.results import Refusal, values_of
+from vision.scenes import styles
 from vision.scenes.cube import faces_under
 from vision.scenes.tray import Tray
 from vision.stages.leaning import flat_from
@@ -57,22 +58,38 @@ def trays(reader, scenes):
 
 
 def faces(reader, scenes):
-    """The same scenes with each face on one die, blurred, dim and noisy. The other die is random."""
-    counts = {face: Counter() for face in FACES}
+    """One die of each make in turn, with each face up, in good and poor light. Ranges are 95%."""
+    makes = list(dict.fromkeys([*styles.PALE_MAKES, *styles.MAKES]))
+    counts = Counter()
     for number in range(scenes):
-        rng = np.random.default_rng([BIAS, number])
-        tray, roll = Tray(rng, felt=number % 4 == 0), rng.integers(1, 7, 2).tolist()
-        dice, which = tray.throw([(Colour.BLUE, roll[0]), (Colour.WHITE, roll[1])]), number % 2
-        harm = rng.uniform(0.38, 0.94)
+        rng, make = np.random.default_rng([BIAS, number]), makes[number % len(makes)]
+        tray = Tray(rng, felt=rng.random() < 0.25, width_px=256)
+        pale = make not in styles.MAKES or (make in styles.PALE_MAKES and rng.random() < 0.5)
+        (die,) = tray.throw([(Colour.WHITE if pale else rng.choice(list(Colour)[1:]), 1)])
+        die, harm = replace(die, style=make(rng, die.style)), rng.uniform(0.38, 0.94)
         poor = {"blur_px": tray.view.die_px * 0.1 * harm, "exposure": 0.9 * 0.15**harm, "noise": 9 * harm}
         for face in FACES:
-            roll[which], dice[which] = face, replace(dice[which], faces=faces_under(rng, face))
-            counts[face][outcome_of(reader, tray.photograph(dice, **poor), roll).split()[0]] += 1
-    for face, count in counts.items():
-        low, high = stats.binomtest(count["refused"], scenes).proportion_ci(method="wilson")
+            light = tray.light([replace(die, faces=faces_under(rng, face))])
+            for name, optics in (("good", {}), ("poor", poor)):
+                seen = reader.read(tray.develop(light, **optics), tray.view.die_px)
+                result = (
+                    "refused"
+                    if isinstance(seen, Refusal)
+                    else "right"
+                    if values_of(seen.dice) == [face]
+                    else "wrong"
+                )
+                counts.update([(name, face, result), (name, make.__name__, face, result)])
+    for name in ("good", "poor"):
+        for face in FACES:
+            low, high = stats.binomtest(counts[name, face, "refused"], scenes).proportion_ci(method="wilson")
+            share, wrong = counts[name, face, "refused"] / scenes, counts[name, face, "wrong"]
+            print(f"{name} light, face {face}: {share:.1%} refused ({low:.1%} to {high:.1%}), {wrong} wrong")
+    print(f"Refused in good light, of {scenes // len(makes)} for each face:")
+    for make in makes:
         print(
-            f"face {face}: {count['refused'] / scenes:.1%} refused (95%: {low:.1%} to {high:.1%}), "
-            f"{count['wrong']} wrong"
+            f"  {make.__name__:12}",
+            *(f"{counts['good', make.__name__, face, 'refused']:4}" for face in FACES),
         )
 
 
@@ -117,7 +134,7 @@ def thresholds(reader, scenes):
 if __name__ == "__main__":
     measures = {
         "trays": (trays, 5000),
-        "faces": (faces, 500),
+        "faces": (faces, 1500),
         "leaning": (leaning, 200),
         "thresholds": (thresholds, 3000),
     }

@@ -1,10 +1,14 @@
 """Our reader against the usual recipe, on one thread: `python -m tests.benchmarks.speed`."""
 
+import argparse
 import os
+import sys
 import time
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from statistics import median
+from unittest.mock import patch
 
 import cv2
 import numpy as np
@@ -66,7 +70,18 @@ def real_photos(folder, ways):
         print(f"  {name:16}{ms:6.1f} ms  {ms / times['recipe']:.2f} of the recipe's time")
 
 
+def reader_in(checkout):
+    """The Reader class of another checkout, whose modules have the same names as ours."""
+    with patch.dict(sys.modules), patch.object(sys, "path", [str(checkout), *sys.path]):
+        for name in [name for name in sys.modules if name.partition(".")[0] in ("vision", "procedure")]:
+            del sys.modules[name]
+        return import_module("vision.reader").Reader
+
+
 def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--beside", type=Path, help="a checkout of a release, to time in turns with this one")
+    beside = parser.parse_args().beside
     cv2.setNumThreads(1)
     known, blind = Reader(), Reader()
     ways = {
@@ -74,6 +89,9 @@ def main():
         "die size known": known.read,
         "knowing nothing": lambda frame, _: blind.read(frame),
     }
+    if beside:
+        old_known, old_blind = ((old := reader_in(beside))(), old())
+        ways |= {"release, known": old_known.read, "release, nothing": lambda frame, _: old_blind.read(frame)}
     pairs = list(scenes_of(2, TRAYS))
     read = sum(isinstance(known.read(*scene), Reading) for scene in pairs)
     print(f"OpenCV {cv2.__version__}, {TRAYS} rendered 640x480 frames of two dice, {read} read")
@@ -84,7 +102,7 @@ def main():
         ms = compare({"known": known.read}, scenes_of(count, 5))["known"]
         print(f"  {count:2} dice, known   {ms:6.1f} ms  {ms / times['die size known']:.1f} times two dice")
     if (tables := Path(os.environ.get("BLUESDAY_PHOTOS", "none")) / "tables").is_dir():
-        real_photos(tables, {name: ways[name] for name in ("recipe", "knowing nothing")})
+        real_photos(tables, {name: ways[name] for name in ways if "known" not in name})
 
 
 if __name__ == "__main__":

@@ -25,11 +25,13 @@ WALL_PX = 18
 class Tray:
     """One tray, lamp, camera and set of dice, all chosen by the generator."""
 
-    def __init__(self, rng: Rng, *, felt: bool = False, die_px: float | None = None) -> None:
+    def __init__(
+        self, rng: Rng, *, felt: bool = False, die_px: float | None = None, width_px: int = WIDTH_PX
+    ) -> None:
         self.rng = rng
         self.view = View(
-            width=WIDTH_PX,
-            height=HEIGHT_PX,
+            width=width_px,
+            height=width_px * HEIGHT_PX // WIDTH_PX,
             die_px=die_px or rng.uniform(38, 64),
             distance=rng.uniform(11, 19),
             tilt=math.radians(rng.uniform(0, 10)),
@@ -47,7 +49,7 @@ class Tray:
         )
 
     def _make_floor(self, felt: bool) -> Array:
-        rng, shape = self.rng, (HEIGHT_PX, WIDTH_PX)
+        rng, shape = self.rng, (self.view.height, self.view.width)
         if felt:
             nap = noise(rng, shape, 1.5) * 0.05 + noise(rng, shape, 90) * 0.04
             floor = tinted(1 + nap, paint(rng.uniform(135, 160), 0.62, 0.5))
@@ -70,7 +72,8 @@ class Tray:
         for colour, value in dice:
             while True:
                 x, y = self.view.table_point(
-                    rng.uniform(margin, WIDTH_PX - margin), rng.uniform(margin, HEIGHT_PX - margin)
+                    rng.uniform(margin, self.view.width - margin),
+                    rng.uniform(margin, self.view.height - margin),
                 )
                 pose = Pose(x=x, y=y, edge=edge, spin=rng.uniform(0, math.tau))
                 if not any(overlaps(pose, die.pose) for die in placed):

@@ -21,7 +21,7 @@ class Total(Result):
         return Screen(
             kind=ScreenKind.RESULT,
             headline=f"Total {sum(values)}",
-            lines=(" + ".join(map(str, values)),) * (len(values) > 1),
+            lines=((" + " if len(values) <= 5 else " ").join(map(str, values)),) * (len(values) > 1),
             dice=tuple(
                 ShownDie(die.value, die.colour) for die in sorted(self.dice, key=lambda die: die.value)
             ),

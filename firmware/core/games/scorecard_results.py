@@ -50,8 +50,8 @@ class Advice(Result):
             lines.append(f"Expected final score: {play.expected:.1f}")
         if self.joker_bonus:
             lines.insert(1, f"Another Yahtzee: {YAHTZEE_BONUS} bonus points!")
+        time_to_score = self.player and (self.rolls_left == 0 or (play.box and not self.hidden))
         if self.player:
-            time_to_score = self.rolls_left == 0 or (play.box and not self.hidden)
             lines.insert(0 if time_to_score else len(lines), "Press again to choose a box.")
             box = "the best box" if self.hidden else str(self.fallback.box and self.fallback.box.words)
             lines.append(f"To fill {box}, empty the tray and press.")
@@ -62,6 +62,7 @@ class Advice(Result):
             if self.hidden
             else self.advice(),
             lines=tuple(lines),
+            next_step="Press to score" if time_to_score else "",
             dice=shown_hand(self.values, self.dice, keep),
             lit=frozenset(map(Day, keep)) | ({Day.SUNDAY} if last_chance else set()),
         )
@@ -105,6 +106,7 @@ class Scored(Result):
                 kind=ScreenKind.READY,
                 headline=f"{match.players[match.seat]} to throw",
                 lines=lines,
+                next_step="Throw five dice",
                 lit=FIVE_LEDS,
             )
         scores = sorted(

@@ -44,6 +44,8 @@ def draw(screen: Screen, first_day: Day, page: int = 0) -> Rows:
         every += filter(None, pages([note, *screen.lines], LETTERS, 2))
     else:
         every = pages([screen.headline, *screen.lines], LETTERS, 2)
+    if screen.next_step:
+        every.insert(0, [every[0][0], screen.next_step])
     # The controller's own font has a yen sign and an arrow in the places of these.
     top, bottom, *_ = (
         row.replace("\\", "/").replace("~", "-").ljust(LETTERS) for row in [*every[page % len(every)], ""]
