@@ -84,7 +84,12 @@ def open_device(
             outputs = [*outputs, broker := Mqtt(settings, device_identity(home))]
             broker.start(lambda: inbox.put(Pressed()))
         loop = Loop(
-            State(games=_games(settings, home, rolls), cycle=settings.games, auto=settings.auto),
+            State(
+                games=_games(settings, home, rolls),
+                cycle=settings.games,
+                pair=calibration_or_none(home.calibration).pair,
+                auto=settings.auto,
+            ),
             inbox,
             camera=camera,
             displays=[*parts, *displays],

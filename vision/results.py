@@ -34,6 +34,7 @@ class Appearance(Spot):
     """How a die looks, whatever it shows."""
 
     colour: Colour
+    seen_as: Colour | None = field(default=None, compare=False)  # Its own colour, if it plays another.
     colour_odds: Mapping[Colour, float] = field(default_factory=dict, compare=False)
     body: tuple[float, ...] = field(default=(), compare=False)  # Blue, green and red, as seen.
     slant: tuple[float, float] = field(default=(0, 0), compare=False)  # The top face's normal: right, down.

@@ -9,6 +9,7 @@ from pathlib import Path
 from firmware.cli.console import Console
 from firmware.cli.options import become_the_owner, settings_for
 from firmware.config import Settings
+from firmware.core.game import BLUE_AND_WHITE
 from firmware.core.results import Status
 from firmware.core.teaching import Lesson, disagreement, lessons_of, teachable_dice
 from firmware.devices.cameras.opening import open_camera
@@ -18,9 +19,9 @@ from firmware.storage import taught
 from firmware.storage.calibration import calibration_or_none
 from firmware.storage.files import Home
 from firmware.storage.labels import LABELS, Label, LabelledDie, load_labels
+from firmware.storage.owners_reader import OwnersReader
 from procedure.dice import FACES
 from vision.media.photos import open_photo
-from vision.reader import Reader
 from vision.results import Appearance, Outcome, Sighting
 from vision.stages.taught import TaughtFace
 
@@ -56,7 +57,9 @@ def _list(home: Home, console: Console) -> None:
 
 def _from_the_camera(settings: Settings, home: Home, console: Console) -> None:
     with open_camera(settings, home.camera_lock) as camera:
-        tray = TrayCamera(camera, Reader(), calibration_or_none(home.calibration), settings)
+        tray = TrayCamera(
+            camera, OwnersReader(home, settings.dice), calibration_or_none(home.calibration), settings
+        )
         for value in FACES:
             while complaint := _teach_face(tray, value, home):
                 console.say({"status": Status.REFUSED, "value": value, "message": complaint}, complaint)
@@ -77,7 +80,10 @@ def _teach_face(tray: TrayCamera, value: int, home: Home) -> str | None:
 
 
 def _from_folder(folder: Path, home: Home, console: Console) -> None:
-    reader, labels = Reader(), [label for label in load_labels(folder) if label.dice and not label.refuse]
+    reader, labels = (
+        OwnersReader(home, BLUE_AND_WHITE),
+        [label for label in load_labels(folder) if label.dice and not label.refuse],
+    )
     if not labels:
         raise InputError(f"{folder / LABELS} labels no dice. Add some with `bluesday record`.")
     found: list[tuple[Path, TaughtFace]] = []

@@ -52,6 +52,7 @@ class Days(Result):
     choice: Choice
     week: date | None = None  # The week that they are for, once that is known.
     undated: bool = False  # The clock was not set, so the week is left open.
+    superseded: bool = False  # It is given again, but has been replaced or taken back.
     replaces: tuple[Day, ...] = ()  # The days that were that week's plan until this roll.
 
     @property
@@ -77,9 +78,15 @@ class Days(Result):
         lines = (
             "They get their dates once the clock is set." if self.undated else dates_in_words(self.dates),
             f"This replaces {' '.join(day.short for day in self.replaces)}." if self.replaces else "",
+            "These days are no longer the plan." if self.superseded else "",
             LEFT_PLAYS_BLUE if self.colours[0] is self.colours[1] else "",
         )
-        notes = {"new plan": self.replaces, "no clock": self.undated, "left=blue": LEFT_PLAYS_BLUE in lines}
+        notes = {
+            "not planned": self.superseded,
+            "new plan": self.replaces,
+            "no clock": self.undated,
+            "left=blue": LEFT_PLAYS_BLUE in lines,
+        }
         return Screen(
             kind=ScreenKind.RESULT,
             headline=", ".join(day.full for day in choice.days),
@@ -137,4 +144,9 @@ def as_pair(reading: Reading, colours: Pair) -> Outcome:
     pair = tell_apart(reading.dice[0], reading.dice[1], colours)
     if isinstance(pair, Refusal):
         return pair
-    return Reading(tuple(replace(die, colour=colour) for die, colour in zip(pair, colours, strict=True)))
+    return Reading(
+        tuple(
+            replace(die, colour=colour, seen_as=die.seen_as or die.colour)
+            for die, colour in zip(pair, colours, strict=True)
+        )
+    )

@@ -9,6 +9,7 @@ from firmware.core.results import JsonObject, Result
 from firmware.core.teaching import Lesson
 from procedure.dice import Colour
 from vision.results import Outcome, Sighting
+from vision.stages.pair import KnownPair
 from vision.stream.observations import Observation
 
 
@@ -82,6 +83,7 @@ class UseColours:
 @dataclass(frozen=True)
 class ColoursChanged:
     colours: tuple[Colour, Colour]
+    pair: KnownPair | None = None
 
 
 @dataclass(frozen=True)

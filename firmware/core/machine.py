@@ -31,9 +31,6 @@ QUESTION_OPEN_FOR_S, TEACHING_WAITS_S = 45, 300
 # Longer than waking the camera, the wait for rolling dice and the camera's own time-out together.
 ANSWER_WITHIN_S = 20
 NO_ANSWER = "The camera is not answering. Check its cable."
-HALF_THROWN = Screen(
-    kind=ScreenKind.READY, headline="One more die", lines=("Throw the other die too, or press to use these.",)
-)
 
 
 def step(state: State, event: Event, now_s: float) -> Step:
@@ -59,14 +56,12 @@ def view(state: State) -> Screen:
         screen = Screen(kind=ScreenKind.READING, headline="Reading...")
     elif state.question:
         screen = state.question.screen()
-    elif state.news:
-        screen = state.news
+    elif state.notice:
+        screen = state.notice
     elif state.fault:
         screen = Fault(state.fault).screen()
     elif state.teaching:
         screen = prompt_for(state.teaching)
-    elif state.answers_throws and state.tray.half_thrown:
-        screen = HALF_THROWN
     elif state.game.shows_plan and state.plans and (plan := state.plans.screen()):
         screen = plan
     else:
@@ -78,25 +73,32 @@ def _on_button(state: State, event: Event, now_s: float) -> Step | None:
     match event:
         case events.Tapped() if state.question:
             # The dice are read as well. If they have changed, the tap was meant for them.
-            state = replace(state, question=state.question.stepped(), since_s=now_s, checking=not state.fault)
-            return state, [events.ReadDice(state.attempt, now_s)] if state.checking else []
+            state = replace(
+                state, question=state.question.stepped(), since_s=now_s, rechecking=not state.fault
+            )
+            return state, [events.ReadDice(state.attempt, now_s)] if state.rechecking else []
         case events.Pressed() | events.Tapped() if state.fault:
             return replace(state, attempt=state.attempt + 1), _failure(state, state.fault)
         case events.Pressed() | events.Tapped() if not state.reading:
             by_button = isinstance(event, events.Tapped) and event.may_ask
             state = replace(
-                _closed(state, now_s), attempt=state.attempt + 1, reading=True, by_button=by_button
+                _dismissed(state, now_s), attempt=state.attempt + 1, reading=True, by_button=by_button
             )
             return state, [events.ReadDice(state.attempt, now_s)]
         case events.Held() if state.question:
-            return _choose(replace(state, held_in=None), state.question, state.question.selected, now_s)
+            return _choose(
+                replace(state, game_before_hold=None), state.question, state.question.selected, now_s
+            )
         case events.Held() if state.teaching:
-            return step(replace(state, held_in=None), events.Teach(on=False), now_s)
+            return step(replace(state, game_before_hold=None), events.Teach(on=False), now_s)
         case events.Held():
-            return _switch_game(replace(state, held_in=state.game.name), _next_game(state), now_s)
-        case events.LongHeld(after_hold) if state.held_in or not after_hold:
-            state, effects = _switch_game(state, (after_hold and state.held_in) or state.game.name, now_s)
-            return _ask(replace(state, held_in=None), menus.menu(state), None, now_s), effects
+            return _switch_game(replace(state, game_before_hold=state.game.name), _next_game(state), now_s)
+        case events.LongHeld(after_hold) if state.game_before_hold or not after_hold:
+            state, effects = _switch_game(
+                state, (after_hold and state.game_before_hold) or state.game.name, now_s
+            )
+            in_view = state.in_view if state.answers_throws else None
+            return _ask(replace(state, game_before_hold=None), menus.menu(state), in_view, now_s), effects
     return None
 
 
@@ -104,15 +106,15 @@ def _on_camera(state: State, event: Event, now_s: float) -> Step | None:
     match event:
         case events.DiceRead(attempt, outcome, frame) if state.reading and attempt == state.attempt:
             return _answer(replace(state, reading=False, since_s=now_s), outcome, frame, now_s)
-        case events.DiceRead(attempt, outcome, frame) if state.checking and attempt == state.attempt:
+        case events.DiceRead(attempt, outcome, frame) if state.rechecking and attempt == state.attempt:
             if not _dice_have_changed(state, outcome):
-                return replace(state, checking=False, asked_about=state.asked_about or outcome), []
-            return _answer(replace(_closed(state, now_s), attempt=attempt + 1), outcome, frame, now_s)
-        case events.Observed(AtRest(outcome) as rest) if state.question and not state.checking:
+                return replace(state, rechecking=False, asked_about=state.asked_about or outcome), []
+            return _answer(replace(_dismissed(state, now_s), attempt=attempt + 1), outcome, frame, now_s)
+        case events.Observed(AtRest(outcome) as rest) if state.question and not state.rechecking:
             if not _dice_have_changed(state, outcome):
                 return replace(state, asked_about=state.asked_about or outcome), []
             return (
-                step(_closed(state, now_s), event, now_s)
+                step(_dismissed(state, now_s), event, now_s)
                 if isinstance(outcome, Reading) or rest.lasting
                 else None
             )
@@ -121,23 +123,27 @@ def _on_camera(state: State, event: Event, now_s: float) -> Step | None:
         case events.Observed(AtRest() as rest, frame) if state.answers_throws:
             return (
                 None
-                if state.reading or state.checking or state.fault
+                if state.reading or state.rechecking or state.fault
                 else answers.answer_rest(state, rest, frame, now_s)
             )
         case events.WatchingRestarted():
-            return state.with_tray(TrayState(answered=state.tray.answered, misread=state.tray.misread)), []
+            return replace(state, in_view=None).with_tray(
+                TrayState(answered=state.tray.answered, misread=state.tray.misread)
+            ), []
         case events.CameraFailed(message):
             effects = _failure(state, message) if state.reading else []
-            return replace(state, fault=message, reading=False, checking=False, news=None), effects
+            return replace(state, fault=message, reading=False, rechecking=False, notice=None), effects
         case events.CameraRecovered():
             return replace(state, fault=None), []
-        case events.ColoursChanged(colours) if colours != state.game.colours:
+        case events.ColoursChanged(colours, pair) if colours == state.game.colours:
+            return replace(state, pair=pair), []
+        case events.ColoursChanged(colours, pair):
             games = (
                 replace(game, colours=colours, latest=None if game.needs_colour else game.latest)
                 for game in state.games
             )
             trays = {game.name: state.tray_of(game) for game in state.games if not game.needs_colour}
-            return replace(state, games=tuple(games), trays=trays), []
+            return replace(state, games=tuple(games), trays=trays, pair=pair), []
     return None
 
 
@@ -163,22 +169,22 @@ def _on_request(state: State, event: Event, now_s: float) -> Step | None:
         case events.Ask(question):
             return _ask(state, question, state.asked_about, now_s), []
         case events.MoveMade(move):
-            return answers.show(_closed(state, now_s), *state.game.play_move(move))
+            return answers.apply_result(_dismissed(state, now_s), *state.game.play_move(move))
         case events.Told(values, by_question=True) if state.last_read and len(values) < len(
             doubts := tellable_doubts(outcome := state.last_read.outcome)
         ):
             return _ask(state, menus.which_face(doubts, outcome.dice, values), outcome, now_s), []
         case events.Told(values):
-            return answers.tell(replace(_closed(state, now_s), attempt=state.attempt + 1), values)
+            return answers.tell(replace(_dismissed(state, now_s), attempt=state.attempt + 1), values)
         case events.Corrected(index, value):
-            return answers.correct(replace(_closed(state, now_s), attempt=state.attempt + 1), index, value)
+            return answers.correct(replace(_dismissed(state, now_s), attempt=state.attempt + 1), index, value)
         case events.UseColours():
             if not (pair := answers.refused_pair(state)):
                 raise InputError("No two dice have been refused for their colours.")
             state, effects = step(state, events.Pressed(), now_s)
             return state, [events.UsePair(*pair), *effects]
         case events.Teach(on):
-            return replace(_closed(state, now_s), teaching=FACES[0] if on else None, read=None), []
+            return replace(_dismissed(state, now_s), teaching=FACES[0] if on else None, read=None), []
         case events.TakeBack() | events.Restore():
             return state, [event]
         case events.SwitchGame(name):
@@ -192,27 +198,29 @@ def _on_loop(state: State, event: Event, now_s: float) -> Step | None:
     match event:
         case events.RollStored(roll):
             game = replace(state.game, latest=replace(roll, repeat=False))
-            return replace(state.with_game(game), news=roll.screen()), []
+            return replace(state.with_game(game), notice=roll.screen()), []
         case events.PlansChanged(plans):
-            return replace(state, plans=plans, news=None if _is_outdated(state, plans) else state.news), []
+            return replace(
+                state, plans=plans, notice=None if _is_outdated(state, plans) else state.notice
+            ), []
         case events.Remembered(str(complaint)) if state.teaching:
-            return replace(state, news=_not_learnt(complaint)), []
-        case events.Remembered(str(complaint)) if state.news:
-            return replace(state, news=replace(state.news, lines=(*state.news.lines, complaint))), []
+            return replace(state, notice=_not_learnt(complaint)), []
+        case events.Remembered(str(complaint)) if state.notice:
+            return replace(state, notice=replace(state.notice, lines=(*state.notice.lines, complaint))), []
         case events.Remembered() if state.teaching == FACES[-1]:
             done = Screen(
                 kind=ScreenKind.NEW_GAME, headline="All six learnt", lit=state.game.opening_screen().lit
             )
-            return replace(state, teaching=None, news=done), []
+            return replace(state, teaching=None, notice=done), []
         case events.Remembered() if state.teaching:
             return replace(state, teaching=state.teaching + 1), []
-        case events.Tick() if (state.reading or state.checking) and waited_s > ANSWER_WITHIN_S:
+        case events.Tick() if (state.reading or state.rechecking) and waited_s > ANSWER_WITHIN_S:
             state, effects = step(state, events.CameraFailed(NO_ANSWER), now_s)
             return state, [*effects, events.CheckCamera()]
         case events.Tick() if state.question and waited_s > QUESTION_OPEN_FOR_S:
-            return _closed(state, now_s), []
-        case events.Tick() if state.news and waited_s > _shown_for_s(state.game, state.news):
-            return replace(state, news=None), []
+            return _dismissed(state, now_s), []
+        case events.Tick() if state.notice and waited_s > _shown_for_s(state.game, state.notice):
+            return replace(state, notice=None), []
         case events.Tick() if state.teaching and waited_s > TEACHING_WAITS_S:
             return replace(state, teaching=None), []
     return None
@@ -222,7 +230,7 @@ def _answer(state: State, outcome: Outcome, frame: object, now_s: float) -> Step
     """Answer a press. If the button found no throw to play, the game may ask how to end the turn."""
     if state.teaching:
         if isinstance(lessons := lessons_of(outcome, state.teaching), str):
-            return replace(state, news=_not_learnt(lessons)), []
+            return replace(state, notice=_not_learnt(lessons)), []
         return state, [events.Remember(tuple(lessons), frame)]
     state, effects = answers.answer_press(state, outcome, frame)
     result = next(it.result for it in effects if isinstance(it, events.StoreAndPublish))
@@ -237,7 +245,7 @@ def _answer(state: State, outcome: Outcome, frame: object, now_s: float) -> Step
 
 def _choose(state: State, question: Question, index: int, now_s: float) -> Step:
     event, waiting = question.choices[index].event, state.last_read if state.throw_waits else None
-    state = replace(_closed(state, now_s), asked_about=state.asked_about)
+    state = replace(_dismissed(state, now_s), asked_about=state.asked_about)
     if event is None:
         return state, []
     state, effects = step(state, event, now_s)
@@ -253,10 +261,16 @@ def _ask(state: State, question: Question, about: Outcome | None, now_s: float) 
     )
 
 
-def _closed(state: State, now_s: float) -> State:
-    """The state with no question and no news."""
+def _dismissed(state: State, now_s: float) -> State:
+    """The state with no question and no notice."""
     return replace(
-        state, question=None, asked_about=None, checking=False, throw_waits=False, news=None, since_s=now_s
+        state,
+        question=None,
+        asked_about=None,
+        rechecking=False,
+        throw_waits=False,
+        notice=None,
+        since_s=now_s,
     )
 
 
@@ -277,7 +291,7 @@ def _shown_for_s(game: Game, screen: Screen) -> float:
 def _is_outdated(state: State, plans: Plans) -> bool:
     """Whether the days on show have just stopped being a plan with those dates."""
     return bool(
-        state.news and state.plans and state.plans.include(state.news) and not plans.include(state.news)
+        state.notice and state.plans and state.plans.include(state.notice) and not plans.include(state.notice)
     )
 
 
@@ -291,7 +305,9 @@ def _switch_game(state: State, name: str, now_s: float) -> Step:
         return state, []
     games = tuple(sorted(state.games, key=lambda game: game.name != name))
     effects = _failure(state, "The game was switched before the dice were read.") if state.reading else []
-    return replace(_closed(state, now_s), games=games, reading=False, news=games[0].opening_screen()), effects
+    return replace(
+        _dismissed(state, now_s), games=games, reading=False, notice=games[0].opening_screen()
+    ), effects
 
 
 def _failure(state: State, message: str) -> list[Effect]:

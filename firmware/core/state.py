@@ -10,6 +10,7 @@ from firmware.core.plans import Plans
 from firmware.core.questions import Question
 from firmware.core.screen import Screen
 from vision.results import Outcome
+from vision.stages.pair import KnownPair
 from vision.stream.throws import Throw, TrayState
 
 
@@ -29,20 +30,24 @@ class State:
     trays: Mapping[str, TrayState] = field(default_factory=dict)  # What each game knows of the dice.
     last_played: str | None = None  # The game that last took a throw, if any has since the start.
     plans: Plans | None = None
+    pair: KnownPair | None = None  # The two dice that calibration learnt.
+    in_view: Outcome | None = None  # What last came to rest, while throws are answered without a press.
     auto: bool = False
     attempt: int = 0
     reading: bool = False
     by_button: bool = False  # Whether the button asked for this reading, so that a question may follow.
-    read: LastRead | None = None
-    news: Screen | None = None  # What is shown in place of the idle screen.
-    since_s: float = 0  # When the reading began, the news came, or the question was last touched.
+    read: LastRead | None = None  # In whichever game. `last_read` gives it only for the one in play.
+    notice: Screen | None = None  # What is shown in place of the idle screen.
+    since_s: float = 0  # When the reading began, the notice came, or the question was last touched.
     fault: str | None = None
     question: Question | None = None
     questions_asked: int = 0  # It numbers them, so that the panel can name the one that it answers.
     asked_about: Outcome | None = None  # The dice as they lay when the question was asked.
-    checking: bool = False  # A tap has stepped, and the camera is making sure that the dice have not changed.
+    rechecking: bool = (
+        False  # A tap has stepped, and the camera is making sure that the dice have not changed.
+    )
     throw_waits: bool = False  # The dice that were last read are to be played once the question is answered.
-    held_in: str | None = None  # The game that a hold has just left. A long hold goes back to it.
+    game_before_hold: str | None = None  # The game that a hold has just left. A long hold goes back to it.
     teaching: int | None = None  # The face that is being asked for.
 
     @property

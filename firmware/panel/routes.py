@@ -31,7 +31,7 @@ from firmware.panel.json_api import (
 from firmware.panel.teaching import add_teaching
 from firmware.panel.uploads import MOST_BYTES, BusyError, Uploads
 from firmware.panel.views import Preview, bench_view, history_view, screen_view, state_view
-from firmware.runtime.messages import Adjustment, Calibrate, Forget, PanelViewed, SetTray
+from firmware.runtime.messages import Adjustment, Calibrate, ForgetCalibration, PanelViewed, SetTray
 from firmware.storage.plans import ConflictError, WeekTakenError
 
 if TYPE_CHECKING:
@@ -132,7 +132,7 @@ def _add_controls(app: Flask, device: Device) -> None:
 
     @app.post("/api/forget")
     def forget() -> Json:
-        return adjust(Forget())
+        return adjust(ForgetCalibration())
 
     def adjust(job: Adjustment) -> Json:
         if fault := device.loop.snapshot.state.fault:

@@ -176,13 +176,15 @@ class CameraThread:
         if self._press:
             self._press_seen_s = at_s if self._press_seen_s is None else self._press_seen_s
             if outcome := tray.watcher.answer(self._press_seen_s):
-                self._post(events.DiceRead(self._press.attempt, tray.placed(outcome), tray.frame))
+                self._post(events.DiceRead(self._press.attempt, tray.in_frame_pixels(outcome), tray.frame))
                 self._press = None
         elif tray.warm and (self._watching or viewed):
             seen = tray.watcher.observe(in_motion=self._watching)
             if seen and self._watching:
-                self._post(events.Observed(replace(seen, outcome=tray.placed(seen.outcome)), tray.frame))
-        in_view = tray.placed(tray.watcher.rest.outcome) if tray.watcher.rest else None
+                self._post(
+                    events.Observed(replace(seen, outcome=tray.in_frame_pixels(seen.outcome)), tray.frame)
+                )
+        in_view = tray.in_frame_pixels(tray.watcher.rest.outcome) if tray.watcher.rest else None
         self.live_view = messages.LiveView(
             tray.frame, tray_frame, tray.area, tray.calibration, tray.calibrated, in_view
         )
@@ -194,7 +196,7 @@ class CameraThread:
         match change:
             case messages.SetTray(area):
                 calibration, news = replace(tray.calibration, tray=area), "Tray area saved."
-            case messages.Forget():
+            case messages.ForgetCalibration():
                 calibration, news = Calibration(tray=tray.calibration.tray), "Calibration forgotten."
             case _:
                 if isinstance(calibrated := tray.calibrate(), Refusal):
@@ -206,7 +208,7 @@ class CameraThread:
     def _adopt(self, tray: TrayCamera, calibration: Calibration) -> None:
         save_calibration(self._calibration_file, calibration)
         tray.adopt(calibration)
-        self._post(events.ColoursChanged(tray.colours))
+        self._post(events.ColoursChanged(tray.colours, calibration.pair))
 
 
 def _out_of_files(error: BaseException | None) -> bool:

@@ -100,7 +100,7 @@ class Loop:
                     self._apply(message)
                 else:
                     self._handle_or_warn(message)
-                while waiting and not (self._state.reading or self._state.checking):
+                while waiting and not (self._state.reading or self._state.rechecking):
                     waiting.pop().reached.set()
                 now_s = time.monotonic()
                 if (

@@ -20,7 +20,7 @@ class Calibrate:
 
 
 @dataclass(frozen=True)
-class Forget:
+class ForgetCalibration:
     """Undo the calibration, but keep the tray area."""
 
 
@@ -34,7 +34,7 @@ class PanelViewed:
     """Someone has the panel open, so keep the scene fresh for a while."""
 
 
-Adjustment = Calibrate | Forget | SetTray
+Adjustment = Calibrate | ForgetCalibration | SetTray
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,8 @@ from firmware.storage.tally import update_running_count
 
 log = logging.getLogger(__name__)
 
+RETRY_AFTER_S = 10
+
 
 class Planner:
     def __init__(self, rolls: history.History, settings: Settings) -> None:
@@ -30,6 +32,7 @@ class Planner:
         self._undated_s: dict[int, float] = {}  # When each undated roll was thrown, on the monotonic clock.
         self._last_stored: Result | None = None
         self._loaded_for: object = None
+        self._retry_s = 0.0  # After a failure to read the file, when to try again.
         start = week_holding(today := clock.now().date(), self._first_day)
         self._plans = Plans(today=today, this=Week(start=start), next=Week(start=start + timedelta(weeks=1)))
         self.title = settings.event_title
@@ -38,7 +41,9 @@ class Planner:
     def plans(self) -> Plans:
         """The plans now. They are read again if the date or the file has changed, by whichever program."""
         today = clock.now().date()
-        if self._loaded_for != (today, stamp_of(self._rolls.path), clock.is_set()):
+        situation = today, stamp_of(self._rolls.path), clock.is_set()
+        if self._loaded_for != situation or 0 < self._retry_s < time.monotonic():
+            self._loaded_for = situation
             self._load(today)
         if not (unsaved := self._unsaved):
             return self._plans
@@ -91,6 +96,9 @@ class Planner:
             change = TakeBack(latest.id)
         self._loaded_for = None
         self._rolls.write(partial(self._apply, change, today))
+        if isinstance(change, messages.MovePlan | messages.AddPlan) and self._unsaved:
+            filled = self._plans.by_name[change.week].start
+            self._unsaved = None if self._unsaved.days.week == filled else self._unsaved
 
     def _apply(self, change: messages.PlanChange, today: date, db: Connection) -> None:
         first_day, this_week = self._first_day, week_holding(today, self._first_day)
@@ -130,14 +138,21 @@ class Planner:
         return result
 
     def _repeated(self, repeat: Days) -> Days:
-        """The repeated roll, with its week. If its days were taken back, they now stand again."""
-        for row in history.recent(self._rolls.path, 20, [Status.OK], DAYS_GAME):
-            if _has_dice_of(row, repeat) and (plan := plans.plan_in(row, self._first_day)):
-                if row.withdrawn:
-                    with suppress(InputError):  # Its week is over.
-                        self.change(Restore(row.id))
-                return replace(repeat, week=plan.days.week, undated=plan.days.undated, replaces=())
-        return repeat
+        """The repeated roll, with its week. If taken back, it stands again, unless a newer roll does."""
+        rows = history.recent(self._rolls.path, 20, [Status.OK], DAYS_GAME)
+        row = next((row for row in rows if _has_dice_of(row, repeat)), None)
+        if row is None or (plan := plans.plan_in(row, self._first_day)) is None:
+            return repeat
+        repeat = replace(
+            repeat, week=plan.days.week, undated=plan.days.undated, replaces=(), superseded=False
+        )
+        week = next((it for it in self.plans().by_name.values() if it.start == plan.days.week), None)
+        standing = week.plan if week else None
+        if row.withdrawn and not (standing and (standing.id or 0) > row.id):
+            with suppress(InputError):  # Its week is over.
+                self.change(Restore(row.id))
+                return replace(repeat, replaces=standing.days.choice.days if standing else ())
+        return replace(repeat, superseded=bool(row.withdrawn) or row.replaced_by is not None)
 
     def _load(self, today: date) -> None:
         now, path = clock.now(), self._rolls.path
@@ -155,8 +170,12 @@ class Planner:
                 since = self._plans.this.start if self.changes else None
                 calendar_feed.update_events(path, self._settings, now, since=since)
         except InputError as error:
-            log.warning("%s", error)
-        self._loaded_for, self.changes = (today, stamp_of(self._rolls.path), clock.is_set()), self.changes + 1
+            if not self._retry_s:
+                log.warning("%s", error)
+            self._retry_s = time.monotonic() + RETRY_AFTER_S
+        else:
+            self._retry_s = 0
+        self.changes += 1
 
 
 def _row_of(db: Connection, game: str, roll: Result) -> history.Row | None:

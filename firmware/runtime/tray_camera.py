@@ -79,7 +79,7 @@ class TrayCamera:
         self.camera.sleep()
         self.asleep = True
 
-    def placed(self, outcome: Outcome) -> Outcome:
+    def in_frame_pixels(self, outcome: Outcome) -> Outcome:
         """An outcome from the tray's part, in the pixels of the whole frame."""
         return outcome.moved(1, *self._corner)
 
@@ -97,7 +97,7 @@ class TrayCamera:
         frame, began_s = self.capture()
         while not (outcome := self.watcher.answer(began_s)):
             frame, _ = self.capture()
-        return self.placed(outcome), frame
+        return self.in_frame_pixels(outcome), frame
 
     def calibrate(self) -> Calibrated | Refusal:
         """Tune the camera and measure the dice in the tray. It changes nothing until it is adopted."""

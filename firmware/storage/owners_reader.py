@@ -10,7 +10,7 @@ from firmware.storage.taught import load_taught
 from vision.media.pixels import Frame
 from vision.reader import Reader
 from vision.results import Flat, Outcome
-from vision.stages.pair import KnownPair, recognised
+from vision.stages.pair import KnownPair, apply_known_pair
 
 log = logging.getLogger(__name__)
 
@@ -35,7 +35,11 @@ class OwnersReader(Reader):
     ) -> Outcome:
         self._refresh()
         outcome = super().read(frame, die_px, flat=flat, still_s=still_s)
-        return recognised(outcome, self._pair) if self._pair and self._pair.is_for(self.colours) else outcome
+        return (
+            apply_known_pair(outcome, self._pair)
+            if self._pair and self._pair.is_for(self.colours)
+            else outcome
+        )
 
     def _refresh(self) -> None:
         if (stamps := (stamp_of(self._home.taught), stamp_of(self._home.calibration))) != self._stamps:

@@ -18,15 +18,15 @@ from firmware.core.results import Result
 from firmware.core.weeks import week_for_a_throw, week_holding
 from firmware.errors import InputError
 from firmware.storage import database, history
-from firmware.storage.schema import NEAR_WEEK, STANDING, TAKEN_BACK, UNDATED
+from firmware.storage.schema import ROUGH_WEEK_START, STANDING, TAKEN_BACK, UNDATED
 from procedure.days import Day
 
 log = logging.getLogger(__name__)
 
 # After a change of the first day, an old week counts as the new one that holds most of it.
-IN_WEEK = f"{NEAR_WEEK} BETWEEN date(:week, '-3 days') AND date(:week, '+3 days')"
+IN_WEEK = f"{ROUGH_WEEK_START} BETWEEN date(:week, '-3 days') AND date(:week, '+3 days')"
 # `replaced_by` is the roll that took a plan's place, or this once that roll has moved to another week.
-FOR_GOOD = 0
+REPLACED_PERMANENTLY = 0
 
 
 class ConflictError(InputError):
@@ -54,8 +54,8 @@ def load_plans(path: Path, today: date, first_day: Day) -> Plans:
 
 def every_plan(db: Connection, first_day: Day, since: date | None = None) -> dict[date, Plan]:
     """The plan of each week that has one, by the week's first date."""
-    wanted = f"{STANDING} AND {NEAR_WEEK} >= coalesce(date(:week, '-3 days'), '')"
-    newest = f"id IN (SELECT max(id) FROM attempts WHERE {wanted} GROUP BY {NEAR_WEEK}) ORDER BY id"
+    wanted = f"{STANDING} AND {ROUGH_WEEK_START} >= coalesce(date(:week, '-3 days'), '')"
+    newest = f"id IN (SELECT max(id) FROM attempts WHERE {wanted} GROUP BY {ROUGH_WEEK_START}) ORDER BY id"
     found = {}
     for plan in _plans(db, first_day, newest, since):
         with suppress(InputError):  # Its date is outside the calendar.
@@ -134,7 +134,7 @@ def move(db: Connection, row_id: int, week: date, today: date, first_day: Day, *
     if not replacing:
         check_free(db, week, first_day)
     _make_plan(db, row_id, old_week, first_day)
-    db.execute("UPDATE attempts SET replaced_by = ? WHERE replaced_by = ?", [FOR_GOOD, row_id])
+    db.execute("UPDATE attempts SET replaced_by = ? WHERE replaced_by = ?", [REPLACED_PERMANENTLY, row_id])
     _set_week(db, plan, replace(plan.days, week=week), plan.time, first_day)
 
 

@@ -6,7 +6,7 @@ STANDING = f"{DAYS} AND withdrawn = 0 AND replaced_by IS NULL AND undated = 0"
 TAKEN_BACK = "withdrawn > 0"
 UNDATED = "undated = 1"
 # A date within three days of the start of a roll's week. Version 1 stored no week, only the throw's time.
-NEAR_WEEK = "coalesce(week, date(substr(time, 1, 10), '+3 days'))"
+ROUGH_WEEK_START = "coalesce(week, date(substr(time, 1, 10), '+3 days'))"
 
 # Each takes a file from the version before to the next. Semicolons only separate statements.
 MIGRATIONS = (
@@ -31,10 +31,10 @@ MIGRATIONS = (
     f"""ALTER TABLE attempts ADD replaced_by INTEGER;
     ALTER TABLE attempts ADD undated INTEGER NOT NULL DEFAULT 0;
     UPDATE attempts SET replaced_by = later.next FROM (
-        SELECT id, lead(id) OVER (PARTITION BY {NEAR_WEEK} ORDER BY id) AS next
+        SELECT id, lead(id) OVER (PARTITION BY {ROUGH_WEEK_START} ORDER BY id) AS next
         FROM attempts WHERE {DAYS} AND withdrawn = 0
     ) AS later WHERE attempts.id = later.id AND later.next;
-    CREATE INDEX standing ON attempts ({NEAR_WEEK}) WHERE {STANDING};
+    CREATE INDEX standing ON attempts ({ROUGH_WEEK_START}) WHERE {STANDING};
     CREATE INDEX taken_back ON attempts (withdrawn) WHERE {TAKEN_BACK};
     CREATE INDEX undated ON attempts (undated) WHERE {UNDATED};
     CREATE INDEX replaced ON attempts (replaced_by) WHERE replaced_by IS NOT NULL;
@@ -42,7 +42,7 @@ MIGRATIONS = (
         name TEXT PRIMARY KEY, content TEXT NOT NULL, sequence INTEGER NOT NULL, ics TEXT NOT NULL
     );
     CREATE TABLE old_weeks (near TEXT);
-    INSERT INTO old_weeks SELECT DISTINCT {NEAR_WEEK} FROM attempts WHERE {DAYS};
+    INSERT INTO old_weeks SELECT DISTINCT {ROUGH_WEEK_START} FROM attempts WHERE {DAYS};
     CREATE TABLE notes (name TEXT PRIMARY KEY, value TEXT NOT NULL);
     INSERT INTO notes VALUES ('identity', lower(hex(randomblob(8))))""",
 )

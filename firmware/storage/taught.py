@@ -48,7 +48,7 @@ def load_taught(path: Path) -> list[TaughtFace]:
 def taught_face(frame: Frame, lesson: Lesson) -> TaughtFace:
     die = lesson.die
     misread_as = die.value if isinstance(die, Sighting) and die.value != lesson.value else None
-    return TaughtFace(top_picture(frame, die), lesson.value, die.colour, misread_as)
+    return TaughtFace(top_picture(frame, die), lesson.value, die.seen_as or die.colour, misread_as)
 
 
 def learn(path: Path, new: Sequence[TaughtFace], *, overrule: bool = False) -> list[str | None]:

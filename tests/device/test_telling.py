@@ -2,21 +2,27 @@
 
 import json
 import shutil
+from dataclasses import replace
 
 import cv2
 import pytest
 
 from firmware.core import events
+from firmware.core.game import BLUE_AND_WHITE
+from firmware.core.games.dice import DiceGame
 from firmware.core.questions import leds_for
+from firmware.core.state import State
 from firmware.errors import InputError
 from firmware.panel.routes import create_app
 from firmware.storage import taught
 from procedure.dice import FACES
 from tests.benchmarks.taught import MAKES, Owner
-from tests.firmware.test_machine import Machine
+from tests.device.test_scorecard import table
+from tests.firmware.test_machine import EMPTY, Machine
 from tests.rig import running
 from tests.samples import DAYS, FIXTURES, die, eventually, fixture, hand, pair, picture
 from vision.results import Doubt, Reason, Refusal
+from vision.stages.pair import learn
 from vision.stream.observations import AtRest
 
 
@@ -246,3 +252,44 @@ def test_a_version_3_calibration_opens_and_its_pair_takes_nothing_from_other_dic
     assert (
         bluesday("days", "--json", "--dice", "blue,white", fixture("roll-3-5")).json[0]["days"] == DAYS[3, 5]
     )
+
+
+def test_the_next_players_refused_throw_cannot_be_corrected_into_a_lesson():
+    machine = table("Ann", "Bo")
+    for values in ("12446", "44666", "26666", "11335"):
+        machine.press(hand(values))
+    with pytest.raises(InputError, match="cannot be corrected"):
+        machine.send(events.Corrected(0, 4))
+
+
+def test_under_auto_a_corrected_throw_that_is_misread_again_counts_once():
+    machine = Machine()
+    machine.state = State(games=(DiceGame(),), auto=True)
+    for event in (
+        AtRest(EMPTY),
+        AtRest(hand("35")),
+        events.Corrected(0, 2),
+        AtRest(hand("35"), lasting=True),
+    ):
+        machine.send(events.Observed(event) if isinstance(event, AtRest) else event)
+    assert [got["total"] for got in machine.stored] == [8, 7]
+
+
+def test_under_auto_a_throw_closes_the_menu_and_is_answered():
+    machine = Machine(auto=True)
+    for event in (
+        events.Observed(AtRest(EMPTY)),
+        events.LongHeld(after_hold=False),
+        events.Observed(AtRest(pair(3, 5))),
+    ):
+        machine.send(event)
+    assert (machine.state.question, machine.stored[0]["days"]) == (None, DAYS[3, 5])
+
+
+def test_a_told_die_is_taken_as_one_of_the_learnt_pair_and_a_correction_keeps_its_own_colour():
+    green, machine = die(1, "green", 100), Machine()
+    machine.send(events.ColoursChanged(BLUE_AND_WHITE, learn(green, die(5, x=200), BLUE_AND_WHITE)[0]))
+    machine.press(replace(in_doubt(), doubts=(replace(in_doubt().doubts[0], **looks_of(green)),)))
+    machine.send(events.Told((3,), by_question=False))
+    assert machine.stored[-1]["days"] == DAYS[3, 5]
+    assert machine.send(events.Corrected(0, 4))[-1].lessons[0].die.seen_as == "green"

@@ -282,3 +282,18 @@ def test_every_acknowledged_roll_is_stored_beside_reading_threads_and_a_second_p
         thread.join()
     assert [error for error in errors if "locked" not in error] == []
     assert (len(list(history.rows(home.history))), theirs > 0) == (ours + theirs, True)
+
+
+@pytest.mark.parametrize("taken_back", [False, True])
+def test_old_dice_on_the_table_neither_displace_a_newer_plan_nor_pass_for_it(
+    home, bluesday, time_is, taken_back
+):
+    with running(home) as rig:
+        panel = create_app(rig.device, None).test_client()
+        rig.press("roll-3-5")
+        if taken_back:
+            panel.post("/api/undo")
+        bluesday("days", 2, 2, "--plan", "next")
+        assert (rig.press()["repeat"], rig.screen.note) == (True, "not planned")
+        assert panel.post("/api/correct", json={"die": 0, "value": 4}).status_code == 400
+    assert bluesday("plan", "--json").json[1]["days"] == DAYS[2, 2]

@@ -46,7 +46,9 @@ class Machine:
         self.state, effects = step(self.state, event, self.now_s)
         self.stored += [result.to_json() for result in results_in(effects) if not result.repeat]
         for days in (result for result in results_in(effects) if isinstance(result, Days)):
-            self.state, _ = step(self.state, PlansChanged(planned(days)), self.now_s)  # As the loop does.
+            plans = planned(days)
+            for stored in (RollStored(plans.next.plan.days), PlansChanged(plans)):  # As the loop does.
+                self.state, _ = step(self.state, stored, self.now_s)
         return effects
 
     def press(self, outcome):

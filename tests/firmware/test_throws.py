@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from firmware.core.events import Observed, WatchingRestarted
+from firmware.core.events import Observed, Tick, WatchingRestarted
 from firmware.core.screen import ScreenKind
 from procedure.days import choose_days
 from tests.firmware.test_machine import EMPTY, Machine
@@ -205,3 +205,10 @@ def test_dice_that_lay_partly_or_wholly_under_a_hand_at_start_up_are_no_throw(at
     for rest in (AtRest(at_first), AtRest(pair(3, 5), uncovered=True), AtRest(pair(3, 5), lasting=True)):
         machine.send(Observed(rest))
     assert not machine.stored
+
+
+@pytest.mark.parametrize("event", [Observed(AtRest(EMPTY, lasting=True)), Tick()], ids=["put away", "left"])
+def test_the_plan_returns_when_the_other_die_is_never_thrown(event):
+    machine = after(pair(3, 5), AtRest(Reading((die(6, "blue", 400), die(5, "white", 200)))))
+    machine.send(event, after_s=600)
+    assert machine.screen.note == "next week"

@@ -26,7 +26,7 @@ CONTAINERS = (
 
 
 def is_video(path: Path) -> bool:
-    """Whether a file is for `shots`: an animation, or anything else that is not a photo."""
+    """Whether a file should be read as a video: an animation, or anything else that is not a photo."""
     try:
         if not path.is_file() or not path.stat().st_size:
             return False

@@ -50,7 +50,7 @@ class QualityLimits:
 QUALITY = QualityLimits()
 
 
-def for_nothing(frame: Frame) -> Refusal:
+def for_no_dice(frame: Frame) -> Refusal:
     thumbnail = within(frame, 160)
     if _highlight(thumbnail) < QUALITY.least_level:
         return Refusal(Reason.UNCLEAR, DARK)

@@ -68,7 +68,7 @@ def colours_for(a: Sighting, b: Sighting, usual: Pair) -> Pair:
     return (names[0], names[1]) if names[0] is not names[1] else usual
 
 
-def recognised(outcome: Outcome, known: KnownPair) -> Outcome:
+def apply_known_pair(outcome: Outcome, known: KnownPair) -> Outcome:
     """The outcome, with two dice that look like the known pair named for their parts.
 
     Dice that can be told apart without it are left as they are, so it only ever adds to what is read.
@@ -116,7 +116,7 @@ def _could_be(first: Sighting, second: Sighting, known: KnownPair) -> bool:
 def _named(die: Sighting, colour: Colour) -> Sighting:
     """The die as a typical one of this colour, which is how `tell_apart` will then see it."""
     odds = {other: float(other is colour) for other in Colour}
-    return replace(die, colour=colour, colour_odds=odds, body=TYPICAL[colour])
+    return replace(die, colour=colour, seen_as=die.colour, colour_odds=odds, body=TYPICAL[colour])
 
 
 def _contrast(first: Sighting, second: Sighting) -> tuple[float, ...]:

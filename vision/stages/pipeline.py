@@ -10,8 +10,8 @@ from vision.stages.classify import classify
 from vision.stages.detect import Detection, Detector, Search, detect, finest_scale, same_die
 from vision.stages.network import Network
 from vision.stages.prediction import FacePrediction
-from vision.stages.taught import TaughtFace, recognise
-from vision.stages.verdict import CERTAINTY, TOO_MANY, clash, is_sure, judge, possible_dice
+from vision.stages.taught import TaughtFace, match_taught_face
+from vision.stages.verdict import CERTAINTY, TOO_MANY, is_sure, judge, overlaps_die, possible_dice
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -89,12 +89,12 @@ def _add_view(analysis: Analysis, networks: Networks, search: Search, die_px: fl
         if _needs_classifying(detection, analysis.classified):
             face = classify(networks.classifier, networks.referee, analysis.frame, detection)
             if networks.taught and face.presence > CERTAINTY.worth_a_second_view:
-                face = recognise(networks.taught, analysis.frame, face, is_sure=is_sure(face))
+                face = match_taught_face(networks.taught, analysis.frame, face, is_sure=is_sure(face))
             analysis.classified.append(face)
 
 
 def _needs_classifying(detection: Detection, others: list[FacePrediction]) -> bool:
     return not any(
-        same_die(detection.spot, other.spot) or (not detection.likely and clash(detection.spot, other))
+        same_die(detection.spot, other.spot) or (not detection.likely and overlaps_die(detection.spot, other))
         for other in filter(is_sure, others)
     )

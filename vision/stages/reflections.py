@@ -38,11 +38,18 @@ def find_reflection(frame: Frame, faces: Sequence[FacePrediction]) -> FacePredic
 
 
 def _mirrors(frame: Frame, image: FacePrediction, die: FacePrediction) -> bool:
-    dim, bright = _top_face(frame, image, die), _top_face(frame, die, image)[::-1][TOP]
-    if (dim[TOP].mean((0, 1)) > LIMITS.brightest * bright.mean((0, 1))).any():
+    if (_mean_colour(frame, image) > LIMITS.brightest * _mean_colour(frame, die)).any():
         return False
+    dim, bright = _top_face(frame, image, die), _top_face(frame, die, image)[::-1][TOP]
     likeness = cv2.matchTemplate(dim[NEAR_TOP], bright.copy(), cv2.TM_CCOEFF_NORMED)
     return bool(likeness.max() > LIMITS.least_likeness)
+
+
+def _mean_colour(frame: Frame, face: FacePrediction) -> Array:
+    x, y, half = round(face.spot.x), round(face.spot.y), round(face.spot.size * 0.35)
+    return np.array(
+        cv2.mean(frame[max(0, y - half) : max(1, y + half), max(0, x - half) : max(1, x + half)])[:3]
+    )
 
 
 def _top_face(frame: Frame, face: FacePrediction, other: FacePrediction) -> Array:

@@ -78,7 +78,7 @@ def top_picture(frame: Frame, die: Appearance) -> Frame:
     return _warped(around, _about_the_middle(np.column_stack([foreshortened, (0, 0)])))
 
 
-def recognise(
+def match_taught_face(
     taught: Sequence[TaughtFace], frame: Frame, face: FacePrediction, *, is_sure: bool
 ) -> FacePrediction:
     """The prediction with a taught value, if a picture clearly matches. Otherwise it is returned as it is."""

@@ -68,7 +68,7 @@ def odds_from_size(spot: Spot, others: Sequence[FacePrediction]) -> float:
     return CERTAINTY.odds_if_alike if alike else CERTAINTY.odds_if_unlike
 
 
-def clash(spot: Spot, die: FacePrediction) -> bool:
+def overlaps_die(spot: Spot, die: FacePrediction) -> bool:
     """Whether a detection is too close to a die to be another: it is the die, its pip or its tray.
 
     Touching dice look closer together the more the view is tilted.
@@ -85,7 +85,7 @@ def possible_dice(classified: Sequence[FacePrediction], least_presence: float) -
     kept: list[FacePrediction] = []
     for face in sorted(classified, key=lambda face: -face.certainty - face.presence):
         face = face.with_odds_times(odds_from_size(face.spot, kept))
-        if face.presence >= least_presence and not any(clash(face.spot, other) for other in kept):
+        if face.presence >= least_presence and not any(overlaps_die(face.spot, other) for other in kept):
             kept.append(face)
     return sorted(kept, key=lambda face: face.spot.x)
 
@@ -98,7 +98,7 @@ def judge(
     `still_s` is how long the scene has looked like this, or None for a photo.
     """
     if not faces:
-        return advice.for_nothing(frame)
+        return advice.for_no_dice(frame)
     if len(faces) > CERTAINTY.most_dice:
         return TOO_MANY
     if faint := advice.for_faintness(frame, faces):

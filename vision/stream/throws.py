@@ -36,7 +36,7 @@ class Disturbance(Enum):
 
     NONE = auto()
     MISSED_ONCE = auto()  # One frame without dice may only be blur.
-    UPSET = auto()  # It tumbled, or was out of sight.
+    TUMBLED_OR_HIDDEN = auto()  # It tumbled, or was out of sight.
 
 
 @dataclass(frozen=True)
@@ -86,8 +86,8 @@ def after_correction(tray: TrayState, dice: tuple[Sighting, ...]) -> TrayState:
     )
 
 
-def after_repeat(tray: TrayState, reading: Reading) -> TrayState:
-    """The state after a press that found no new throw."""
+def after_repeat(tray: TrayState, reading: Outcome) -> TrayState:
+    """The state after the answered dice were seen again."""
     if tray.answered and values_of(tray.answered.dice) == values_of(reading.dice):
         return replace(after_answer(tray, reading), misread=tray.misread)
     return tray
@@ -112,7 +112,7 @@ def after_answer(tray: TrayState, outcome: Outcome) -> TrayState:
     if isinstance(outcome, Reading):
         return TrayState(status=TrayStatus.ANSWERED, answered=now)
     if answered and not all(is_at_one_of(now.spots, die) for die in answered.dice):
-        answered = _upset(answered)
+        answered = _mark_disturbed(answered)
     return replace(tray, status=TrayStatus.REFUSED, answered=answered, unanswered=now)
 
 
@@ -120,7 +120,7 @@ def needs_moving_frames(tray: TrayState) -> bool:
     """Whether reading a frame in which something moves could change the state."""
     starting = tray.status in (TrayStatus.UNKNOWN, TrayStatus.EMPTY_AT_START)
     throws = filter(None, (tray.answered, tray.unanswered))
-    return starting or any(throw.disturbance is not Disturbance.UPSET for throw in throws)
+    return starting or any(throw.disturbance is not Disturbance.TUMBLED_OR_HIDDEN for throw in throws)
 
 
 def after_motion(tray: TrayState, outcome: Outcome) -> TrayState:
@@ -140,8 +140,12 @@ def after_rest(tray: TrayState, rest: AtRest, *, every_die: bool = False) -> tup
     outcome, now = rest.outcome, _as_throw(rest.outcome)
     if tray.status is TrayStatus.UNKNOWN:
         return _at_start(tray, outcome), False
+    if tray.misread and change_between(tray.misread, outcome.dice) in (Change.NONE, Change.BUMPED):
+        return tray, False
+    if _reason(outcome) is Reason.NO_DICE and rest.lasting:
+        tray = replace(tray, partial=None, unthrown=())
     if _reason(outcome) in (Reason.NO_DICE, Reason.MOVING):
-        return _each_throw(tray, _upset), False
+        return _each_throw(tray, _mark_disturbed), False
     if not now.spots:  # The light went out.
         return tray, False
     if tray.status in (TrayStatus.EMPTY_AT_START, TrayStatus.DICE_AT_START) and not tray.partial:
@@ -156,7 +160,7 @@ def after_rest(tray: TrayState, rest: AtRest, *, every_die: bool = False) -> tup
         tray = replace(tray, unanswered=None)
     if every_die and (waiting := _partly_thrown(tray, outcome)):
         return waiting, False
-    if same_throw := _tracked(tray, outcome):
+    if same_throw := _state_if_known_throw(tray, outcome):
         return same_throw, False
     if isinstance(outcome, Refusal) and not rest.lasting and outcome.reason not in IMMEDIATE_REFUSALS:
         return tray, False
@@ -173,7 +177,7 @@ def _partly_thrown(tray: TrayState, outcome: Outcome) -> TrayState | None:
         return tray if tray.partial and change is Change.FEWER else None
     if change in (Change.NONE, Change.BUMPED) and not tray.partial:
         return None
-    tumbled = before.disturbance is Disturbance.UPSET and change is not Change.BUMPED
+    tumbled = before.disturbance is Disturbance.TUMBLED_OR_HIDDEN and change is not Change.BUMPED
     waiting = tray.unthrown or before.dice
     unthrown = tuple(
         filter(None, (same_die_among(outcome.dice, die, may_slide=not tumbled) for die in waiting))
@@ -189,11 +193,11 @@ def _each_throw(tray: TrayState, change: Callable[[Throw | None], Throw | None])
     )
 
 
-def _tracked(tray: TrayState, outcome: Outcome) -> TrayState | None:
+def _state_if_known_throw(tray: TrayState, outcome: Outcome) -> TrayState | None:
     """If these dice are a throw that is known already, the state with their new places."""
     now, is_reading = _as_throw(outcome), isinstance(outcome, Reading)
     if tray.answered and is_reading and not _thrown_since(tray.answered, now):
-        return after_answer(tray, outcome) if len(now.dice) == len(tray.answered.dice) else tray
+        return after_repeat(tray, outcome) if len(now.dice) == len(tray.answered.dice) else tray
     # A refused throw that can now be read has yet to be answered.
     was_mended = is_reading and tray.status is not TrayStatus.DICE_AT_START
     if tray.unanswered and not was_mended and not _thrown_since(tray.unanswered, now):
@@ -202,15 +206,15 @@ def _tracked(tray: TrayState, outcome: Outcome) -> TrayState | None:
 
 
 def _thrown_since(before: Throw, now: Throw) -> bool:
-    was_upset = before.disturbance is Disturbance.UPSET
+    was_disturbed = before.disturbance is Disturbance.TUMBLED_OR_HIDDEN
     if not before.doubts and not now.doubts:
         change = change_between(before.dice, now.dice)
-        return change is Change.OTHER_DICE or (change is Change.SCATTERED and was_upset)
+        return change is Change.OTHER_DICE or (change is Change.SCATTERED and was_disturbed)
     # Some values are unknown, so places have to do.
     if _shows_new_values(before, now.dice):
         return True
     has_moved = not all(is_at_one_of(before.spots, spot) for spot in now.spots)
-    return has_moved and (was_upset or len(now.spots) > len(before.spots))
+    return has_moved and (was_disturbed or len(now.spots) > len(before.spots))
 
 
 def _shows_new_values(before: Throw, dice: Sequence[Sighting]) -> bool:
@@ -229,17 +233,17 @@ def _at_start(tray: TrayState, outcome: Outcome) -> TrayState:
 
 def _disturbed(throw: Throw | None, moving: Outcome) -> Throw | None:
     """A die that shows another face has tumbled. One that cannot be read may only be blurred."""
-    if throw is None or throw.disturbance is Disturbance.UPSET:
+    if throw is None or throw.disturbance is Disturbance.TUMBLED_OR_HIDDEN:
         return throw
     if _reason(moving) is Reason.NO_DICE and throw.disturbance is Disturbance.NONE:
         return replace(throw, disturbance=Disturbance.MISSED_ONCE)
     if _reason(moving) in (Reason.NO_DICE, Reason.LEANING) or _shows_new_values(throw, moving.dice):
-        return _upset(throw)
+        return _mark_disturbed(throw)
     return replace(throw, disturbance=Disturbance.NONE)
 
 
-def _upset(throw: Throw | None) -> Throw | None:
-    return throw and replace(throw, disturbance=Disturbance.UPSET)
+def _mark_disturbed(throw: Throw | None) -> Throw | None:
+    return throw and replace(throw, disturbance=Disturbance.TUMBLED_OR_HIDDEN)
 
 
 def _as_throw(outcome: Outcome) -> Throw:

@@ -83,7 +83,7 @@ class ScorecardGame(Game):
         game = self._begin(self.match.players) if self.match.over else self
         if not game.match.rolls_left:
             return self, Refused(Refusal(Reason.TURN_OVER, TURN_OVER, reading.dice))
-        game = game._at(game.match.thrown(tuple(values_of(reading.dice))), reading.dice)
+        game = game._with_match(game.match.thrown(tuple(values_of(reading.dice))), reading.dice)
         assert game.latest
         return game, game.latest
 
@@ -105,7 +105,7 @@ class ScorecardGame(Game):
     def refuse(self, refusal: Refusal) -> tuple[Self, Result]:
         """A press on an empty tray fills the best box."""
         if refusal.reason is Reason.NO_DICE and isinstance(self.latest, Advice) and self.latest.fallback.box:
-            game = self._at(self.match.scored(self.latest.fallback.box))
+            game = self._with_match(self.match.scored(self.latest.fallback.box))
             assert game.latest
             return game, game.latest
         return super().refuse(refusal)
@@ -123,27 +123,27 @@ class ScorecardGame(Game):
         dice = self.latest.dice if self.latest else ()
         match move:
             case {"box": str(box)}:
-                return self._at(self.match.scored(Box(box.lower())), dice)
+                return self._with_match(self.match.scored(Box(box.lower())), dice)
             case {"undo": True} if self.earlier and not self.match.begun:
-                return replace(self, earlier=self.earlier[:-1])._at(self.earlier[-1], dice)
+                return replace(self, earlier=self.earlier[:-1])._with_match(self.earlier[-1], dice)
             case {"undo": True}:
-                return self._at(self.match.undone(), dice)
+                return self._with_match(self.match.undone(), dice)
             case {"hidden": bool(hidden)}:
-                return replace(self, hidden=hidden)._at(self.match, dice)
+                return replace(self, hidden=hidden)._with_match(self.match, dice)
             case {"players": typed, "new": bool(new)}:
                 try:
                     players = parse_players(typed)
                 except ValueError as wanted:
                     raise InputError(f"Give {wanted}.") from None
-                return self._begin(players) if new else self._at(self.match.renamed(players), dice)
+                return self._begin(players) if new else self._with_match(self.match.renamed(players), dice)
         raise ValueError("it is no move of this game")
 
     def _begin(self, players: tuple[str, ...]) -> Self:
         """A new game. The old one is kept, finished or not, so that this can be undone."""
         earlier = (*self.earlier, self.match)[-MOST_EARLIER:] if self.match.begun else self.earlier
-        return replace(self, earlier=earlier)._at(Match(players=players))
+        return replace(self, earlier=earlier)._with_match(Match(players=players))
 
-    def _at(self, match: Match, dice: tuple[Sighting, ...] = ()) -> Self:
+    def _with_match(self, match: Match, dice: tuple[Sighting, ...] = ()) -> Self:
         """The game at this point of a match, with `latest` to describe it. `dice` are as they were read."""
         latest: Result | None = None
         if match.hands:
@@ -222,6 +222,6 @@ class ScorecardGame(Game):
         invited = parse_players(saved["invited"]) if saved["invited"] != [] else ()
         earlier = tuple(map(Match.from_json, saved.get("earlier", ())))
         game = replace(self, invited=stored.players or invited, hidden=bool(saved["hidden"]), earlier=earlier)
-        game = game._at(match := Match.from_json(saved), dice_from_json(saved["dice"]))
+        game = game._with_match(match := Match.from_json(saved), dice_from_json(saved["dice"]))
         is_same_party = _folded(game.invited) in (_folded(invited), _folded(match.players))
         return game if is_same_party else game._begin(game.invited)
