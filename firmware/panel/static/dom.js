@@ -1,6 +1,6 @@
-// Builds elements. Text only ever goes in as text nodes, so a file name cannot become markup.
+// Builds elements. Text only ever goes in as text nodes, so a name cannot become markup.
 
-const SVG_TAGS = new Set(["svg", "circle", "rect", "text", "path", "line"]);
+const SVG_TAGS = new Set(["svg", "circle", "rect", "path", "use"]);
 
 export const byId = (id) => document.getElementById(id);
 
@@ -19,6 +19,10 @@ export function fill(element, ...children) {
   return element;
 }
 
+export const icon = (name) => make("svg", { class: "icon" }, make("use", { href: `#${name}-icon` }));
+
+export const capitalised = (word) => word[0].toUpperCase() + word.slice(1);
+
 // Writing the same text again would make a screen reader repeat it.
 export function setText(element, text) {
   if (element.textContent !== text) element.textContent = text;
@@ -34,15 +38,7 @@ export function onChange(draw) {
   };
 }
 
-// A switch shows only what the device says, so a tap on it just asks.
-export function askOnClick(element, askFor) {
-  element.onclick = (event) => {
-    if (event.target.tagName !== "INPUT") return;
-    askFor(event.target.value, event.target.checked);
-    event.preventDefault();
-  };
-}
-
-export function check(group, values) {
-  for (const input of group.querySelectorAll("input")) input.checked = values.includes(input.value);
+// Marks the one button of a group that has this value.
+export function markChosen(group, value) {
+  for (const button of group.children) button.setAttribute("aria-pressed", button.value === value);
 }

@@ -1,10 +1,21 @@
-// Reads a photo from the phone.
+// Reads a photo from the phone. Its days can be made a week's plan.
 
-import { ask, showError } from "./api.js";
+import { ask } from "./api.js";
+import { download } from "./calendar.js";
+import { openDialog } from "./dialogs.js";
 import { byId, setText } from "./dom.js";
-import { drawScreen, inWords } from "./result.js";
+import { clearMessage, showError } from "./messages.js";
+import { openPage } from "./pages.js";
+import { planRoll } from "./roll.js";
+import { BLANK, drawScreen } from "./screen.js";
+import { onTap } from "./taps.js";
 
 const LONGER_SIDE_PX = 1600;
+const dialog = byId("photo-dialog");
+const forDays = [...byId("photo-weeks").children, byId("photo-calendar")];
+let shown = BLANK;
+let latest = null;
+let reading = Promise.resolve();
 
 // The photo upright and small. What the browser cannot decode goes as it is, and the device says why.
 async function shrunk(file) {
@@ -26,43 +37,40 @@ async function shrunk(file) {
 }
 
 function show(screen) {
-  const whole = { lines: [], dice: [], days: [], steps: [], ...screen };
-  byId("photo-result").hidden = !screen;
-  byId("photo-days").hidden = !whole.days.length;
-  byId("photo-days").elements.days.value = whole.days.join(",");
-  byId("photo-steps").hidden = true;
-  if (!screen) return;
-  drawScreen(byId("photo-result"), byId("photo-steps"), whole);
-  setText(byId("announcer"), `Photo. ${inWords(whole)}`);
+  shown = { ...BLANK, ...screen };
+  // Its days have no dates until a week is chosen for them.
+  drawScreen(byId("photo-result"), { ...shown, dates: [], lines: shown.days.length ? shown.steps : shown.lines });
+  for (const button of forDays) button.disabled = !shown.days.length;
 }
-
-let latest = null;
-let reading = Promise.resolve();
 
 // The device reads one photo at a time. Only the latest one's answer is ever shown.
 async function read(choice) {
   if (choice !== latest) return;
   try {
-    const path = `photo?${new URLSearchParams({ name: choice.file.name })}`;
-    const screen = await (await ask(path, { method: "POST", body: await shrunk(choice.file) }, 60000)).json();
-    if (choice === latest) show(screen);
+    const path = `/api/photo?${new URLSearchParams({ name: choice.file.name, ...choice.game })}`;
+    const { body } = await ask(path, { method: "POST", body: await shrunk(choice.file) }, 60000);
+    if (choice === latest) show(body);
   } catch (error) {
     if (choice !== latest) return;
-    show(null);
-    setText(byId("photo-name"), "");
-    showError("photo-error", error);
+    dialog.close();
+    showError(error);
   }
 }
 
-export function startPhoto() {
-  byId("photo").onchange = ({ target }) => {
-    const [file] = target.files;
-    if (!file) return;
-    const choice = (latest = { file });
-    setText(byId("photo-name"), file.name);
-    showError("photo-error", null);
-    show({ look: "reading", headline: "Reading..." });
-    reading = reading.then(() => read(choice));
-    target.value = "";
-  };
+byId("photo").onchange = ({ target }) => {
+  const [file] = target.files;
+  if (!file) return;
+  const choice = (latest = { file, game: openPage().id === "weeks" ? { mode: "days" } : {} });
+  setText(byId("photo-name"), file.name);
+  clearMessage();
+  show({ look: "reading", headline: "Reading..." });
+  openDialog(dialog);
+  reading = reading.then(() => read(choice));
+  target.value = "";
+};
+
+for (const id of ["play-photo", "weeks-photo", "another-photo"]) byId(id).onclick = () => byId("photo").click();
+for (const button of byId("photo-weeks").children) {
+  onTap(button, () => planRoll(shown.dice.map((die) => die.value), button.value, "photo", dialog));
 }
+onTap(byId("photo-calendar"), () => download(`/api/calendar.ics?days=${shown.days}`));

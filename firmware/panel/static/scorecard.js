@@ -1,74 +1,92 @@
-// The scorecard: every player's boxes, and the moves that only the panel can make.
+// The scorecard: whose turn it is, every player's boxes, and the games before.
 
-import { send, showError } from "./api.js";
-import { askOnClick, byId, fill, make, onChange } from "./dom.js";
+import { onState, send, state } from "./device.js";
+import { drawDie } from "./dice.js";
+import { byId, fill, icon, make, onChange, setText } from "./dom.js";
+import { makeButton, onTap } from "./taps.js";
 
 const UPPER_BOXES = 6;
-let sheet = null;
+const HANDS_OFF_MS = 2000;
+const scroller = byId("card-scroller");
+let touchedMs = -Infinity;
 
-const move = (what, errorId = "sheet-error") => send(errorId, "move", { ...what, seen: sheet.seen });
+// A move names the game as it was drawn, so the device refuses one that was meant for an earlier hand.
+export const move = (game, what) => send("move", { ...what, seen: game.seen });
 
-function boxCell(player, seat, box, name) {
-  if (box in player.filled) return make("td", {}, String(player.filled[box]));
-  if (seat !== sheet.seat || !(box in sheet.options)) return make("td");
-  const advised = box === sheet.advised;
-  const label = `${name}: ${sheet.options[box]}${advised ? ", advised" : ""}`;
-  const button = make("button", { class: advised ? "primary" : null, "aria-label": label }, `${sheet.options[box]}${advised ? " ★" : ""}`);
-  button.onclick = () => move({ box });
-  return make("td", {}, button);
+function boxCell(game, seat, box, name) {
+  const { filled } = game.players[seat];
+  if (box in filled) return String(filled[box]);
+  if (seat !== game.seat || !(box in game.options)) return null;
+  const [points, advised] = [game.options[box], box === game.advised];
+  const attributes = { class: advised ? "primary" : points ? null : "nothing", "aria-label": `${name}: ${points}${advised ? ", advised" : ""}` };
+  return makeButton(attributes, () => move(game, { box }), `${points}${advised ? " ★" : ""}`);
 }
 
-const drawCard = onChange(() => {
-  const row = (name, cell, kind = null) => make("tr", { class: kind }, make("th", { scope: "row" }, name), sheet.players.map(cell));
-  const sum = (name, field) => row(name, (player) => make("td", {}, String(player[field])), field);
-  const boxes = Object.entries(sheet.boxes).map(([box, name]) => row(name, (player, seat) => boxCell(player, seat, box, name)));
-  const names = sheet.players.map(({ name }, seat) => make("th", { scope: "col", "aria-current": seat === sheet.seat || null }, name));
+function drawTable(game) {
+  const leads = (player, seat) => (game.over ? game.winners.includes(player.name) : seat === game.seat);
+  const cell = (content) => (player, seat) => make("td", { class: leads(player, seat) ? "leading" : null }, content(player, seat));
+  const row = (name, content, kind = null) => make("tr", { class: kind }, make("th", { scope: "row" }, name), game.players.map(cell(content)));
+  const sum = (name, field) => row(name, (player) => String(player[field]), `sum ${field}`);
+  const boxes = Object.entries(game.boxes).map(([box, name]) => row(name, (_, seat) => boxCell(game, seat, box, name)));
+  const heading = (player, seat) =>
+    make(
+      "th",
+      { scope: "col", class: leads(player, seat) ? "leading" : null, "aria-current": seat === game.seat || null },
+      make("bdi", { class: "name" }, player.name),
+      make("span", { class: "points" }, game.over && leads(player, seat) && icon("crown"), String(player.total)),
+    );
+  byId("card").style.setProperty("--players", game.players.length);
   fill(
     byId("card"),
-    make("tr", {}, make("td"), names),
-    boxes.slice(0, UPPER_BOXES),
-    sum("Upper total", "upper_total"),
-    sum("Bonus at 63", "upper_bonus"),
-    boxes.slice(UPPER_BOXES),
-    sum("Yahtzee bonus", "yahtzee_bonus"),
-    sum("Total", "total"),
+    make("thead", {}, make("tr", {}, make("th", { scope: "col" }, "Box"), game.players.map(heading))),
+    make(
+      "tbody",
+      {},
+      boxes.slice(0, UPPER_BOXES),
+      sum("Upper total", "upper_total"),
+      sum("Bonus at 63", "upper_bonus"),
+      boxes.slice(UPPER_BOXES),
+      sum("Yahtzee bonus", "yahtzee_bonus"),
+      sum("Total", "total"),
+    ),
   );
-  fill(byId("hand"), sheet.hand.map(dieChoice));
-  byId("correct").hidden = !sheet.hand.length;
-  byId("undo-move").disabled = !sheet.begun;
-  showError("sheet-error", null);
+}
+
+function drawPastGame({ players, totals, winners }) {
+  const ranked = players.map((name, seat) => [name, totals[seat]]).sort((a, b) => b[1] - a[1]);
+  const score = ([name, total]) => make(winners.includes(name) ? "strong" : "span", {}, winners.includes(name) && icon("crown"), make("bdi", {}, name), ` ${total}`);
+  return make("li", {}, ranked.map(score));
+}
+
+// Brings the player's column into view, and the advised box too, unless a finger is busy on the card.
+function bringIntoView() {
+  const [labels, column] = [scroller.querySelector("thead th"), scroller.querySelector("thead .leading")];
+  scroller.scrollLeft = column.offsetLeft - labels.offsetWidth - (scroller.clientWidth - labels.offsetWidth - column.offsetWidth) / 2;
+  if (performance.now() - touchedMs > HANDS_OFF_MS) scroller.querySelector(".primary")?.scrollIntoView({ block: "nearest" });
+}
+
+const drawGame = onChange((game) => {
+  const hadFocus = byId("card").contains(document.activeElement);
+  const winners = `${game.winners.join(" and ")} ${game.winners.length > 1 ? "tie" : "wins"}`;
+  setText(byId("turn"), game.over ? (game.players.length > 1 ? winners : "Game over") : `${game.players[game.seat].name}'s turn`);
+  byId("game").classList.toggle("over", game.over);
+  byId("undo-move").disabled = !game.can_undo;
+  drawTable(game);
+  byId("past-games").hidden = !game.past.length;
+  fill(byId("past-games").querySelector("ol"), game.past.map(drawPastGame));
+  if (hadFocus) byId("press").focus({ preventScroll: true });
 });
 
-function dieChoice(shown, die) {
-  const faces = [1, 2, 3, 4, 5, 6].map((face) => make("option", { selected: face === shown ? "" : null }, String(face)));
-  const choice = make("select", { "aria-label": `Die ${die + 1}` }, faces);
-  choice.onchange = () => {
-    move({ die, value: Number(choice.value) });
-    choice.value = shown;
-  };
-  return choice;
-}
+const follow = onChange(([isOpen]) => isOpen && bringIntoView());
 
-// What someone is typing stays, until the device's own names change.
-const drawNames = onChange((names) => (byId("names").value = names.join(", ")));
+onState(({ game }) => {
+  byId("no-game").hidden = Boolean(game);
+  byId("game").hidden = !game;
+  if (game) drawGame(game);
+  follow([Boolean(game) && !byId("scorecard").hidden, game?.seen, scroller.clientWidth]);
+});
 
-export function drawSheet(state) {
-  sheet = state.game;
-  byId("sheet").hidden = !sheet;
-  if (!sheet) return;
-  drawCard(sheet);
-  drawNames(sheet.players.map(({ name }) => name));
-  byId("hide-advice").checked = sheet.hidden;
-}
-
-export function startSheet() {
-  const name = (fresh) => move({ players: byId("names").value, new: fresh }, "players-error");
-  byId("undo-move").onclick = () => move({ undo: true });
-  askOnClick(byId("hide-advice"), (_, hidden) => move({ hidden }));
-  byId("players").onsubmit = (event) => {
-    event.preventDefault();
-    name(false);
-  };
-  byId("names").oninput = () => showError("players-error", null);
-  byId("new-game").onclick = () => (!sheet.begun || sheet.seat === null || confirm("End this game, and begin a new one?")) && name(true);
-}
+fill(byId("sample-hand"), [3, 3, 3, 5, 5].map((value) => drawDie({ value, colour: value === 3 ? "blue" : "white" })));
+scroller.onpointerdown = scroller.ontouchmove = scroller.onwheel = () => (touchedMs = performance.now());
+onTap(byId("undo-move"), () => move(state.game, { undo: true }));
+onTap(byId("open-game"), () => send("mode", { mode: "scorecard" }));

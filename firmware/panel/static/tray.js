@@ -1,110 +1,71 @@
-// The live view: the picture, the outlines of the dice, and choosing the tray area.
+// The live view: the picture, the tray area and an outline around each die.
 
-import { ask, poll, send, showError, showPicture } from "./api.js";
-import { byId, fill, make, onChange, setText } from "./dom.js";
+import { ask, poll, showPicture } from "./api.js";
+import { onState, state } from "./device.js";
+import { byId, fill, make, onChange } from "./dom.js";
 
-const LABEL_PX = 13;
-const form = byId("area");
-const edges = [...form.querySelectorAll("input")];
-let view = null;
-let dragFrom = null;
+const PORTRAIT_PX = 160;
+const FINGER_PX = 22;
+const tray = byId("tray");
+const preview = byId("preview");
 
-const typedArea = () => edges.map((edge) => edge.value / 100);
-const typeArea = (area) => edges.forEach((edge, i) => (edge.value = Math.round(area[i] * 100)));
+// How sharp the latest picture is, or null without one.
+export let focusScore = null;
 
-function outline({ x, y, size }, label, kind) {
-  const half = size * 0.78;
-  const font = (LABEL_PX * view.width) / byId("view").clientWidth;
-  return [
-    make("rect", { x: x - half, y: y - half, width: 2 * half, height: 2 * half, rx: size / 5, class: kind }),
-    make("text", { x, y: y - half > font * 1.4 ? y - half - font * 0.4 : y + half + font, "font-size": font }, label),
-  ];
+export function areaPath(area) {
+  const [left, top, right, bottom] = area.map((share, i) => Math.round(share * (i % 2 ? state.view.height : state.view.width)));
+  return `M${left} ${top}H${right}V${bottom}H${left}Z`;
 }
 
-function drawView() {
+function outline({ x, y, size }, kind) {
+  const half = size * 0.85;
+  return make("rect", { x: x - half, y: y - half, width: 2 * half, height: 2 * half, rx: size / 3, class: kind });
+}
+
+const drawView = onChange((view) => {
   const svg = byId("outlines");
+  const draft = svg.querySelector(".draft");
   if (!view) return fill(svg);
-  const { width, height } = view;
-  const edgesOf = (area) => area.map((share, i) => share * (i % 2 ? height : width));
-  const [left, top, right, bottom] = edgesOf(view.tray);
-  const draft = !form.hidden && edgesOf(typedArea());
-  svg.setAttribute("viewBox", `0 0 ${width} ${height}`);
-  byId("view").style.setProperty("--aspect", width / height);
+  svg.setAttribute("viewBox", `0 0 ${view.width} ${view.height}`);
+  document.body.style.setProperty("--aspect", view.width / view.height);
   fill(
     svg,
-    make("path", { d: `M0 0H${width}V${height}H0Z M${left} ${top}H${right}V${bottom}H${left}Z` }),
-    draft && make("path", { class: "draft", d: `M${draft[0]} ${draft[1]}H${draft[2]}V${draft[3]}H${draft[0]}Z` }),
-    view.dice.flatMap((die) => outline(die, view.dice.length > 2 ? String(die.value) : `${die.colour} ${die.value}`, null)),
-    view.doubts.flatMap((spot) => outline(spot, "?", "doubt")),
+    make("path", { class: "outside", d: `${areaPath([0, 0, 1, 1])} ${areaPath(view.tray)}` }),
+    view.dice.map((die) => outline(die, null)),
+    view.doubts.map((spot) => outline(spot, "doubt")),
+    draft,
   );
+});
+
+// Where the pointer is, in the camera's pixels.
+export const pointAt = (event) => new DOMPoint(event.clientX, event.clientY).matrixTransform(byId("outlines").getScreenCTM().inverse());
+
+// The place in the list of the spot that a tap was meant for, or -1.
+export function spotAt(event, spots) {
+  const { x, y } = pointAt(event);
+  const distances = spots.map((spot) => Math.hypot(spot.x - x, spot.y - y));
+  const nearest = distances.indexOf(Math.min(...distances));
+  const finger = FINGER_PX / byId("outlines").getScreenCTM().a;
+  return distances[nearest] < spots[nearest]?.size + finger ? nearest : -1;
 }
 
-const showView = onChange(drawView);
-const showNotice = onChange(([notice]) => setText(byId("notice"), notice));
-
-export function drawCamera(state) {
-  view = state.view;
-  showView([view, byId("view").clientWidth]);
-  showNotice([state.notice, state.notices]);
-  setText(byId("calibrated"), !view ? "" : view.calibrated ? "Calibrated." : "Not calibrated. It works without, but calibration helps it refuse a leaning die.");
-  byId("forget").hidden = !view?.calibrated;
-  byId("usual-area").hidden = !view?.own_tray;
+// One die, cut out of the picture.
+export function portraitOf({ x, y, size }) {
+  const canvas = make("canvas", { width: PORTRAIT_PX, height: PORTRAIT_PX });
+  const source = [x - size, y - size, 2 * size, 2 * size].map((length) => (length * preview.naturalWidth) / state.view.width);
+  canvas.getContext("2d").drawImage(preview, ...source, 0, 0, PORTRAIT_PX, PORTRAIT_PX);
+  return canvas;
 }
 
-function choosing(on) {
-  if (on) typeArea(view?.tray ?? [0, 0, 1, 1]);
-  form.hidden = !on;
-  showError("area-error", null);
-  byId("view").classList.toggle("choosing", on);
-  byId("set-area").setAttribute("aria-expanded", on);
-  (on ? edges[0] : byId("set-area")).focus();
-  if (on) byId("view").scrollIntoView();
-  drawView();
+// Asking for the picture also keeps the camera awake, so a page with no tray does not ask.
+async function loadPicture() {
+  if (tray.closest("[hidden]")) return;
+  const { body, headers } = await ask("/api/preview.jpg");
+  focusScore = body.size ? Number(headers.get("X-Focus-Score")) : null;
+  if (body.size) await showPicture(preview, body);
+  preview.hidden = !body.size;
+  byId("no-picture").hidden = Boolean(body.size);
 }
 
-function shareAt(event) {
-  const box = byId("view").getBoundingClientRect();
-  return [(event.clientX - box.left) / box.width, (event.clientY - box.top) / box.height].map((n) => Math.min(1, Math.max(0, n)));
-}
-
-export function startTray() {
-  const picture = byId("view");
-  picture.onpointerdown = (event) => {
-    if (form.hidden) return;
-    dragFrom = shareAt(event);
-    picture.setPointerCapture(event.pointerId);
-  };
-  picture.onpointermove = (event) => {
-    if (!dragFrom) return;
-    const to = shareAt(event);
-    typeArea([Math.min, Math.max].flatMap((end) => [0, 1].map((axis) => end(dragFrom[axis], to[axis]))));
-    form.oninput();
-  };
-  picture.onpointerup = picture.onpointercancel = () => (dragFrom = null);
-  form.oninput = () => {
-    showError("area-error", null);
-    drawView();
-  };
-  form.onsubmit = async (event) => {
-    event.preventDefault();
-    if (await send("area-error", "tray", { area: typedArea() })) choosing(false);
-  };
-  byId("whole").onclick = () => {
-    typeArea([0, 0, 1, 1]);
-    form.oninput();
-  };
-  byId("cancel-area").onclick = () => choosing(false);
-  byId("set-area").onclick = () => choosing(form.hidden);
-  byId("usual-area").onclick = () => send("camera-error", "tray", { area: null });
-  byId("calibrate").onclick = () => send("camera-error", "calibrate");
-  byId("forget").onclick = () => send("camera-error", "forget");
-
-  poll(async () => {
-    const response = await ask("preview.jpg");
-    const score = response.headers.get("X-Focus-Score");
-    if (score) await showPicture(byId("preview"), response);
-    byId("preview").hidden = !score;
-    byId("no-picture").hidden = Boolean(score);
-    setText(byId("focus"), score ? `Focus ${score}` : "");
-  }, () => 150);
-}
+onState(({ view }) => drawView(view));
+poll(loadPicture, 150);

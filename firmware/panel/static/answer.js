@@ -1,0 +1,70 @@
+// The answer, with whatever can be done about it: a question's choices, telling a die, or using two colours.
+
+import { currentScreen } from "./current.js";
+import { onState, send } from "./device.js";
+import { openDialog } from "./dialogs.js";
+import { drawDie, named } from "./dice.js";
+import { byId, fill, make, onChange, setText } from "./dom.js";
+import { canKeep, drawKeeper, followHand } from "./keeping.js";
+import { BLANK, drawScreen, inWords } from "./screen.js";
+import { makeButton } from "./taps.js";
+import { correctDieLike, openTelling } from "./tell.js";
+
+const INTRODUCTION = "Bluesday reads real dice with a camera, and picks three days of your week.";
+const result = byId("result");
+
+function drawQuestion({ id, prompt, choices, selected }) {
+  const choice = (label, place) =>
+    makeButton({ class: place === selected ? "primary" : null }, () => send("answer", { id, choice: place }), label);
+  drawScreen(result, { ...BLANK, look: "question", headline: prompt });
+  result.append(make("div", { class: "choices" }, choices.map(choice)));
+  setText(byId("announcer"), `${prompt} ${choices.join(", ")}.`);
+}
+
+const drawCorrectable = (die) =>
+  makeButton({ class: "bare", "aria-label": `Correct ${named(die)}` }, () => correctDieLike(die), drawDie(die));
+
+function remedies(read) {
+  return [
+    read.can_tell && makeButton({ class: "primary" }, openTelling, "Tell it what the die shows"),
+    read.can_use_colours && makeButton({ class: "primary" }, () => send("use-colours", { attempt: read.attempt }), "Use these two dice"),
+  ].filter(Boolean);
+}
+
+function drawSteps({ steps, week }) {
+  const markers = (week ?? []).filter(({ marker }) => marker && marker !== "chosen");
+  const named = markers.map(({ day, marker }) => `${day} is the ${marker}.`).join(" ");
+  byId("open-steps").hidden = !steps.length;
+  if (steps.length) fill(byId("steps").querySelector("ol"), [...steps, named].map((step) => step && make("li", {}, step)));
+}
+
+const draw = onChange(({ screen, question, read, keeping, notes, welcome }) => {
+  const hadFocus = result.contains(document.activeElement);
+  drawSteps(screen);
+  if (question) drawQuestion(question);
+  else {
+    drawScreen(result, screen, keeping ? drawKeeper : read?.can_correct ? drawCorrectable : drawDie);
+    if (welcome) result.append(make("p", { class: "introduction" }, INTRODUCTION));
+    if (screen.look === "refusal" && read) result.append(...remedies(read));
+    result.append(...notes.map(([kind, text]) => make("p", { class: kind }, text)));
+    setText(byId("announcer"), inWords(screen));
+  }
+  result.scrollTo(0, 0);
+  if (hadFocus) result.focus({ preventScroll: true });
+});
+
+onState((state) => {
+  const screen = currentScreen(state);
+  const keeping = canKeep(state, screen);
+  if (keeping) followHand(state, screen);
+  const notes = [
+    state.game?.joker_bonus && screen.dice.length && ["bonus", "Another Yahtzee: 100 bonus points, whichever box you fill."],
+    keeping && ["note", "Tap the dice to keep, then throw."],
+    state.told && screen.dice.length && ["note", "As you told it."],
+    ...state.troubles.map((trouble) => ["warning", trouble]),
+  ].filter(Boolean);
+  const welcome = state.mode === "days" && ["ready", "new_game"].includes(screen.look);
+  draw({ screen, question: state.question, read: state.last_read, keeping, notes, welcome, attempt: state.attempt });
+});
+
+byId("open-steps").onclick = () => openDialog(byId("steps"));

@@ -1,0 +1,36 @@
+// Works out what the answer should say now. That is the device's screen, unless that is out of date or too brief.
+
+import { BLANK } from "./screen.js";
+
+const BRIEF = ["refusal", "start_over"];
+const IDLE = ["ready", "earlier", "result"];
+const ABOUT_THE_TRAY = ["result", "celebration", "start_over"];
+const COSTS = "“Choices cost” is the points that a player's choices gave away, on average, against the best play.";
+let held = null;
+
+// The device's display goes back to rest after some seconds. Here a refusal stays until something else happens.
+function latestScreen(state) {
+  const { look, headline, lines, dice, days, dates, week, steps, warning } = state;
+  const screen = { ...BLANK, look, headline, lines, dice, days, dates, week, steps, warning };
+  const occasion = JSON.stringify([state.run, state.mode, state.attempt, state.game?.seen, state.last_read, state.teaching]);
+  if (BRIEF.includes(look)) held = { occasion, screen };
+  else if (held?.occasion !== occasion) held = null;
+  return held && IDLE.includes(look) ? held.screen : screen;
+}
+
+function afterMoving(screen, { game }) {
+  const last = screen.look === "refusal" ? [] : [`Last answer: ${screen.headline}`];
+  // The scorecard's boxes are still for the hand that was read, so that stays in sight.
+  const dice = game?.hand.length ? screen.dice : [];
+  return { ...BLANK, look: "moved", headline: "The dice have moved", dice, lines: ["Read them for a new answer.", ...last] };
+}
+
+export function currentScreen(state) {
+  const screen = latestScreen(state);
+  const aboutTheTray = screen.look === "refusal" || (ABOUT_THE_TRAY.includes(screen.look) && screen.dice.length);
+  if (aboutTheTray && !state.answer_is_current) return afterMoving(screen, state);
+  if (screen.look === "earlier" && screen.days.length) return { ...screen, label: "Your plan", dice: [] };
+  if (screen.look === "earlier") return { ...screen, label: "Your turn so far" };
+  if (screen.lines.some((line) => /choices cost/i.test(line))) return { ...screen, lines: [...screen.lines, COSTS] };
+  return screen;
+}

@@ -1,0 +1,36 @@
+// The choice of game, and the main button.
+
+import { onState, send, state } from "./device.js";
+import { byId, capitalised, fill, markChosen, onChange, setText } from "./dom.js";
+import { throwTheRest } from "./keeping.js";
+import { goTo, openPage } from "./pages.js";
+import { makeButton, onTap } from "./taps.js";
+
+async function switchTo(mode) {
+  await send("mode", { mode });
+  if (mode === "scorecard") goTo("/scorecard");
+}
+
+const drawGames = onChange((modes) =>
+  fill(byId("games"), modes.map((value) => makeButton({ value }, () => switchTo(value), capitalised(value)))),
+);
+
+function pressLabel({ simulated, teaching }) {
+  if (teaching) return simulated ? "Show this face" : "Take this face";
+  return simulated ? "Throw the dice" : "Read the dice";
+}
+
+onState((state) => {
+  drawGames(state.modes);
+  markChosen(byId("games"), state.mode);
+  setText(byId("press"), pressLabel(state));
+  const leftButton = state.teaching ? "stop-teaching" : openPage().id === "scorecard" ? "undo-move" : "play-photo";
+  for (const id of ["stop-teaching", "undo-move", "play-photo"]) byId(id).hidden = id !== leftButton;
+});
+
+// The demo has no hands to throw with, so there the one button does both.
+onTap(byId("press"), async () => {
+  if (state?.simulated && state.look !== "reading") await throwTheRest();
+  await send("press");
+});
+onTap(byId("stop-teaching"), () => send("teach", { on: false }));

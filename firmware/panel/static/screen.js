@@ -1,0 +1,24 @@
+// Draws a screen: the dice, the headline, the lines and the week.
+
+import { drawStrip, wholeWeek } from "./dates.js";
+import { drawDie, named } from "./dice.js";
+import { fill, make } from "./dom.js";
+
+export const BLANK = { label: null, lines: [], dice: [], days: [], dates: [], steps: [], warning: null };
+
+export function drawScreen(element, screen, drawOneDie = drawDie) {
+  element.dataset.look = screen.look;
+  fill(
+    element,
+    screen.label && make("p", { class: "label" }, screen.label),
+    screen.look === "reading" && make("div", { class: "rolling", "aria-hidden": true }, drawDie({ value: 5, colour: "blue" })),
+    screen.dice.length && make("div", { class: screen.dice.length > 5 ? "dice many" : "dice" }, screen.dice.map(drawOneDie)),
+    make("p", { class: "headline" }, screen.headline),
+    screen.days.length && drawStrip(wholeWeek(screen.week, screen.days, screen.dates)),
+    screen.lines.length && make("div", { class: "lines" }, screen.lines.map((line) => make("p", {}, line))),
+    screen.warning && make("p", { class: "warning" }, screen.warning),
+  );
+}
+
+export const inWords = (screen) =>
+  [screen.label, screen.dice.map(named).join("; "), screen.headline, ...screen.lines, screen.warning].filter(Boolean).join(". ");

@@ -1,0 +1,36 @@
+// One tap does one thing, and says so if that fails.
+
+import { pause } from "./api.js";
+import { make } from "./dom.js";
+import { clearMessage, showError } from "./messages.js";
+
+const DOUBLE_TAP_MS = 400;
+
+// Runs `work` on a tap. The button then rests until that is over, and for as long as a double tap takes.
+export function onTap(button, work) {
+  button.onclick = async (event) => {
+    event.preventDefault();
+    if (button.hasAttribute("aria-disabled")) return;
+    button.setAttribute("aria-disabled", true);
+    clearMessage();
+    await Promise.all([(async () => work())().catch(showError), pause(DOUBLE_TAP_MS)]);
+    button.removeAttribute("aria-disabled");
+  };
+  return button;
+}
+
+export const makeButton = (attributes, work, ...children) => onTap(make("button", attributes, ...children), work);
+
+// If the first half of a double tap opened or closed something, the second must not hit what is there now.
+let tapped = null;
+
+function dropStrayTap(event) {
+  const control = event.target.closest("button, a, label, dialog");
+  if (event.detail === 2 && control !== tapped) {
+    event.preventDefault();
+    event.stopPropagation();
+  }
+  tapped = control;
+}
+
+document.addEventListener("click", dropStrayTap, { capture: true });
