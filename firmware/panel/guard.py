@@ -7,6 +7,7 @@ from flask import Flask, Response, abort, request
 from firmware.panel.access import FEED, is_own_host
 
 COOKIE = "bluesday_token"
+PAGES = "pages"  # The blueprint of the addresses that a person opens.
 YEAR_S = 365 * 24 * 3600
 HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' blob:; frame-ancestors 'none'",
@@ -44,13 +45,13 @@ def guard(app: Flask, host: str, token: str | None, feed_key: str | None) -> Non
 
 
 def _from_another_site() -> bool:
-    """Following a link to the page itself is the one thing that another site may ask for."""
+    """Following a link to a page is the one thing that another site may ask for."""
     own, headers = f"http://{request.headers['Host']}".lower(), request.headers
     if headers.get("Origin", own).lower() != own:
         return True
     if (
         request.method == "GET"
-        and request.path == "/"
+        and request.blueprint == PAGES
         and headers.get("Sec-Fetch-Dest", "document") == "document"
     ):
         return False

@@ -1,6 +1,7 @@
 """Serves the panel through waitress, on threads of its own."""
 
 import errno
+import json
 import logging
 import socket
 import threading
@@ -10,17 +11,37 @@ from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
 from waitress import create_server, wasyncore
+from waitress.channel import HTTPChannel
+from waitress.task import ErrorTask
 
 from firmware.app import Device
+from firmware.core.results import Fault
 from firmware.errors import InputError, cause
 from firmware.panel.access import token_for
 from firmware.panel.routes import create_app
-from firmware.panel.uploads import MOST_BYTES
+from firmware.panel.uploads import MOST_BYTES, TOO_LARGE
 
 if TYPE_CHECKING:
     from firmware.devices.simulator import Simulator
 
 MOST_CONNECTIONS = 80
+# Waitress takes in this much, on disk, before the app sees it. It hangs up on more, and a sender may miss why.
+MOST_REQUEST_BYTES = 4 * MOST_BYTES
+
+
+class _ExplainedError(ErrorTask):  # type: ignore[misc]
+    """Gives waitress's own refusal of a huge upload in the words of the app's."""
+
+    def execute(self) -> None:
+        if self.request.error.code == 413:
+            body = json.dumps(Fault(TOO_LARGE).to_json()).encode()
+            response = ("413 Content Too Large", [("Content-Type", "application/json")], body)
+            self.request.error.to_response = lambda *_: response
+        super().execute()
+
+
+class _Channel(HTTPChannel):  # type: ignore[misc]
+    error_task_class = _ExplainedError
 
 
 @contextmanager
@@ -37,8 +58,9 @@ def open_panel(device: Device, simulator: "Simulator | None" = None) -> Iterator
             sockets=[listener],
             threads=4,
             channel_timeout=20,
-            max_request_body_size=2 * MOST_BYTES,
+            max_request_body_size=MOST_REQUEST_BYTES,
         )
+        server.channel_class = _Channel
         stopping = threading.Event()
 
         def serve() -> None:

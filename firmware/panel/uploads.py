@@ -2,17 +2,30 @@
 
 import io
 import threading
+from datetime import date
 
+from flask import Flask, abort, request
+
+from firmware.app import Device
+from firmware.core.day_rolls import DAYS_GAME, with_week
 from firmware.core.game import Game
+from firmware.core.games.days import DaysGame
 from firmware.core.results import Result
+from firmware.panel.json_api import Json
+from firmware.panel.views import screen_view
 from firmware.storage.photo_results import play_photo
-from vision.media.photos import decode_photo
+from vision.media.photos import HeicError, decode_photo
 from vision.reader import Reader
 
 MOST_BYTES = 8_000_000
 # The page shrinks photos first. A small file can hide more pixels than a Pi Zero has memory for. With the
 # file itself and a second reader, this keeps an upload under 100 MB.
 MOST_DECODED_BYTES = 70_000_000
+TOO_LARGE = f"That photo is over {MOST_BYTES // 10**6} MB. Send a smaller one, or a JPEG."
+HEIC = (
+    "{name} is a HEIC photo, which this device cannot open. Take a new photo from this page, "
+    "or send a screenshot of that one."
+)
 
 
 class BusyError(Exception):
@@ -34,3 +47,23 @@ class Uploads:
             return play_photo(game.for_a_photo(), photo, self._reader)
         finally:
             self._lock.release()
+
+
+def add_uploads(app: Flask, device: Device) -> None:
+    first_day, uploads = device.settings.first_day, Uploads()
+
+    @app.post("/api/photo")
+    def photo() -> Json:
+        """Reads the photo for the game in play, or with `?mode=days` for the days."""
+        if (request.content_length or 0) > MOST_BYTES:
+            abort(413, TOO_LARGE)
+        name, game = request.args.get("name", "The photo")[:200], device.loop.snapshot.state.game
+        if request.args.get("mode") == DAYS_GAME:
+            game = DaysGame(colours=game.colours)
+        try:
+            result = uploads.read(request.get_data(), name, game)
+        except BusyError:
+            abort(429, "Another photo is being read. Try again in a moment.")
+        except HeicError:
+            abort(400, HEIC.format(name=name))
+        return screen_view(with_week(result, date.today(), first_day).screen(), first_day)

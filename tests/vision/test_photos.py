@@ -88,6 +88,20 @@ def test_an_upload_that_could_fill_the_memory_is_refused_from_its_header(kind, s
         decode_photo(io.BytesIO(file.getvalue()), "a", MOST_DECODED_BYTES)
 
 
+def test_a_jpeg_that_comes_in_several_scans_is_held_to_a_lower_limit():
+    def saved(**options):
+        Image.new("RGB", (4032, 3024)).save(file := io.BytesIO(), "JPEG", subsampling=0, **options)
+        return file.getvalue()
+
+    whole = saved()
+    assert decode_photo(io.BytesIO(whole), "a", MOST_DECODED_BYTES).frame.shape == (1200, 1600, 3)
+    before, _, scan = whole.partition(b"\xff\xda")
+    one_colour_first = before + b"\xff\xda\x00\x08\x01\x01\x00\x00\x3f\x00" + scan[12:]
+    for content in (saved(progressive=True), one_colour_first):
+        with pytest.raises(InputError, match="Shrink it"):
+            decode_photo(io.BytesIO(content), "a", MOST_DECODED_BYTES)
+
+
 def test_an_uploaded_gif_is_refused_unopened():
     with pytest.raises(InputError, match="is a GIF"):
         decode_photo(io.BytesIO(b"GIF89a\xff\xff\xff\xff"), "a", MOST_DECODED_BYTES)

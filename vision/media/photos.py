@@ -24,6 +24,8 @@ LONGER_SIDE_PX = 1600
 FORMATS = ["PNG", "WEBP", "BMP", "TIFF", "GIF", "PPM"]
 SUFFIXES = {".jpg", ".jpeg", ".png", ".webp", ".bmp", ".tif", ".tiff", ".gif", ".ppm", ".heic", ".heif"}
 HEIC_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"mif1", b"msf1")
+# The marker, length and number of components that open such a scan (ITU T.81, B.2.3).
+SCAN_OF_THREE_COLOURS, SCAN_HEADER_BYTES = b"\xff\xda\x00\x0c\x03", 14
 # ImageOps.exif_transpose copies the pixels even when they are upright, and rewrites the EXIF.
 ORIENTATION = 0x0112
 TURNS = {
@@ -55,6 +57,10 @@ class Photo:
 
 class NoPhotoError(InputError):
     """The file is in none of the formats for photos."""
+
+
+class HeicError(InputError):
+    """The photo is HEIC, and nothing here can decode that."""
 
 
 class _Jpeg(JpegImageFile):
@@ -92,10 +98,10 @@ def decode_photo(file: BinaryIO, name: str, most_bytes: int | None = None) -> Ph
             1, max(width, height) / (LONGER_SIDE_PX if most_bytes is None else LONGER_SIDE_PX * 2 / 3)
         )
         image.draft(None, (math.ceil(width / shrink), math.ceil(height / shrink)))
-        if most_bytes is not None and _bytes_to_decode(image, width * height) > most_bytes:
+        if most_bytes is not None and _bytes_to_decode(image, file, width * height) > most_bytes:
             raise InputError(
                 f"{name} is {width}x{height}: too many megapixels for this device, in that format. "
-                f"Shrink it to {LONGER_SIDE_PX} pixels a side."
+                f"Shrink it to {LONGER_SIDE_PX} pixels a side, or send it as an ordinary JPEG."
             )
         image.load()
         turn, small, comment = _turn(image), _plain(image), image.info.get("comment")
@@ -143,7 +149,7 @@ def _heic(name: str) -> list[str]:
     try:
         from pillow_heif import register_heif_opener
     except ImportError as error:
-        raise InputError(
+        raise HeicError(
             f"{name} is a HEIC photo. On a Pi, make a JPEG of it with heif-convert (sudo apt install "
             "libheif-examples). On a laptop, add the heic extra: pip install '.[heic]' in your clone."
         ) from error
@@ -151,16 +157,28 @@ def _heic(name: str) -> list[str]:
     return ["HEIF"]
 
 
-def _bytes_to_decode(image: Image.Image, full_pixels: int) -> int:
+def _bytes_to_decode(image: Image.Image, file: BinaryIO, full_pixels: int) -> int:
     """The most memory that decoding could take. `image` may already be set to decode at a smaller size."""
     pixels = image.width * image.height
     if isinstance(image, JpegImageFile):
-        # One that comes in several scans keeps two bytes for each sample of the whole picture.
+        if _is_one_scan(image, file):
+            return 11 * pixels
+        # One that comes in several keeps two bytes for each sample of the whole picture, until it is decoded.
         samples = [across * down for _, across, down, _ in image.layer]
-        return 2 * full_pixels * sum(samples) // max(1, *samples) + 11 * pixels
+        return max(2 * full_pixels * sum(samples) // max(1, *samples) + 5 * pixels, 11 * pixels)
     if isinstance(image, TiffImageFile):
         pixels = max(pixels, int(image.tag_v2.get(TILEWIDTH, 0)) * int(image.tag_v2.get(TILELENGTH, 0)))
     return pixels * (17 if image.format in ("PNG", "BMP") else 26)
+
+
+def _is_one_scan(image: JpegImageFile, file: BinaryIO) -> bool:
+    """Whether a JPEG's first scan holds all of its three colours in full, as a camera writes them.
+
+    Pillow does not say, but it stops reading a header just after that of the first scan.
+    """
+    file.seek(max(0, file.tell() - SCAN_HEADER_BYTES))
+    all_colours = file.read(SCAN_HEADER_BYTES).startswith(SCAN_OF_THREE_COLOURS)
+    return all_colours and len(image.layer) == 3 and not image.info.get("progressive")
 
 
 def _turn(image: Image.Image) -> Image.Transpose | None:
