@@ -15,7 +15,7 @@ from firmware.config import Settings
 from firmware.devices.displays import lcd_art, oled_art
 from firmware.devices.displays.stick import Stick
 from procedure.days import Day, week_from
-from tests.device.test_browser import demo_in_browser
+from tests.device.browser import chromium, demo
 from tests.screens import screens
 from tests.stand_ins.spi import StickChip
 
@@ -187,22 +187,48 @@ def faceplate():
 
 
 def panel():
-    with demo_in_browser(seed=3) as (_, browser, link):
-        desk = browser.new_page(viewport={"width": 1000, "height": 840})
-        phone = browser.new_page(viewport={"width": 375, "height": 840}, color_scheme="dark")
-        for page in (desk, phone):
-            page.goto(link)
-        with desk.expect_response("**/api/throw"):
-            desk.click("#throw")
-        desk.click("#press")
-        desk.wait_for_selector("#plan-controls")
-        desk.mouse.move(0, 0)
-        phone.wait_for_selector("#outlines rect")
-        phone.wait_for_timeout(1500)
-        both = Image.new("RGB", (1391, 840), "white")
-        for left, page in ((0, desk), (1016, phone)):
-            both.paste(Image.open(io.BytesIO(page.screenshot())), (left, 0))
-    both.save(IMAGES / "panel.jpg", quality=88, subsampling=0)
+    """Three phones side by side: Play, Weeks, and the scorecard in the dark."""
+    (width, height), gap, scale = (375, 740), 36, 1.5
+    shots = []
+    with demo("--port", 0, "--seed", 3) as (_, link), chromium() as browser:
+        page = browser.new_page(viewport={"width": width, "height": height}, device_scale_factor=scale)
+
+        def throw():
+            page.click("#press")
+            page.wait_for_selector("#press:not([aria-disabled])")
+            page.wait_for_selector("#result:not([data-look=reading], [data-look=moved]) .dice")
+
+        def shoot():
+            page.mouse.move(0, 0)
+            page.wait_for_timeout(1500)
+            shots.append(Image.open(io.BytesIO(page.screenshot())))
+
+        page.goto(link)
+        page.request.post(f"{link}api/plan", data={"blue": 6, "white": 5, "week": "this"})
+        page.wait_for_selector("#open-simulator")
+        throw()
+        shoot()
+        page.get_by_role("link", name="Weeks").click()
+        shoot()
+        page.emulate_media(color_scheme="dark")
+        page.get_by_role("link", name="Scorecard").click()
+        page.click("#open-game")
+        page.click("#open-players")
+        page.fill("#names", "Ann, Bo, Cy")
+        page.click("#save-names")
+        for _ in range(7):
+            throw()
+            page.locator("#card button:not(.nothing)").first.click()
+            page.wait_for_selector("#card button", state="detached")
+        throw()
+        shoot()
+    (across, down), gap = shots[0].size, round(gap * scale)
+    corners = Image.new("L", (2 * across, 2 * down))
+    ImageDraw.Draw(corners).rounded_rectangle((0, 0, *corners.size), gap, 255)
+    sheet = Image.new("RGB", (3 * across + 4 * gap, down + 2 * gap), "#2158d0")
+    for place, shot in enumerate(shots):
+        sheet.paste(shot, (gap + place * (across + gap), gap), corners.reduce(2))
+    sheet.save(IMAGES / "panel.jpg", quality=85, subsampling=0)
 
 
 if __name__ == "__main__":

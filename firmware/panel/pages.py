@@ -42,7 +42,9 @@ def add_pages(app: Flask) -> None:
 
     @app.get("/manifest.webmanifest")
     def manifest() -> Response:
-        return Response(json.dumps(_manifest(request.cookies.get(COOKIE))), mimetype="application/manifest+json")
+        return Response(
+            json.dumps(_manifest(request.cookies.get(COOKIE))), mimetype="application/manifest+json"
+        )
 
     @app.get("/icon.png")
     def icon() -> Response:

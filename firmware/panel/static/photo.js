@@ -1,7 +1,6 @@
 // Reads a photo from the phone. Its days can be made a week's plan.
 
 import { ask } from "./api.js";
-import { download } from "./calendar.js";
 import { openDialog } from "./dialogs.js";
 import { byId, setText } from "./dom.js";
 import { clearMessage, showError } from "./messages.js";
@@ -12,7 +11,7 @@ import { onTap } from "./taps.js";
 
 const LONGER_SIDE_PX = 1600;
 const dialog = byId("photo-dialog");
-const forDays = [...byId("photo-weeks").children, byId("photo-calendar")];
+const weekButtons = byId("photo-weeks").children;
 let shown = BLANK;
 let latest = null;
 let reading = Promise.resolve();
@@ -40,7 +39,7 @@ function show(screen) {
   shown = { ...BLANK, ...screen };
   // Its days have no dates until a week is chosen for them.
   drawScreen(byId("photo-result"), { ...shown, dates: [], lines: shown.days.length ? shown.steps : shown.lines });
-  for (const button of forDays) button.disabled = !shown.days.length;
+  for (const button of weekButtons) button.disabled = !shown.days.length;
 }
 
 // The device reads one photo at a time. Only the latest one's answer is ever shown.
@@ -70,7 +69,6 @@ byId("photo").onchange = ({ target }) => {
 };
 
 for (const id of ["play-photo", "weeks-photo", "another-photo"]) byId(id).onclick = () => byId("photo").click();
-for (const button of byId("photo-weeks").children) {
+for (const button of weekButtons) {
   onTap(button, () => planRoll(shown.dice.map((die) => die.value), button.value, "photo", dialog));
 }
-onTap(byId("photo-calendar"), () => download(`/api/calendar.ics?days=${shown.days}`));

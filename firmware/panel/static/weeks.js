@@ -58,6 +58,7 @@ const drawThisWeek = weekCard("this", "next");
 const drawNextWeek = weekCard("next", "this");
 
 onState(({ weeks, undated }) => {
+  if (!weeks) return; // The history has not been read yet.
   drawThisWeek(weeks.this);
   drawNextWeek(weeks.next);
   byId("undated").hidden = !undated;

@@ -1,0 +1,99 @@
+"""What the browser tests share: headless Chromium, a device to point it at, and the commonest taps."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from contextlib import contextmanager
+
+from procedure.days import Day
+
+CHROMIUM = os.environ.get("BLUESDAY_CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+SMALL_PHONE, PHONE, DESKTOP = (320, 568), (390, 844), (1280, 800)
+PAGES = ("Play", "Weeks", "Scorecard", "Set up")
+
+
+@contextmanager
+def demo(*flags):
+    command = [sys.executable, "-m", "firmware", "demo", "--panel", *map(str, flags)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as device:
+        try:
+            yield device, next(found[0] for line in device.stdout if (found := re.search(r"http\S+", line)))
+        finally:
+            device.terminate()
+
+
+@contextmanager
+def chromium():
+    """In it, every `.local` name is this machine."""
+    from playwright.sync_api import expect, sync_playwright
+
+    expect.set_options(timeout=30_000)
+    with sync_playwright() as driver:
+        names = "--host-resolver-rules=MAP *.local 127.0.0.1"
+        yield driver.chromium.launch(executable_path=CHROMIUM, args=[*QUIET, names, "--no-proxy-server"])
+
+
+def expect(thing):
+    from playwright.sync_api import expect
+
+    return expect(thing)
+
+
+def wait_until(page, condition):
+    """Like `eventually`, but Playwright handles its events meanwhile."""
+    for _ in range(1500):
+        if found := condition():
+            return found
+        page.wait_for_timeout(20)
+    raise AssertionError("it never happened")
+
+
+def button(where, name):
+    return where.get_by_role("button", name=name)
+
+
+def go_to(page, name):
+    page.get_by_role("link", name=name).click()
+
+
+def state_of(page):
+    return page.evaluate("fetch('/api/state').then((response) => response.json())")
+
+
+def wait_for_redraw(page):
+    """Wait until the page has drawn a state that it asked for after now."""
+    for _ in range(2):
+        with page.expect_request("**/api/state"):
+            pass
+
+
+def throw_and_read(page):
+    """Taps the demo's main button, and gives the values thrown."""
+    with page.expect_response("**/api/press"), page.expect_response("**/api/throw") as thrown:
+        page.click("#press")
+    return thrown.value.json()["thrown"]
+
+
+def in_words(days):
+    return ", ".join(day.full for day in Day if day.short in days) or "Start over"
+
+
+def dice_in(part):
+    return part.locator(".die").evaluate_all("(dice) => dice.map((die) => die.ariaLabel)")
+
+
+def type_roll(page, blue, white, week):
+    button(page, "Type a roll").click()
+    for name in (f"blue {blue}", f"white {white}"):
+        page.get_by_role("radio", name=name).check()
+    button(page, f"Use {week} week").click()
+
+
+def name_players(page, names):
+    button(page, "Players").click()
+    page.get_by_label("Up to six names").fill(", ".join(names))
+    button(page, "Save names").click()
+    expect(page.locator("#card .name")).to_have_text(names)

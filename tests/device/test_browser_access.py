@@ -1,0 +1,159 @@
+"""The panel can be used by anyone, and from another machine."""
+
+import re
+
+import pytest
+
+from firmware.panel import access
+from tests.device.browser import (
+    DESKTOP,
+    PAGES,
+    SMALL_PHONE,
+    button,
+    expect,
+    go_to,
+    in_words,
+    name_players,
+    throw_and_read,
+    wait_until,
+)
+from tests.samples import DAYS, fixture, picture
+
+pytestmark = pytest.mark.slow
+
+VISIBLE = """const visible = (selector) => [...document.querySelectorAll(selector)]
+  .filter((e) => e.checkVisibility() && !e.closest(".unseen"));"""
+SMALLEST_TEXT = f"""() => {{ {VISIBLE} return Math.min(...visible("body *")
+  .filter((e) => [...e.childNodes].some((n) => n.data?.trim()))
+  .map((e) => parseFloat(getComputedStyle(e).fontSize))) }}"""
+SMALL_TARGETS = f"""() => {{ {VISIBLE} return visible("a, button, input")
+  .filter((e) => Math.min(e.offsetWidth, e.offsetHeight) < 44).map((e) => e.outerHTML) }}"""
+# The scorecard is a table, and may scroll in both directions.
+TOO_WIDE = f"""() => {{ {VISIBLE} return visible("html, body, main, dialog, aside, nav, .screen, .card, button")
+  .filter((e) => e.scrollWidth > e.clientWidth + 1).map((e) => e.outerHTML.slice(0, 80)) }}"""
+TOPS_IN_TAB_ORDER = f"""() => {{ {VISIBLE} return visible("main :is(button, input, a)")
+  .map((e) => e.closest(".card, .segments, .turn, #card-scroller, [data-slot]").getBoundingClientRect().top) }}"""
+
+
+def tour(page):
+    """Brings up every page and dialog of the demo in turn, with something in it, and yields its name."""
+
+    def dialog(opener):
+        opener()
+        expect(page.locator("dialog[open]")).to_be_visible()
+        yield page.locator("dialog[open] h2").inner_text()
+        page.keyboard.press("Escape")
+
+    yield "a first visit"
+    throw_and_read(page)
+    expect(page.locator("#result .chosen")).to_have_count(3)
+    yield "an answer"
+    for opener in ("#open-steps", "#correct"):
+        yield from dialog(page.locator(opener).click)
+    if page.locator("#open-simulator").is_visible():
+        button(page, "Simulator").click()
+        yield "the simulator"
+        page.keyboard.press("Escape")
+    page.set_input_files("#photo", fixture("roll-3-5"))
+    yield from dialog(lambda: expect(page.locator("#photo-result .chosen")).to_have_count(3))
+    page.request.post(f"{page.url}api/make", data={"make": "numerals"})
+    throw_and_read(page)
+    expect(button(page, "Tell it")).to_be_visible()
+    yield "a refusal"
+    yield from dialog(button(page, "Tell it").click)
+    page.request.post(f"{page.url}api/make", data={"make": "pips"})
+    go_to(page, "Weeks")
+    expect(page.locator("#rolls time")).to_have_count(2)
+    yield "Weeks"
+    yield from dialog(button(page, "Type a roll").click)
+    go_to(page, "Set up")
+    yield "Set up"
+    yield from dialog(button(page, "Set tray area").click)
+    go_to(page, "Scorecard")
+    yield "no game"
+    button(page, "Open the scorecard").click()
+    yield from dialog(button(page, "Players").click)
+    name_players(page, ["Ann", "Bo", "Christopher", "Dee", "Eve", "Flo"])
+    throw_and_read(page)
+    expect(page.locator("#card button")).to_have_count(13)
+    yield "Scorecard"
+    page.route("**/api/*", lambda route: route.abort())
+    button(page, "Undo").click()
+    expect(page.locator("#message")).to_contain_text("did not answer")
+    yield "no connection"
+
+
+def violations(page):
+    from axe_playwright_python.sync_playwright import Axe
+
+    found = Axe().run(page).response["violations"]
+    return [(rule["id"], [node["html"] for node in rule["nodes"]]) for rule in found]
+
+
+@pytest.mark.parametrize(("size", "scheme"), [(SMALL_PHONE, "light"), (DESKTOP, "dark")])
+def test_every_page_passes_axe_and_has_room_for_a_finger(visit, demo_link, size, scheme):
+    page = visit(demo_link, size)
+    page.emulate_media(color_scheme=scheme, reduced_motion="reduce")
+    for stop in tour(page):
+        assert violations(page) == [], stop
+        assert page.evaluate(SMALL_TARGETS) == [], stop
+        assert page.evaluate(SMALLEST_TEXT) >= 11.9, stop
+        assert page.evaluate(TOO_WIDE) == [], stop
+        if size == SMALL_PHONE:
+            assert (tops := page.evaluate(TOPS_IN_TAB_ORDER)) == sorted(tops), stop
+
+
+def test_text_at_twice_the_size_needs_no_sideways_scroll(visit, demo_link):
+    page = visit(demo_link, SMALL_PHONE)
+    page.evaluate("document.documentElement.style.fontSize = '200%'")
+    for stop in tour(page):
+        assert page.evaluate(TOO_WIDE) == [], stop
+
+
+def test_a_turn_can_be_played_with_the_keyboard_alone(visit, serve):
+    rig = serve()
+    page = visit(rig.link)
+
+    def use(control):
+        expect(control).to_be_enabled()
+        wait_until(page, lambda: page.keyboard.press("Tab") or control.evaluate("(e) => e.matches(':focus')"))
+        page.keyboard.press("Enter")
+
+    use(page.get_by_role("link", name="Scorecard"))
+    expect(page.get_by_role("heading", name="Scorecard")).to_be_focused()
+    use(button(page, "Open the scorecard"))
+    rig.camera.scene = picture("hand-44666")
+    use(button(page, "Read the dice"))
+    use(button(page.locator("#card"), "Chance: 26"))
+    expect(page.locator("#announcer")).to_contain_text("Chance gave Player 1 26")
+    expect(button(page, "Read the dice")).to_be_focused()
+
+
+def test_another_machine_gets_in_by_the_token_and_keeps_it(visit, serve, home, monkeypatch):
+    monkeypatch.setattr(access, "is_loopback", lambda host: False)
+    rig = serve()
+    link, token = rig.link.replace("127.0.0.1", access.local_name()), access.load_token(home.token)
+    page = visit(f"{link}?token={token}")
+    assert (page.url, page.evaluate("isSecureContext")) == (link, False)
+    rig.camera.scene = picture("roll-3-5")
+    button(page, "Read the dice").click()
+    expect(page.locator("#result .headline")).to_have_text(in_words(DAYS[3, 5]))
+    expect(page.locator("#preview")).to_be_visible()
+    expect(page.locator(".simulated:visible")).to_have_count(0)
+    for name in PAGES:
+        go_to(page, name)
+        page.reload()
+        expect(page).to_have_title(f"{name} · Bluesday")
+    page.go_back()
+    expect(page.get_by_role("heading", name="A whole game of Yahtzee")).to_be_visible()
+    go_to(page, "Weeks")
+    expect(page.locator("#feed")).to_have_text(re.compile(rf"^{link}calendar\.ics\?key="))
+    with page.expect_download():
+        button(page, "Get the file").click()
+    manifest = page.context.new_cdp_session(page).send("Page.getAppManifest")
+    assert (manifest["errors"], f'"/?token={token}"' in manifest["data"]) == ([], True)
+
+    page.context.clear_cookies()
+    expect(page.locator("#lost")).to_contain_text("needs its token")
+    page.reload()
+    expect(page.get_by_role("heading")).to_have_text("This link does not open Bluesday")

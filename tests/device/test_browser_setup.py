@@ -1,0 +1,120 @@
+"""The panel's Set up page, and teaching it the owner's dice."""
+
+import re
+
+import pytest
+
+from tests.device.browser import (
+    DESKTOP,
+    button,
+    expect,
+    go_to,
+    in_words,
+    state_of,
+    throw_and_read,
+    wait_until,
+)
+from tests.samples import DAYS, picture
+
+pytestmark = pytest.mark.slow
+
+
+def point_in_picture(page, x, y):
+    """Where a pixel of the camera's is on the page."""
+    script = "(e, [x, y]) => new DOMPoint(x, y).matrixTransform(e.getScreenCTM()).toJSON()"
+    point = page.locator("#outlines").evaluate(script, [x, y])
+    return point["x"], point["y"]
+
+
+def test_a_tray_area_is_a_draft_until_it_is_saved(visit, demo_link):
+    page = visit(f"{demo_link}setup", DESKTOP)
+    saved, draft = page.locator("#outlines .outside"), page.locator("#outlines .draft")
+    expect(saved).to_have_count(1)
+    for name, area in (("Close", "M0 0H640V480H0Z$"), ("Save area", "M160 120H480V360")):
+        button(page, "Set tray area").click()
+        page.get_by_label("Right").fill("5")
+        button(page, "Save area").click()
+        expect(page.locator("#area #message")).to_contain_text("10%")
+        page.mouse.move(*point_in_picture(page, 160, 120))
+        page.mouse.down()
+        page.mouse.move(*point_in_picture(page, 480, 360))
+        page.mouse.up()
+        expect(page.locator("#message-text")).to_be_empty()
+        expect(draft).to_have_attribute("d", re.compile("M160 120"))
+        expect(saved).to_have_attribute("d", re.compile("M0 0H640V480H0Z$"))
+        button(page.locator("#area"), name).click()
+        expect(draft).to_have_count(0)
+        expect(saved).to_have_attribute("d", re.compile(area))
+
+
+def test_the_camera_and_its_calibration_are_told_in_an_owners_words(visit, serve):
+    rig = serve()
+    page = visit(f"{rig.link}setup")
+    for scene, words in (("blurred", "Blurred"), ("roll-3-5", "Sharp")):
+        rig.camera.scene = picture(scene)
+        expect(page.locator("#focus")).to_have_text(words)
+    calibrate = page.locator("#calibrate")
+    calibrate.click()
+    expect(page.locator("#calibrated")).to_have_text("Calibrated")
+    rig.camera.scene = picture("empty")
+    calibrate.click()
+    expect(page.locator("#message.error")).to_contain_text("no dice")
+    expect(page.locator("#calibrated")).to_have_text("Calibrated")  # The earlier one still stands.
+    expect(page.get_by_text("Not calibrated")).to_have_count(0)
+    button(page, "Forget calibration").click()
+    button(page.locator("#confirm"), "Forget").click()
+    expect(page.locator("#calibrated")).to_have_text("Not yet")
+
+
+def test_a_die_in_doubt_is_told_by_tapping_it_and_its_picture_can_be_forgotten(visit, demo_link):
+    page = visit(demo_link, DESKTOP)
+    button(page, "Numerals").click()
+    thrown = throw_and_read(page)
+    expect(button(page, "Tell it")).to_be_visible()
+    doubts = state_of(page)["last_read"]["doubts"]
+    page.mouse.click(*point_in_picture(page, doubts[0]["x"], doubts[0]["y"]))
+    for doubt in doubts:
+        expect(page.locator("#tell-dice [aria-pressed=true]")).to_have_accessible_name(
+            re.compile(doubt["colour"])
+        )
+        button(page.locator("#tell-faces"), str(thrown[doubt["colour"] == "white"])).click()
+    expect(page.locator("#result .headline")).to_have_text(in_words(DAYS[tuple(thrown)]))
+
+    go_to(page, "Set up")
+    pictures = page.locator("#taught img")
+    expect(pictures).to_have_count(len(doubts))
+    pictures.first.scroll_into_view_if_needed()
+    wait_until(page, lambda: pictures.first.evaluate("(e) => e.naturalWidth"))
+    pictures.first.click()
+    button(page.locator("#confirm"), "Forget").click()
+    expect(pictures).to_have_count(len(doubts) - 1)
+
+
+def test_teaching_is_led_face_by_face(visit, demo_link):
+    page = visit(f"{demo_link}setup", DESKTOP)
+    headline = page.locator("#result .headline")
+    button(page, "Numerals").click()
+    button(page, "Teach my dice").click()
+    for face in "123456":
+        expect(headline).to_contain_text(face)
+        expect(button(page, "Stop")).to_be_visible()
+        button(page, "Show this face").click()
+    expect(button(page, "Throw the dice")).to_be_visible()
+    days = DAYS[tuple(throw_and_read(page))]
+    expect(headline).to_have_text(in_words(days))
+    go_to(page, "Set up")
+    expect(page.locator("#taught li")).to_have_count(12)
+    button(page, "Forget all").click()
+    button(page.locator("#confirm"), "Forget").click()
+    expect(page.locator("#taught-count")).to_have_text("None yet")
+
+
+def test_two_other_colours_can_be_used(visit, serve):
+    rig = serve()
+    page = visit(rig.link)
+    rig.press("red-yellow")
+    button(page, "Use these two dice").click()
+    expect(page.locator("#result .chosen")).to_have_count(3)
+    go_to(page, "Weeks")
+    button(page, "Type a roll").click()
+    expect(page.locator("#roll legend")).to_have_text([re.compile("red|yellow")] * 2)
