@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from firmware.devices.simulator import Simulator
 
 MOST_CONNECTIONS = 80
-# Waitress takes in this much, on disk, before the app sees it. It hangs up on more, and a sender may miss why.
+# Waitress takes in this much, on disk, before the app sees it. On more it answers, and hangs up.
 MOST_REQUEST_BYTES = 4 * MOST_BYTES
 
 

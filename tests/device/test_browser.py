@@ -43,7 +43,7 @@ def test_one_tap_gives_a_newcomer_an_answer_on_a_small_phone(visit, demo_link):
     expect(page.locator("#announcer")).to_contain_text(in_words(days))
     dates = [str(int(when[-2:])) for when in state_of(page)["dates"]]
     expect(page.locator("#result .chosen .date")).to_have_text(dates)
-    expect(page.locator("#outlines rect")).to_have_count(2)
+    expect(page.locator("#outlines circle")).to_have_count(2)
     for part in ("#tray", "#result", "#result .strip", "#press", "nav"):
         expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
     assert page.locator("main").evaluate("(e) => [e.scrollWidth, e.scrollHeight - e.clientHeight]") == [

@@ -29,10 +29,12 @@ SMALLEST_TEXT = f"""() => {{ {VISIBLE} return Math.min(...visible("body *")
 SMALL_TARGETS = f"""() => {{ {VISIBLE} return visible("a, button, input")
   .filter((e) => Math.min(e.offsetWidth, e.offsetHeight) < 44).map((e) => e.outerHTML) }}"""
 # The scorecard is a table, and may scroll in both directions.
-TOO_WIDE = f"""() => {{ {VISIBLE} return visible("html, body, main, dialog, aside, nav, .screen, .card, button")
+TOO_WIDE = f"""() => {{ {VISIBLE}
+  return visible("html, body, main, dialog, aside, nav, .screen, .card, button")
   .filter((e) => e.scrollWidth > e.clientWidth + 1).map((e) => e.outerHTML.slice(0, 80)) }}"""
 TOPS_IN_TAB_ORDER = f"""() => {{ {VISIBLE} return visible("main :is(button, input, a)")
-  .map((e) => e.closest(".card, .segments, .turn, #card-scroller, [data-slot]").getBoundingClientRect().top) }}"""
+  .map((e) => e.closest(".card, .segments, .turn, #card-scroller, [data-slot]"))
+  .map((e) => e.getBoundingClientRect().top) }}"""
 
 
 def tour(page):

@@ -1,6 +1,6 @@
 // Builds elements. Text only ever goes in as text nodes, so a name cannot become markup.
 
-const SVG_TAGS = new Set(["svg", "circle", "rect", "path", "use"]);
+const SVG_TAGS = new Set(["svg", "circle", "path", "use"]);
 
 export const byId = (id) => document.getElementById(id);
 

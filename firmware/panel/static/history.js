@@ -12,18 +12,14 @@ let drawn = null;
 function drawRoll(roll) {
   const gone = roll.withdrawn ? "Taken back" : roll.replaced ? "Replaced" : null;
   const tags = [gone, roll.told && "Told", { typed: "Typed", photo: "Photo" }[roll.origin], roll.mode !== "days" && capitalised(roll.mode)];
-  return make(
-    "li",
-    { class: gone ? "gone" : null },
-    make(
-      "div",
-      { class: "about" },
-      roll.dice.length && make("span", { class: "dice small" }, roll.dice.map(drawDie)),
-      make("time", { class: "hint", datetime: roll.time }, moment(roll.time)),
-      tags.map((tag) => tag && make("span", { class: "chip" }, tag)),
-    ),
-    roll.days.length ? drawStrip(wholeWeek(state.week, roll.days, roll.dates)) : make("p", {}, capitalised(roll.result)),
-  );
+  const dice = roll.dice.length && make("span", { class: "dice small" }, roll.dice.map(drawDie));
+  const time = make("time", { class: "hint", datetime: roll.time }, moment(roll.time));
+  const chips = tags.map((tag) => tag && make("span", { class: "chip" }, tag));
+  const row = (...parts) => make("div", { class: "about" }, ...parts);
+  const rows = roll.days.length
+    ? [row(dice, time, chips), drawStrip(wholeWeek(state.week, roll.days, roll.dates))]
+    : [row(time, chips), row(dice, capitalised(roll.result.replaceAll("; ", " · ")))];
+  return make("li", { class: gone ? "gone" : null }, rows);
 }
 
 // It keeps asking until it has the history as it stands, and meanwhile leaves the old one on the page.

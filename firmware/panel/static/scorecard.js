@@ -28,14 +28,16 @@ function drawTable(game) {
   const row = (name, content, kind = null) => make("tr", { class: kind }, make("th", { scope: "row" }, name), game.players.map(cell(content)));
   const sum = (name, field) => row(name, (player) => String(player[field]), `sum ${field}`);
   const boxes = Object.entries(game.boxes).map(([box, name]) => row(name, (_, seat) => boxCell(game, seat, box, name)));
-  const heading = (player, seat) =>
-    make(
+  const heading = (player, seat) => {
+    const element = make(
       "th",
       { scope: "col", class: leads(player, seat) ? "leading" : null, "aria-current": seat === game.seat || null },
       make("bdi", { class: "name" }, player.name),
       make("span", { class: "points" }, game.over && leads(player, seat) && icon("crown"), String(player.total)),
     );
-  byId("card").style.setProperty("--players", game.players.length);
+    element.style.setProperty("--letters", player.name.length);
+    return element;
+  };
   fill(
     byId("card"),
     make("thead", {}, make("tr", {}, make("th", { scope: "col" }, "Box"), game.players.map(heading))),

@@ -17,10 +17,7 @@ export function areaPath(area) {
   return `M${left} ${top}H${right}V${bottom}H${left}Z`;
 }
 
-function outline({ x, y, size }, kind) {
-  const half = size * 0.85;
-  return make("rect", { x: x - half, y: y - half, width: 2 * half, height: 2 * half, rx: size / 3, class: kind });
-}
+const outline = ({ x, y, size }, kind) => make("circle", { cx: x, cy: y, r: 0.85 * size, class: kind });
 
 const drawView = onChange((view) => {
   const svg = byId("outlines");
