@@ -1,5 +1,6 @@
 """The panel's Weeks page."""
 
+import re
 from datetime import date
 
 import pytest
@@ -74,6 +75,7 @@ def test_a_typed_title_reaches_the_weeks_file_and_the_feed(visit, serve):
 def test_a_photo_becomes_a_plan_even_during_another_game(visit, serve):
     page = visit(f"{serve(mode='yahtzee').link}weeks")
     page.set_input_files("#photo", fixture("roll-3-5"))
+    assert [day for day, _ in events_from(page, re.compile("^Add to calendar$"))] == DAYS[3, 5]
     button(page, "Use next week").click()
     expect(chosen(page, "next")).to_have_text(DAYS[3, 5])
     expect(page.locator("#next-week")).to_contain_text("From a photo")

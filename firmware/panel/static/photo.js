@@ -1,6 +1,7 @@
 // Reads a photo from the phone. Its days can be made a week's plan.
 
 import { ask } from "./api.js";
+import { download } from "./calendar.js";
 import { openDialog } from "./dialogs.js";
 import { byId, setText } from "./dom.js";
 import { clearMessage, showError } from "./messages.js";
@@ -39,7 +40,7 @@ function show(screen) {
   shown = { ...BLANK, ...screen };
   // Its days have no dates until a week is chosen for them.
   drawScreen(byId("photo-result"), { ...shown, dates: [], lines: shown.days.length ? shown.steps : shown.lines });
-  for (const button of weekButtons) button.disabled = !shown.days.length;
+  for (const button of [...weekButtons, byId("photo-calendar")]) button.disabled = !shown.days.length;
 }
 
 // The device reads one photo at a time. Only the latest one's answer is ever shown.
@@ -72,3 +73,4 @@ for (const id of ["play-photo", "weeks-photo", "another-photo"]) byId(id).onclic
 for (const button of weekButtons) {
   onTap(button, () => planRoll(shown.dice.map((die) => die.value), button.value, "photo", dialog));
 }
+onTap(byId("photo-calendar"), () => download(`/api/calendar.ics?days=${shown.days}`));
