@@ -114,13 +114,13 @@ def test_an_answer_goes_when_the_dice_move_and_a_refusal_stays_until_they_do(vis
 
     monkeypatch.setitem(machine.SHOWN_FOR_S, ScreenKind.REFUSAL, 3600)
     page.click("#press")
-    expect(page.locator("#result")).to_contain_text("3 dice")
+    expect(headline).to_have_text("No reading")
     monkeypatch.setitem(machine.SHOWN_FOR_S, ScreenKind.REFUSAL, 0)
     rig.shows("earlier")
     wait_for_redraw(page)
-    assert "3 dice" in page.locator("#result").inner_text()
+    assert (headline.inner_text(), "3 dice" in page.locator("#result").inner_text()) == ("No reading", True)
     rig.camera.scene = picture("roll-2-2")
-    expect(page.locator("#result")).not_to_contain_text("3 dice")
+    expect(headline).to_have_text("The dice have moved")
 
 
 @pytest.mark.slow

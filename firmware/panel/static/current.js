@@ -19,10 +19,10 @@ function latestScreen(state) {
 }
 
 function afterMoving(screen, { game }) {
-  const last = screen.look === "refusal" ? [] : [`Last answer: ${screen.headline}`];
+  const last = screen.look === "refusal" ? `Last try: ${screen.lines[0]}` : `Last answer: ${screen.headline}`;
   // The scorecard's boxes are still for the hand that was read, so that stays in sight.
   const dice = game?.hand.length ? screen.dice : [];
-  return { ...BLANK, look: "moved", headline: "The dice have moved", dice, lines: ["Read them for a new answer.", ...last] };
+  return { ...BLANK, look: "moved", headline: "The dice have moved", dice, lines: ["Read them for a new answer.", last] };
 }
 
 export function currentScreen(state) {
