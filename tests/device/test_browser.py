@@ -153,3 +153,17 @@ def test_only_the_latest_photo_is_answered_under_its_name(visit, serve, tmp_path
     held[1].continue_()
     expect(page.locator("#photo-result .headline")).to_have_text(in_words(DAYS[3, 5]))
     expect(page.locator("#photo-name")).to_have_text("<img src=x>.jpg")
+
+
+@pytest.mark.slow
+def test_a_misread_die_is_corrected_in_the_game_of_any_dice(visit, serve):
+    rig = serve()
+    page = visit(rig.link)
+    page.get_by_role("button", name="Dice", exact=True).click()
+    expect(page.locator("#result .headline")).to_have_text("Just dice")
+    rig.press("roll-3-5")
+    button(page, "Correct blue 3").click()
+    button(page.locator("#tell-faces"), "2").click()
+    expect(page.locator("#result .headline")).to_have_text("Total 7")
+    go_to(page, "Weeks")
+    expect(page.locator("#rolls > li").first).to_contain_text(re.compile("Told.*Total 7"))

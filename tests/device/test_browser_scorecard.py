@@ -63,7 +63,7 @@ def test_two_players_play_a_whole_game(visit, demo_link):
     totals = [str(card.total) for card in cards]
     expect(page.locator("#card .total td")).to_have_text(totals)
     winner = names[cards[1].total > cards[0].total]
-    expect(page.locator("#result")).to_contain_text(re.compile(f"{winner} wins.*Choices cost.*gave away"))
+    expect(page.locator("#result")).to_contain_text(re.compile(f"{winner} wins.*Choices cost.*best play"))
     page.set_viewport_size({"width": 320, "height": 568})
     expect(page.locator("#turn")).to_have_text(f"{winner} wins")
     for part in ("#turn", "#card thead .leading"):
@@ -142,3 +142,28 @@ def test_a_second_yahtzee_says_that_it_earns_a_bonus(visit, serve):
     expect(page.locator("#card button")).to_have_count(0)
     rig.press(rig.camera.scene[::-1, ::-1].copy())
     expect(page.locator("#result")).to_contain_text(re.compile("100 bonus|bonus.*100"))
+
+
+def test_every_choice_of_the_buttons_question_is_a_button(visit, serve):
+    rig = serve(mode="scorecard")
+    page = visit(f"{rig.link}scorecard", SMALL_PHONE)
+    rig.press("hand-44666")
+    expect(page.locator("#result .die")).to_have_count(5)
+    expect(page.locator("#result")).not_to_contain_text("Press again")
+    rig.press()  # A second press on the same dice asks for the box.
+    choices = page.locator("#result .choices button")
+    expect(choices).to_have_count(14)
+    expect(choices.last).to_have_text("Never mind")
+    choices.filter(has_text="Chance").click()
+    expect(page.locator("#card .total td")).to_have_text("26")
+
+
+def test_after_three_throws_the_demos_button_leads_to_the_boxes(visit, demo_link):
+    page = visit(f"{demo_link}scorecard")
+    button(page, "Open the scorecard").click()
+    for words in ("2 throws left", "1 throw left", "last throw"):
+        throw_and_read(page)
+        expect(page.locator("#result")).to_contain_text(words)
+    go_to(page, "Play")
+    button(page, "Choose a box").click()
+    expect(button(page, "advised")).to_be_focused()

@@ -55,7 +55,7 @@ def test_a_moved_plan_is_shown_as_the_plan_with_its_new_dates(visit, serve):
     page = visit(f"{rig.link}weeks")
     button(page, "Move to").and_(page.locator(":enabled")).click()
     go_to(page, "Play")
-    expect(page.locator("#result .label")).to_have_text("Your plan")
+    expect(page.locator("#result .label")).to_contain_text("Your plan for")
     [plan] = [week["plan"] for week in state_of(page)["weeks"].values() if week["plan"]]
     expect(page.locator("#result .chosen .date")).to_have_text(
         [str(int(when[-2:])) for when in plan["dates"]]

@@ -33,9 +33,9 @@ function remedies(read) {
 
 function drawSteps({ steps, week }) {
   const markers = (week ?? []).filter(({ marker }) => marker && marker !== "chosen");
-  const named = markers.map(({ day, marker }) => `${day} is the ${marker}.`).join(" ");
+  const roles = markers.map(({ day, marker }) => `${day} is the ${marker}.`).join(" ");
   byId("open-steps").hidden = !steps.length;
-  if (steps.length) fill(byId("steps").querySelector("ol"), [...steps, named].map((step) => step && make("li", {}, step)));
+  if (steps.length) fill(byId("steps").querySelector("ol"), [...steps, roles].map((step) => step && make("li", {}, step)));
 }
 
 const draw = onChange(({ screen, question, read, keeping, notes, welcome }) => {
@@ -50,6 +50,7 @@ const draw = onChange(({ screen, question, read, keeping, notes, welcome }) => {
     setText(byId("announcer"), inWords(screen));
   }
   result.scrollTo(0, 0);
+  result.querySelector(".choices .primary")?.scrollIntoView({ block: "nearest" });
   if (hadFocus) result.focus({ preventScroll: true });
 });
 
@@ -58,12 +59,11 @@ onState((state) => {
   const keeping = canKeep(state, screen);
   if (keeping) followHand(state, screen);
   const notes = [
-    state.game?.joker_bonus && screen.dice.length && ["bonus", "Another Yahtzee: 100 bonus points, whichever box you fill."],
     keeping && ["note", "Tap the dice to keep, then throw."],
     state.told && screen.dice.length && ["note", "As you told it."],
     ...state.troubles.map((trouble) => ["warning", trouble]),
   ].filter(Boolean);
-  const welcome = state.mode === "days" && ["ready", "new_game"].includes(screen.look);
+  const welcome = state.attempt === 0 && ["ready", "new_game"].includes(screen.look);
   draw({ screen, question: state.question, read: state.last_read, keeping, notes, welcome, attempt: state.attempt });
 });
 

@@ -5,12 +5,14 @@ import { BLANK } from "./screen.js";
 const BRIEF = ["refusal", "start_over"];
 const IDLE = ["ready", "earlier", "result"];
 const ABOUT_THE_TRAY = ["result", "celebration", "start_over"];
-const COSTS = "“Choices cost” is the points that a player's choices gave away, on average, against the best play.";
+// These lines tell how to do with the device's one button what has a button of its own here.
+const FOR_THE_BUTTON = /^(Hold to stop|Press again to choose a box)/;
 let held = null;
 
 // The device's display goes back to rest after some seconds. Here a refusal stays until something else happens.
 function latestScreen(state) {
-  const { look, headline, lines, dice, days, dates, week, steps, warning } = state;
+  const { look, headline, dice, days, dates, week, steps, warning } = state;
+  const lines = state.lines.filter((line) => !FOR_THE_BUTTON.test(line));
   const screen = { ...BLANK, look, headline, lines, dice, days, dates, week, steps, warning };
   const occasion = JSON.stringify([state.run, state.mode, state.attempt, state.game?.seen, state.last_read, state.teaching]);
   if (BRIEF.includes(look)) held = { occasion, screen };
@@ -29,8 +31,7 @@ export function currentScreen(state) {
   const screen = latestScreen(state);
   const aboutTheTray = screen.look === "refusal" || (ABOUT_THE_TRAY.includes(screen.look) && screen.dice.length);
   if (aboutTheTray && !state.answer_is_current) return afterMoving(screen, state);
-  if (screen.look === "earlier" && screen.days.length) return { ...screen, label: "Your plan", dice: [] };
-  if (screen.look === "earlier") return { ...screen, label: "Your turn so far" };
-  if (screen.lines.some((line) => /choices cost/i.test(line))) return { ...screen, lines: [...screen.lines, COSTS] };
+  if (screen.look === "earlier" && screen.days.length) return { ...screen, label: state.undated ? "Your plan" : `Your plan for ${state.note}`, dice: [] };
+  if (screen.look === "earlier") return { ...screen, label: state.keeps_dice ? "Your turn so far" : "The last throw" };
   return screen;
 }

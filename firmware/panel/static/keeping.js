@@ -7,9 +7,11 @@ import { make } from "./dom.js";
 // For each game, the hand on show and which of its dice to keep.
 const hands = new Map();
 
-export const canKeep = ({ simulated, keeps_dice: keepsDice, game }, { look, dice, lines }) =>
-  simulated && keepsDice && ["result", "earlier"].includes(look) && dice.length > 0 &&
-  (game ? game.hand.length > 0 : true) && !lines.some((line) => line.includes("last throw"));
+export function canKeep({ simulated, game }, { look, dice }) {
+  // Without a scorecard, some dice are advised whenever a throw is left.
+  const mayThrowAgain = game ? game.hand.length > 0 && game.throws_left > 0 : dice.some((die) => die.kept);
+  return simulated && mayThrowAgain && ["result", "earlier"].includes(look);
+}
 
 export function followHand({ run, mode, game }, { dice, lines }) {
   const occasion = JSON.stringify([run, game?.seen, dice, lines]);

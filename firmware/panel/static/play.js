@@ -15,7 +15,11 @@ const drawGames = onChange((modes) =>
   fill(byId("games"), modes.map((value) => makeButton({ value }, () => switchTo(value), capitalised(value)))),
 );
 
-function pressLabel({ simulated, teaching }) {
+// In the demo, a fourth throw would only be refused.
+const mustScore = ({ simulated, teaching, game }) => simulated && !teaching && game?.throws_left === 0;
+
+function pressLabel({ simulated, teaching, game }) {
+  if (mustScore({ simulated, teaching, game })) return "Choose a box";
   if (teaching) return simulated ? "Show this face" : "Take this face";
   return simulated ? "Throw the dice" : "Read the dice";
 }
@@ -30,6 +34,10 @@ onState((state) => {
 
 // The demo has no hands to throw with, so there the one button does both.
 onTap(byId("press"), async () => {
+  if (state && mustScore(state)) {
+    goTo("/scorecard");
+    return (byId("card").querySelector(".primary") ?? byId("card").querySelector("button")).focus();
+  }
   if (state?.simulated && state.look !== "reading") await throwTheRest();
   await send("press");
 });
