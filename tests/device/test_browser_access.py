@@ -14,6 +14,7 @@ from tests.device.browser import (
     go_to,
     in_words,
     name_players,
+    state_of,
     throw_and_read,
     wait_until,
 )
@@ -63,13 +64,17 @@ def tour(page):
     expect(button(page, "Tell it")).to_be_visible()
     yield "a refusal"
     yield from dialog(button(page, "Tell it").click)
+    doubts = state_of(page)["last_read"]["doubts"]
+    page.request.post(f"{page.url}api/tell", data={"values": [3] * len(doubts)})
     page.request.post(f"{page.url}api/make", data={"make": "pips"})
     go_to(page, "Weeks")
     expect(page.locator("#rolls time")).to_have_count(2)
     yield "Weeks"
     yield from dialog(button(page, "Type a roll").click)
     go_to(page, "Set up")
+    expect(page.locator("#taught li").first).to_be_visible()
     yield "Set up"
+    yield from dialog(button(page, "Forget all").click)
     yield from dialog(button(page, "Set tray area").click)
     go_to(page, "Scorecard")
     yield "no game"
@@ -103,6 +108,22 @@ def test_every_page_passes_axe_and_has_room_for_a_finger(visit, demo_link, size,
         assert page.evaluate(TOO_WIDE) == [], stop
         if size == SMALL_PHONE:
             assert (tops := page.evaluate(TOPS_IN_TAB_ORDER)) == sorted(tops), stop
+
+
+def test_the_fairness_charts_and_a_question_pass_axe(visit, serve):
+    rig = serve()
+    for scene in ("roll-3-5", "roll-3-2", "roll-1-6"):
+        rig.press(scene)
+    page = visit(f"{rig.link}weeks", SMALL_PHONE)
+    expect(page.get_by_role("img", name=re.compile("^The blue die: 1, 1 times.* 3, 2 times"))).to_be_visible()
+    assert (violations(page), page.evaluate(TOO_WIDE)) == ([], [])
+    go_to(page, "Scorecard")
+    button(page, "Open the scorecard").click()
+    expect(page.locator("#game")).to_be_visible()
+    for _ in range(2):
+        rig.press("hand-44666")
+    expect(button(page, "Never mind")).to_be_visible()
+    assert (violations(page), page.evaluate(TOO_WIDE), page.evaluate(SMALL_TARGETS)) == ([], [], [])
 
 
 def test_text_at_twice_the_size_needs_no_sideways_scroll(visit, demo_link):
