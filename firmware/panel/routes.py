@@ -2,8 +2,6 @@
 
 import io
 import secrets
-from datetime import date
-from html import escape
 from typing import TYPE_CHECKING
 
 from flask import Flask, Response, abort, request
@@ -11,7 +9,6 @@ from werkzeug.exceptions import HTTPException
 
 from firmware.app import Device
 from firmware.config import parse_area
-from firmware.core.day_rolls import with_week
 from firmware.core.events import MoveMade, Pressed, SwitchGame
 from firmware.core.games import game_named
 from firmware.core.results import Fault
@@ -28,22 +25,15 @@ from firmware.panel.json_api import (
     wait_for,
     wait_for_change,
 )
+from firmware.panel.pages import add_pages
 from firmware.panel.teaching import add_teaching
-from firmware.panel.uploads import MOST_BYTES, BusyError, Uploads
-from firmware.panel.views import Preview, bench_view, history_view, screen_view, state_view
+from firmware.panel.uploads import add_uploads
+from firmware.panel.views import Preview, bench_view, history_view, state_view
 from firmware.runtime.messages import Adjustment, Calibrate, ForgetCalibration, PanelViewed, SetTray
 from firmware.storage.plans import ConflictError, WeekTakenError
 
 if TYPE_CHECKING:
     from firmware.devices.simulator import Simulator
-
-WRONG_LINK = """<!doctype html>
-<html lang="en"><meta name="viewport" content="width=device-width, initial-scale=1">
-<meta name="color-scheme" content="light dark"><title>Bluesday</title>
-<h1>This link does not open Bluesday</h1>
-<p>{why}</p>
-<p>Run that on the device. It shows a QR code for your phone's camera.</p>
-"""
 
 
 def create_app(device: Device, token: str | None, simulator: "Simulator | None" = None) -> Flask:
@@ -51,6 +41,8 @@ def create_app(device: Device, token: str | None, simulator: "Simulator | None" 
     app.json.sort_keys = False  # type: ignore[attr-defined]  # Days must stay in the week's order.
     feed_key = load_token(device.home.feed_key) if token else None
     guard(app, device.settings.host, token, feed_key)
+    add_pages(app)
+    add_uploads(app, device)
     add_calendar(app, device)
     add_teaching(app, device)
     _explain_errors(app)
@@ -59,10 +51,6 @@ def create_app(device: Device, token: str | None, simulator: "Simulator | None" 
     if simulator:
         _add_simulator(app, device, simulator)
     preview, run = Preview(), secrets.token_hex(4)  # The page can tell one run from the next.
-
-    @app.get("/")
-    def page() -> Response:
-        return app.send_static_file("index.html")
 
     @app.get("/api/state")
     def state() -> Json:
@@ -84,9 +72,7 @@ def create_app(device: Device, token: str | None, simulator: "Simulator | None" 
 
 def _explain_errors(app: Flask) -> None:
     @app.errorhandler(HTTPException)
-    def refused(error: HTTPException) -> tuple[Json | Response, int]:
-        if request.path == "/":
-            return Response(WRONG_LINK.format(why=escape(error.description or ""))), error.code or 500
+    def refused(error: HTTPException) -> tuple[Json, int]:
         return dict(Fault(error.description or "").to_json()), error.code or 500
 
     @app.errorhandler(InputError)
@@ -141,22 +127,9 @@ def _add_controls(app: Flask, device: Device) -> None:
 
 
 def _add_results(app: Flask, device: Device) -> None:
-    settings, uploads = device.settings, Uploads()
-
     @app.get("/api/history")
     def past() -> Json:
         return history_view(device)
-
-    @app.post("/api/photo")
-    def photo() -> Json:
-        if (request.content_length or 0) > MOST_BYTES:
-            abort(413, f"That photo is over {MOST_BYTES // 10**6} MB. Send a smaller one.")
-        name = request.args.get("name", "The photo")[:200]
-        try:
-            result = uploads.read(request.get_data(), name, device.loop.snapshot.state.game)
-        except BusyError:
-            abort(429, "Another photo is being read. Try again in a moment.")
-        return screen_view(with_week(result, date.today(), settings.first_day).screen(), settings.first_day)
 
 
 def _add_simulator(app: Flask, device: Device, simulator: "Simulator") -> None:
