@@ -13,9 +13,10 @@ from firmware.core.games.days import DaysGame
 from firmware.core.results import Result
 from firmware.panel.json_api import Json
 from firmware.panel.views import screen_view
+from firmware.storage.files import Home
+from firmware.storage.owners_reader import OwnersReader
 from firmware.storage.photo_results import play_photo
 from vision.media.photos import HeicError, decode_photo
-from vision.reader import Reader
 
 MOST_BYTES = 8_000_000
 # The page shrinks photos first. A small file can hide more pixels than a Pi Zero has memory for. With the
@@ -33,16 +34,18 @@ class BusyError(Exception):
 
 
 class Uploads:
-    def __init__(self) -> None:
+    def __init__(self, home: Home) -> None:
+        self._home = home
         self._lock = threading.Lock()
-        self._reader: Reader | None = None
+        self._reader: OwnersReader | None = None
 
     def read(self, content: bytes, name: str, game: Game) -> Result:
         """The result of a photo, as the first throw of a new game like this one. It is not stored."""
         if not self._lock.acquire(blocking=False):
             raise BusyError
         try:
-            self._reader = self._reader or Reader()
+            self._reader = self._reader or OwnersReader(self._home, game.colours)
+            self._reader.colours = game.colours
             photo = decode_photo(io.BytesIO(content), name, MOST_DECODED_BYTES)
             return play_photo(game.for_a_photo(), photo, self._reader)
         finally:
@@ -50,7 +53,7 @@ class Uploads:
 
 
 def add_uploads(app: Flask, device: Device) -> None:
-    first_day, uploads = device.settings.first_day, Uploads()
+    first_day, uploads = device.settings.first_day, Uploads(device.home)
 
     @app.post("/api/photo")
     def photo() -> Json:

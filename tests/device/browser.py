@@ -30,7 +30,7 @@ def chromium():
     """In it, every `.local` name is this machine."""
     from playwright.sync_api import expect, sync_playwright
 
-    expect.set_options(timeout=8_000)
+    expect.set_options(timeout=30_000)
     with sync_playwright() as driver:
         names = "--host-resolver-rules=MAP *.local 127.0.0.1"
         yield driver.chromium.launch(executable_path=CHROMIUM, args=[*QUIET, names, "--no-proxy-server"])

@@ -27,7 +27,7 @@ VISIBLE = """const visible = (selector) => [...document.querySelectorAll(selecto
 SMALLEST_TEXT = f"""() => {{ {VISIBLE} return Math.min(...visible("body *")
   .filter((e) => [...e.childNodes].some((n) => n.data?.trim()))
   .map((e) => parseFloat(getComputedStyle(e).fontSize))) }}"""
-SMALL_TARGETS = f"""() => {{ {VISIBLE} return visible("a, button, input")
+SMALL_TARGETS = f"""() => {{ {VISIBLE} return visible("a, button, input, summary")
   .filter((e) => Math.min(e.offsetWidth, e.offsetHeight) < 44).map((e) => e.outerHTML) }}"""
 # The scorecard is a table, and may scroll in both directions.
 TOO_WIDE = f"""() => {{ {VISIBLE}

@@ -71,6 +71,7 @@ def test_a_die_in_doubt_is_told_by_tapping_it_and_its_picture_can_be_forgotten(v
     button(page, "Numerals").click()
     thrown = throw_and_read(page)
     expect(button(page, "Tell it")).to_be_visible()
+    expect(page.locator("#result")).not_to_contain_text("hold the button")
     doubts = state_of(page)["last_read"]["doubts"]
     page.mouse.click(*point_in_picture(page, doubts[0]["x"], doubts[0]["y"]))
     for doubt in doubts:

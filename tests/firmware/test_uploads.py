@@ -11,8 +11,10 @@ from PIL import Image
 
 from firmware.panel.routes import create_app
 from firmware.panel.server import open_panel
+from tests.benchmarks.taught import MAKES, Owner
 from tests.rig import running
-from tests.samples import DAYS, fixture
+from tests.samples import DAYS, eventually, fixture
+from vision.media.photos import jpeg
 
 
 @pytest.fixture
@@ -63,6 +65,15 @@ def test_a_photo_can_give_days_while_another_game_is_played(home):
         client, photo = create_app(rig.device, None).test_client(), fixture("roll-3-5").read_bytes()
         assert client.post("/api/photo", data=photo).json["look"] == "refusal"
         assert client.post("/api/photo?mode=days", data=photo).json["days"] == DAYS[3, 5]
+
+
+def test_a_photo_is_read_with_what_has_been_taught_since_the_last_one(rig, client):
+    frame, _ = Owner(3, MAKES["numerals"]).throw([3, 5])
+    assert client.post("/api/photo", data=jpeg(frame)).json["look"] == "refusal"
+    values = [{"blue": 3, "white": 5}[doubt["colour"]] for doubt in rig.press(frame)["doubts"]]
+    client.post("/api/tell", json={"values": values})
+    eventually(lambda: client.get("/api/taught").json["pictures"])
+    assert client.post("/api/photo", data=jpeg(frame)).json["days"] == DAYS[3, 5]
 
 
 @pytest.mark.parametrize("address", ["/", "/weeks", "/scorecard", "/setup"])

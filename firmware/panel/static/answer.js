@@ -38,7 +38,7 @@ function drawSteps({ steps, week }) {
   if (steps.length) fill(byId("steps").querySelector("ol"), [...steps, roles].map((step) => step && make("li", {}, step)));
 }
 
-const draw = onChange(({ screen, question, read, keeping, notes, welcome }) => {
+const draw = onChange(({ screen, question, read, keeping, notes, welcome, simulated }) => {
   const hadFocus = result.contains(document.activeElement);
   drawSteps(screen);
   if (question) drawQuestion(question);
@@ -46,6 +46,8 @@ const draw = onChange(({ screen, question, read, keeping, notes, welcome }) => {
     drawScreen(result, screen, keeping ? drawKeeper : read?.can_correct ? drawCorrectable : drawDie);
     if (welcome) result.append(make("p", { class: "introduction" }, INTRODUCTION));
     if (screen.look === "refusal" && read) result.append(...remedies(read));
+    // The demo's main button would throw them again.
+    if (screen.look === "moved" && simulated && !screen.dice.length) result.append(makeButton({}, () => send("press"), "Read them"));
     result.append(...notes.map(([kind, text]) => make("p", { class: kind }, text)));
     setText(byId("announcer"), inWords(screen));
   }
@@ -64,7 +66,8 @@ onState((state) => {
     ...state.troubles.map((trouble) => ["warning", trouble]),
   ].filter(Boolean);
   const welcome = state.attempt === 0 && ["ready", "new_game"].includes(screen.look);
-  draw({ screen, question: state.question, read: state.last_read, keeping, notes, welcome, attempt: state.attempt });
+  const { question, last_read: read, simulated, attempt } = state;
+  draw({ screen, question, read, keeping, notes, welcome, simulated, attempt });
 });
 
 byId("open-steps").onclick = () => openDialog(byId("steps"));

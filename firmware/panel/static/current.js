@@ -6,7 +6,7 @@ const BRIEF = ["refusal", "start_over"];
 const IDLE = ["ready", "earlier", "result"];
 const ABOUT_THE_TRAY = ["result", "celebration", "start_over"];
 // These lines tell how to do with the device's one button what has a button of its own here.
-const FOR_THE_BUTTON = /^(Hold to stop|Press again to choose a box)/;
+const FOR_THE_BUTTON = /^(Hold to stop|Press again to choose a box|To .*, (hold the button|empty the tray))/;
 let held = null;
 
 // The device's display goes back to rest after some seconds. Here a refusal stays until something else happens.
@@ -22,9 +22,10 @@ function latestScreen(state) {
 
 function afterMoving(screen, { game }) {
   const last = screen.look === "refusal" ? `Last try: ${screen.lines[0]}` : `Last answer: ${screen.headline}`;
+  const moved = { ...BLANK, look: "moved", headline: "The dice have moved", lines: ["Read them for a new answer.", last] };
+  if (!game?.hand.length || !screen.dice.length) return moved;
   // The scorecard's boxes are still for the hand that was read, so that stays in sight.
-  const dice = game?.hand.length ? screen.dice : [];
-  return { ...BLANK, look: "moved", headline: "The dice have moved", dice, lines: ["Read them for a new answer.", last] };
+  return { ...moved, dice: screen.dice, lines: [game.throws_left ? "Read the next throw, or fill a box." : "Fill a box with these.", last] };
 }
 
 export function currentScreen(state) {

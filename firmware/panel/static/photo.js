@@ -3,7 +3,7 @@
 import { ask } from "./api.js";
 import { download } from "./calendar.js";
 import { openDialog } from "./dialogs.js";
-import { byId, setText } from "./dom.js";
+import { byId, make, setText } from "./dom.js";
 import { clearMessage, showError } from "./messages.js";
 import { openPage } from "./pages.js";
 import { planRoll } from "./roll.js";
@@ -39,7 +39,9 @@ async function shrunk(file) {
 function show(screen) {
   shown = { ...BLANK, ...screen };
   // Its days have no dates until a week is chosen for them.
-  drawScreen(byId("photo-result"), { ...shown, dates: [], lines: shown.days.length ? shown.steps : shown.lines });
+  drawScreen(byId("photo-result"), { ...shown, dates: [], lines: shown.days.length ? [] : shown.lines });
+  const steps = make("ol", { class: "steps" }, shown.steps.map((step) => make("li", {}, step)));
+  if (shown.steps.length) byId("photo-result").append(make("details", {}, make("summary", {}, "How the dice led here"), steps));
   for (const button of [...weekButtons, byId("photo-calendar")]) button.disabled = !shown.days.length;
 }
 

@@ -50,7 +50,7 @@ export function openTelling(place = null) {
   values = spotsOf(read).map(() => null);
   const choices = spotsOf(read).map(drawChoice).sort((a, b) => a.x - b.x);
   fill(byId("tell-dice"), choices.map(({ button }) => button));
-  byId("no-die").hidden = !read.can_tell;
+  byId("no-die").hidden = !read.can_tell && state.mode !== "dice"; // The other games need all their dice.
   choose(place ?? Number(choices[0].button.value));
   openDialog(dialog);
 }
