@@ -191,7 +191,9 @@ def panel():
     (width, height), gap, scale = (375, 740), 36, 1.5
     shots = []
     with demo("--port", 0, "--seed", 3) as (_, link), chromium() as browser:
-        page = browser.new_page(viewport={"width": width, "height": height}, device_scale_factor=scale)
+        page = browser.new_page(
+            viewport={"width": width, "height": height}, device_scale_factor=scale, locale="en-GB"
+        )
 
         def throw():
             page.click("#press")
@@ -228,7 +230,7 @@ def panel():
     sheet = Image.new("RGB", (3 * across + 4 * gap, down + 2 * gap), "#2158d0")
     for place, shot in enumerate(shots):
         sheet.paste(shot, (gap + place * (across + gap), gap), corners.reduce(2))
-    sheet.save(IMAGES / "panel.jpg", quality=85, subsampling=0)
+    sheet.save(IMAGES / "panel.jpg", quality=80, subsampling=0)
 
 
 if __name__ == "__main__":

@@ -57,7 +57,8 @@ def test_two_players_play_a_whole_game(visit, demo_link):
         if turn == 2:
             button(page, "Empty tray").click()
             button(page, "Press its button").click()
-        button(page, f"{box.words}: {cards[seat].options(values)[box]}").first.click()
+        else:
+            button(page, f"{box.words}: {cards[seat].options(values)[box]}").click()
         cards[seat] = cards[seat].fill(box, values)
         expect(page.locator("#card button")).to_have_count(0)
     totals = [str(card.total) for card in cards]
