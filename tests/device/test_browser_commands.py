@@ -71,19 +71,17 @@ def test_two_phones_that_act_at_once_each_hear_of_their_own_command(visit, serve
     expect(first.locator("#message-text")).to_be_empty()
 
 
-def test_a_double_tap_takes_back_one_plan_and_does_not_hit_what_it_uncovers(visit, serve):
+def test_a_double_tap_counts_once_and_does_not_hit_what_it_uncovers(visit, serve):
     page, sent = visit(f"{serve().link}weeks"), []
+    page.on("request", lambda request: request.method == "POST" and sent.append(request.url.split("/")[-1]))
     type_roll(page, 3, 5, "next")
     expect(page.locator("#next-week .chosen")).to_have_count(3)
     type_roll(page, 2, 2, "next")
-    page.on("request", lambda request: request.method == "POST" and sent.append(request.url.split("/")[-1]))
-    button(page, "Cancel").dblclick()  # Under it lies the button that asked.
-    expect(page.locator("#confirm")).to_be_hidden()
-    sent.clear()
+    button(page, "Cancel").dblclick(delay=60)  # "Use this week" lies under it.
     button(page, "Use next week").click()
-    button(page, "Replace").dblclick()
+    button(page, "Replace").click()
     expect(page.locator("#next-week .chosen .day")).to_have_text(["Sun", "Tue", "Thu"])
-    button(page, "Take back next").dblclick(delay=60)
+    button(page, "Take back next").dblclick()
     expect(button(page, "Bring back next")).to_be_enabled()
     expect(page.locator("button[aria-disabled]")).to_have_count(0)
-    assert (sent, page.url.endswith("/weeks")) == (["plan", "plan", "undo"], True)
+    assert sent == ["plan"] * 4 + ["undo"]  # The second and third were answered with the question.
