@@ -5,7 +5,8 @@ import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from functools import partial
 from typing import TYPE_CHECKING
 
 from firmware.app import Device, open_device
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
     from firmware.devices.simulator import Simulator
 
 log = logging.getLogger(__name__)
+
+RETRY_S = 2.0
 
 
 def serve(
@@ -47,25 +50,52 @@ def serve(
         stack.enter_context(_stopping_on_signals(device.loop.stop))
         running = Running()
         if settings.panel:
-            from firmware.panel.server import open_panel
-
+            panel = partial(_announced_panel, device, simulator, console)
             try:
-                port = stack.enter_context(open_panel(device, simulator))
-                running = Running(host=settings.host, port=port)
-                found = links(settings.host, port, token := token_for(settings.host, home.token))
-                for link in found:
-                    # The service's output goes to the journal, which is no place for the token.
-                    console.tell(f"The panel is at {link.partition('?')[0] if is_service() else link}")
-                if token and not is_service():
-                    console.show_qr(found)
+                running = Running(host=settings.host, port=stack.enter_context(panel()))
             except InputError as error:
                 if not wait_for_camera:
                     raise
-                log.warning("%s Going on without the panel.", error)
+                log.warning("%s Going on without the panel, and trying again.", error)
+                stack.enter_context(_once_possible(panel))
         stack.enter_context(lock_running(home.running, running))
         if player:
             threading.Thread(target=player, args=(device,), daemon=True).start()
         device.loop.run()
+
+
+@contextmanager
+def _announced_panel(device: Device, simulator: "Simulator | None", console: Console) -> Iterator[int]:
+    from firmware.panel.server import open_panel
+
+    host = device.settings.host
+    with open_panel(device, simulator) as port:
+        found = links(host, port, token := token_for(host, device.home.token))
+        for link in found:
+            # The service's output goes to the journal, which is no place for the token.
+            console.tell(f"The panel is at {link.partition('?')[0] if is_service() else link}")
+        if token and not is_service():
+            console.show_qr(found)
+        yield port
+
+
+@contextmanager
+def _once_possible(panel: Callable[[], AbstractContextManager[int]]) -> Iterator[None]:
+    """Keep trying to open the panel. At boot, the network may not have given its address yet."""
+    ending = threading.Event()
+
+    def keep_trying() -> None:
+        while not ending.wait(RETRY_S):
+            with suppress(InputError), panel():
+                ending.wait()
+
+    thread = threading.Thread(target=keep_trying, name="late panel", daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        ending.set()
+        thread.join(timeout=5)
 
 
 @contextmanager

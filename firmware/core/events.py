@@ -56,6 +56,19 @@ class Chose:
 
 
 @dataclass(frozen=True)
+class PhoneAsks:
+    """A browser without the token asks to be let in. If the device is in use, `step` raises InputError."""
+
+    ticket: str = field(repr=False)  # The secret by which that browser is known.
+    number: int  # From 1 to 6. The browser and the device both show it.
+
+
+@dataclass(frozen=True)
+class LetIn:
+    ticket: str = field(repr=False)
+
+
+@dataclass(frozen=True)
 class Told:
     """What the last refusal's doubts show, in order. 0 is no die."""
 
@@ -171,7 +184,8 @@ class Tick:
 ButtonEvent = Pressed | Tapped | Held | LongHeld
 CameraEvent = DiceRead | Observed | WatchingRestarted | CameraFailed | CameraRecovered | ColoursChanged
 PersonEvent = SwitchGame | MoveMade | Ask | Chose | Told | Corrected | UseColours | Teach | TakeBack | Restore
-Event = ButtonEvent | CameraEvent | PersonEvent | RollStored | PlansChanged | Remembered | Tick
+PhoneEvent = PhoneAsks | LetIn
+Event = ButtonEvent | CameraEvent | PersonEvent | PhoneEvent | RollStored | PlansChanged | Remembered | Tick
 
 
 @dataclass(frozen=True)

@@ -28,6 +28,11 @@ SHOWN_FOR_S = {
 DAYS_SHOWN_FOR_S = 300
 # With no press for this long, a question closes, and teaching stops.
 QUESTION_OPEN_FOR_S, TEACHING_WAITS_S = 45, 300
+PHONE_ASKS_FOR_S = 60
+# A phone may ask only once the device has been left alone for this long. Players think between throws.
+LEFT_ALONE_S, LEFT_ALONE_IN_A_GAME_S = 15, 120
+# A hold that is reported sooner than this after a phone asked was begun for something else.
+TIME_TO_NOTICE_S = 2
 # Longer than waking the camera, the wait for rolling dice and the camera's own time-out together.
 ANSWER_WITHIN_S = 20
 NO_ANSWER = "The camera is not answering. Check its cable."
@@ -36,7 +41,8 @@ NO_ANSWER = "The camera is not answering. Check its cable."
 def step(state: State, event: Event, now_s: float) -> Step:
     """The state after an event, and what the loop must then do. A bad request raises InputError."""
     handled = (
-        _on_button(state, event, now_s)
+        _on_phone(state, event, now_s)
+        or _on_button(state, event, now_s)
         or _on_camera(state, event, now_s)
         or _on_request(state, event, now_s)
         or _on_loop(state, event, now_s)
@@ -67,6 +73,33 @@ def view(state: State) -> Screen:
     else:
         screen = state.game.idle_screen() or replace(state.game.opening_screen(), kind=ScreenKind.READY)
     return replace(screen, attempt=state.attempt)
+
+
+def _on_phone(state: State, event: Event, now_s: float) -> Step | None:
+    """A phone's request to be let in, and whatever happens while that is open."""
+    asking, waited_s = state.question and state.question.uninvited, now_s - state.since_s
+    match event:
+        case events.PhoneAsks() if asking:
+            raise InputError("Another phone is asking. Hold the button only if that one is yours too.")
+        case events.PhoneAsks():
+            in_a_game = state.attempt and (state.game.in_mid_turn or state.game.under_way)
+            too_soon = waited_s < (LEFT_ALONE_IN_A_GAME_S if in_a_game else LEFT_ALONE_S)
+            if too_soon or state.reading or state.question or state.teaching:
+                raise InputError("The device is in use. Leave its button alone for a while.")
+            return _ask(state, menus.let_in(event), None, now_s), []
+        case events.LetIn(ticket):
+            return replace(state, let_in=ticket), []
+        case events.Held() if waited_s >= TIME_TO_NOTICE_S:
+            return None
+        case events.Chose():
+            return None
+        case events.Tick() if asking and waited_s > PHONE_ASKS_FOR_S:
+            return replace(state, question=None, since_s=now_s), []
+        case _ if asking:
+            after, effects = step(replace(state, question=None), event, now_s)
+            played = (after.since_s, after.attempt) != (state.since_s, state.attempt)
+            return after if played else replace(after, question=state.question), effects
+    return None
 
 
 def _on_button(state: State, event: Event, now_s: float) -> Step | None:

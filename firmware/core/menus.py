@@ -1,10 +1,10 @@
-"""The questions that every game shares: the menu, telling a die, and correcting one."""
+"""The questions that every game shares: the menu, letting a phone in, telling a die, and correcting one."""
 
 from collections.abc import Iterator, Sequence
 
 from firmware.core import events
 from firmware.core.answers import correctable_dice, refused_pair
-from firmware.core.questions import Choice, Question, question
+from firmware.core.questions import NEVER_MIND, Choice, Question, question
 from firmware.core.state import State
 from firmware.core.teaching import tellable_doubts
 from procedure.dice import FACES
@@ -31,6 +31,11 @@ def _menu_choices(state: State) -> Iterator[Choice]:
             if week.taken_back and week.taken_back.id:
                 yield Choice(f"Restore {name} wk", events.Restore(week.taken_back.id))
     yield Choice("Teach my dice", events.Teach(on=True))
+
+
+def let_in(phone: events.PhoneAsks) -> Question:
+    yes = Choice(f"Let in phone {phone.number}", events.LetIn(phone.ticket), phone.number)
+    return Question("A phone asks", (yes, NEVER_MIND), uninvited=True)
 
 
 def which_face(doubts: Sequence[Doubt], dice: Sequence[Sighting], told: tuple[int, ...]) -> Question:

@@ -13,7 +13,7 @@ from procedure.days import Day
 if TYPE_CHECKING:
     from firmware.core.events import Event
 
-HINT = "tap: next, hold: OK"
+HINT, UNINVITED_HINT = "tap: next, hold: OK", "tap: no, hold: OK"
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,7 @@ class Question:
     prompt: str
     choices: tuple[Choice, ...]  # The likeliest first.
     selected: int = 0
+    uninvited: bool = False  # Nobody at the table asked for it. Only a hold answers it, and play closes it.
 
     def stepped(self) -> "Question":
         return replace(self, selected=(self.selected + 1) % len(self.choices))
@@ -40,7 +41,8 @@ class Question:
         choice = self.choices[self.selected]
         number = self.selected + 1 if choice.number is None else choice.number
         lit = frozenset(Day) if choice is NEVER_MIND else leds_for(number)
-        return Screen(kind=ScreenKind.QUESTION, headline=self.prompt, lines=(choice.label, HINT), lit=lit)
+        hint = UNINVITED_HINT if self.uninvited else HINT
+        return Screen(kind=ScreenKind.QUESTION, headline=self.prompt, lines=(choice.label, hint), lit=lit)
 
 
 def question(prompt: str, choices: Iterable[Choice]) -> Question:

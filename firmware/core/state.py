@@ -49,6 +49,7 @@ class State:
     throw_waits: bool = False  # The dice that were last read are to be played once the question is answered.
     game_before_hold: str | None = None  # The game that a hold has just left. A long hold goes back to it.
     teaching: int | None = None  # The face that is being asked for.
+    let_in: str | None = field(default=None, repr=False)  # The ticket of the phone that was last let in.
 
     @property
     def game(self) -> Game:
@@ -75,7 +76,7 @@ class State:
     @property
     def watching(self) -> bool:
         """Whether the camera should report what it sees without a press."""
-        return self.answers_throws or self.question is not None
+        return self.answers_throws or (self.question is not None and not self.question.uninvited)
 
     def with_game(self, game: Game) -> "State":
         return replace(self.with_tray(self.tray), games=(game, *self.games[1:]))

@@ -9,9 +9,11 @@ from pathlib import Path
 
 import ifaddr
 
-from firmware.storage.files import read_text, save
+from firmware.storage.files import Home, read_text, save
 
 FEED = "/calendar.ics"
+# What home routers put after a machine's name. Nobody can register a name under any of them.
+HOME_DOMAINS = ("local", "lan", "home", "home.arpa", "internal", "localdomain", "fritz.box")
 
 
 def load_token(path: Path) -> str:
@@ -21,9 +23,25 @@ def load_token(path: Path) -> str:
         if path.stat().st_mode & 0o077:
             os.chmod(path, 0o600)
         return token
+    return _new_token(path)
+
+
+def _new_token(path: Path) -> str:
     token = secrets.token_urlsafe(18)
     save(path, f"{token}\n".encode(), mode=0o600)
     return token
+
+
+class Keys:
+    """The panel's token and the feed's key. A panel that only this machine can reach has neither."""
+
+    def __init__(self, home: Home, token: str | None) -> None:
+        self._home, self.token = home, token
+        self.feed = load_token(home.feed_key) if token else None
+
+    def replace(self) -> None:
+        self.feed = _new_token(self._home.feed_key)
+        self.token = _new_token(self._home.token)
 
 
 def token_for(host: str, path: Path) -> str | None:
@@ -53,13 +71,10 @@ def is_own_host(header: str, listening_on: str) -> bool:
     if parts is None:
         return False
     name = parts[1] or parts[2]
-    names = {
-        socket.gethostname().lower(),
-        local_name(),
-        local_name().removesuffix(".local"),
-        listening_on.lower(),
-    }
-    return is_loopback(name) or name in names or name in own_addresses()
+    own = local_name().removesuffix(".local")
+    names = {socket.gethostname().lower(), listening_on.lower(), own, *(f"{own}.{d}" for d in HOME_DOMAINS)}
+    renamed = re.fullmatch(rf"{re.escape(own)}-[0-9]{{1,3}}\.local", name)  # By mDNS, if the name was taken.
+    return bool(is_loopback(name) or name in names or renamed or name in own_addresses())
 
 
 def links(host: str, port: int, token: str | None) -> list[str]:

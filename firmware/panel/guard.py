@@ -4,10 +4,17 @@ import hmac
 
 from flask import Flask, Response, abort, request
 
-from firmware.panel.access import FEED, is_own_host
+from firmware.panel.access import FEED, Keys, is_own_host
 
 COOKIE = "bluesday_token"
 PAGES = "pages"  # The blueprint of the addresses that a person opens.
+# All that a browser without the token may have: what it takes to ask to be let in.
+OPEN = ("/api/pair", "/api/pair/answer", "/static/pair.js", "/static/api.js", "/static/dom.js",
+        "/static/icon.svg", "/static/styles/base.css", "/static/styles/pair.css")  # fmt: skip
+NO_TOKEN = (
+    "This page needs its token. Load it again to be let in by the device's button, "
+    "or use the link that `bluesday doctor --link` prints."
+)
 YEAR_S = 365 * 24 * 3600
 HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' blob:; frame-ancestors 'none'",
@@ -18,30 +25,34 @@ HEADERS = {
 }
 
 
-def _matches(offered: str | None, secret: str | None) -> bool:
+def matches(offered: str | None, secret: str | None) -> bool:
     return bool(secret and offered and hmac.compare_digest(offered.encode(errors="replace"), secret.encode()))
 
 
-def guard(app: Flask, host: str, token: str | None, feed_key: str | None) -> None:
+def guard(app: Flask, host: str, keys: Keys) -> None:
     @app.before_request
     def admit() -> None:
         if not is_own_host(request.headers.get("Host", ""), host):
             abort(403, "That is not this device's name. Use the link that `bluesday doctor --link` prints.")
         if _from_another_site():
             abort(403, "Requests from other sites are refused.")
-        if request.path == FEED and _matches(request.args.get("key"), feed_key):
+        if request.path in OPEN or (request.path == FEED and matches(request.args.get("key"), keys.feed)):
             return
         bearer = request.headers.get("Authorization", "").removeprefix("Bearer ")
         offered = request.args.get("token"), request.cookies.get(COOKIE), bearer
-        if token and not any(_matches(secret, token) for secret in offered):
-            abort(401, "This page needs its token. Use the link that `bluesday doctor --link` prints.")
+        if keys.token and not any(matches(secret, keys.token) for secret in offered):
+            abort(401, NO_TOKEN)
 
     @app.after_request
     def seal(response: Response) -> Response:
         response.headers.update(HEADERS)
-        if token and _matches(request.args.get("token"), token):
-            response.set_cookie(COOKIE, token, max_age=YEAR_S, httponly=True, samesite="Lax")
+        if keys.token and matches(request.args.get("token"), keys.token):
+            give_token(response, keys.token)
         return response
+
+
+def give_token(response: Response, token: str) -> None:
+    response.set_cookie(COOKIE, token, max_age=YEAR_S, httponly=True, samesite="Lax")
 
 
 def _from_another_site() -> bool:

@@ -4,6 +4,7 @@ import io
 import json
 from functools import cache
 from html import escape
+from pathlib import Path
 from urllib.parse import urlencode
 
 from flask import Blueprint, Flask, Response, request
@@ -15,6 +16,7 @@ from firmware.panel.guard import COOKIE, PAGES
 ADDRESSES = ("/", "/weeks", "/scorecard", "/setup")
 BLUE, PAGE_COLOUR = "#2158d0", "#f3f5fb"
 ICON_PX = 512
+PAIRING_PAGE = Path(__file__).parent / "static/pair.html"
 WRONG_LINK = """<!doctype html>
 <html lang="en"><meta name="viewport" content="width=device-width, initial-scale=1">
 <meta name="color-scheme" content="light dark"><title>Bluesday</title>
@@ -36,6 +38,8 @@ def add_pages(app: Flask) -> None:
 
     @pages.errorhandler(HTTPException)
     def wrong_link(error: HTTPException) -> tuple[str, int]:
+        if error.code == 401:
+            return PAIRING_PAGE.read_text(encoding="utf-8"), 401
         return WRONG_LINK.format(why=escape(error.description or "")), error.code or 500
 
     app.register_blueprint(pages)

@@ -13,7 +13,7 @@ from firmware.core.events import MoveMade, Pressed, SwitchGame
 from firmware.core.games import game_named
 from firmware.core.results import Fault
 from firmware.errors import InputError
-from firmware.panel.access import feed_path, load_token
+from firmware.panel.access import Keys, feed_path
 from firmware.panel.calendar import add_calendar
 from firmware.panel.guard import guard
 from firmware.panel.json_api import (
@@ -26,6 +26,7 @@ from firmware.panel.json_api import (
     wait_for_change,
 )
 from firmware.panel.pages import add_pages
+from firmware.panel.pairing import add_pairing
 from firmware.panel.teaching import add_teaching
 from firmware.panel.uploads import add_uploads
 from firmware.panel.views import Preview, bench_view, history_view, state_view
@@ -39,9 +40,10 @@ if TYPE_CHECKING:
 def create_app(device: Device, token: str | None, simulator: "Simulator | None" = None) -> Flask:
     app = Flask(__name__)
     app.json.sort_keys = False  # type: ignore[attr-defined]  # Days must stay in the week's order.
-    feed_key = load_token(device.home.feed_key) if token else None
-    guard(app, device.settings.host, token, feed_key)
+    keys = Keys(device.home, token)
+    guard(app, device.settings.host, keys)
     add_pages(app)
+    add_pairing(app, device, keys)
     add_uploads(app, device)
     add_calendar(app, device)
     add_teaching(app, device)
@@ -57,7 +59,8 @@ def create_app(device: Device, token: str | None, simulator: "Simulator | None" 
         if simulator:
             simulator.follow(device.loop.snapshot.state.game)
         hardware = {"simulated": simulator is not None, "bench": simulator and bench_view(simulator)}
-        return {**state_view(device), **hardware, "feed": feed_path(feed_key), "run": run}
+        access = {"feed": feed_path(keys.feed), "needs_token": keys.token is not None}
+        return {**state_view(device), **hardware, **access, "run": run}
 
     @app.get("/api/preview.jpg")
     def picture() -> Response:

@@ -179,4 +179,25 @@ def test_another_machine_gets_in_by_the_token_and_keeps_it(visit, serve, home, m
     page.context.clear_cookies()
     expect(page.locator("#lost")).to_contain_text("needs its token")
     page.reload()
-    expect(page.get_by_role("heading")).to_have_text("This link does not open Bluesday")
+    expect(page.get_by_role("heading")).to_have_text("Let this phone in")
+
+
+def test_a_phone_is_let_in_by_the_button_and_shut_out_again(visit, serve, home, monkeypatch):
+    monkeypatch.setattr(access, "is_loopback", lambda host: False)
+    monkeypatch.setattr("firmware.core.machine.LEFT_ALONE_S", 0)
+    monkeypatch.setattr("firmware.core.machine.TIME_TO_NOTICE_S", 0)
+    rig = serve()
+    link = rig.link.replace("127.0.0.1", access.local_name())
+    page = visit(f"{link}setup?token={access.load_token(home.token)}", SMALL_PHONE)
+    button(page, "Shut every phone out").click()
+    button(page.locator("#confirm"), "Shut out").click()
+    expect(page.locator("#number")).to_be_visible()
+    rig.tap()
+    expect(button(page, "Ask again")).to_be_visible()
+    assert (violations(page), page.evaluate(TOO_WIDE), page.evaluate(SMALL_TARGETS)) == ([], [], [])
+    button(page, "Ask again").click()
+    expect(page.locator("#number")).to_be_visible()
+    assert rig.screen.lines[0] == f"Let in phone {page.inner_text('#number')}"
+    rig.button.drive_low()
+    expect(page.get_by_role("heading", name="Set up")).to_be_visible()
+    rig.button.drive_high()

@@ -177,9 +177,11 @@ def test_the_devices_own_names_are_not_foreign(client):
         assert client.get("/api/state", headers={"Host": f"{host}:8035"}).status_code == 200, host
 
 
-def test_with_a_token_every_route_needs_it(rig):
+def test_with_a_token_every_route_needs_it_but_those_that_ask_for_it(rig):
     app = create_app(rig.device, "secret")
     for rule in app.url_map.iter_rules():
+        if rule.rule in ("/api/pair", "/api/pair/answer"):
+            continue
         path, method = (
             rule.rule.replace("<path:filename>", "panel.js"),
             "GET" if "GET" in rule.methods else "POST",

@@ -30,7 +30,8 @@ def draw(screen: Screen, first_day: Day, page: int = 0) -> Rows:
         screen.kind is ScreenKind.QUESTION
     ):  # The choice stays in sight, under the prompt and the hint by turns.
         above = [row for (row,) in pages([screen.headline], LETTERS, 1)]
-        every = [[row, plain(screen.lines[0])[:LETTERS]] for row in (*above, "tap:next hold:OK")]
+        hint = screen.lines[1].replace(": ", ":").replace(",", "")
+        every = [[row, plain(screen.lines[0])[:LETTERS]] for row in (*above, hint)]
     elif screen.week:
         days = " ".join(day.short for day in week_from(first_day) if day in screen.week)
         today = "" if screen.today is None else f"today: {screen.today.short}"

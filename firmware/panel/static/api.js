@@ -3,8 +3,9 @@
 export class Unreachable extends Error {}
 
 export class Refused extends Error {
-  constructor({ message, confirm }) {
+  constructor({ message, confirm }, status) {
     super(message);
+    this.status = status;
     this.needsConfirming = Boolean(confirm);
   }
 }
@@ -18,7 +19,7 @@ export async function ask(path, options = {}, timeoutMs = 4000) {
   } catch {
     throw new Unreachable("The device did not answer. Try again when it is back.");
   }
-  if (!response.ok) throw new Refused(body.message ? body : { message: `The device answered: ${response.statusText}.` });
+  if (!response.ok) throw new Refused(body.message ? body : { message: `The device answered: ${response.statusText}.` }, response.status);
   return { body, headers: response.headers };
 }
 

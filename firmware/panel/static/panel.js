@@ -4,6 +4,7 @@ import "./area.js";
 import "./answer.js";
 import "./calendar.js";
 import "./history.js";
+import "./phones.js";
 import "./photo.js";
 import "./play.js";
 import "./players.js";
