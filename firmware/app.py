@@ -1,18 +1,18 @@
 """Builds the device from its parts, and closes them again."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from queue import SimpleQueue
-from typing import Any
 
 from firmware.config import Settings
 from firmware.core.events import Held, LongHeld, Pressed, Tapped
 from firmware.core.game import Game, StoredState
 from firmware.core.games import GAMES
 from firmware.core.results import JsonObject
+from firmware.core.screen import Screen
 from firmware.core.state import State
 from firmware.devices.button import PushButton
 from firmware.devices.displays.lcd import Lcd
@@ -20,7 +20,7 @@ from firmware.devices.displays.leds import Leds
 from firmware.devices.displays.oled import Oled
 from firmware.devices.displays.stick import Stick
 from firmware.devices.interfaces import Display, Hardware, Output
-from firmware.errors import InputError
+from firmware.errors import HardwareError, InputError
 from firmware.runtime.camera_thread import CameraThread
 from firmware.runtime.loop import Loop
 from firmware.runtime.messages import Message
@@ -44,6 +44,17 @@ class Device:
     home: Home
     loop: Loop
     camera: CameraThread
+    flagged: Collection[str] = ()  # The fields of the settings that the command's flags have set.
+
+
+@dataclass(frozen=True)
+class _Unusable:
+    """Stands in for a display that could not be opened, so that the trouble is shown."""
+
+    why: str
+
+    def show(self, screen: Screen, now_s: float) -> None:
+        raise HardwareError(self.why)
 
 
 @contextmanager
@@ -55,6 +66,8 @@ def open_device(
     outputs: Sequence[Output] = (),
     displays: Sequence[Display] = (),
     wait_for_camera: bool = False,
+    mistakes: tuple[str, ...] = (),
+    flagged: Collection[str] = (),
 ) -> Iterator[Device]:
     """The device, ready for `loop.run()`."""
     reader = OwnersReader(home, settings.dice)
@@ -73,7 +86,15 @@ def open_device(
         if pins:
             tap, hold, long_hold = (partial(inbox.put, event) for event in (Tapped(), Held(), LongHeld()))
             stack.enter_context(closing(PushButton(settings.button_pin, tap, hold, long_hold, pins=pins)))
-        parts = [stack.enter_context(closing(display)) for display in _displays(settings, hardware, pins)]
+        parts: list[Display] = [stack.enter_context(closing(part)) for part in _displays(settings, hardware)]
+        try:
+            if pins and settings.leds:
+                leds = Leds(settings.led_pins, settings.first_day, pins=pins)
+                parts.insert(0, stack.enter_context(closing(leds)))
+        except HardwareError as error:
+            if not wait_for_camera:
+                raise
+            parts.append(_Unusable(str(error)))  # The panel must come up, to switch them off again.
         rolls = history.History(
             home.history, origin=hardware.origin, source=settings.camera, model=reader.version
         )
@@ -89,6 +110,7 @@ def open_device(
                 cycle=settings.games,
                 pair=calibration_or_none(home.calibration).pair,
                 auto=settings.auto,
+                mistakes=mistakes,
             ),
             inbox,
             camera=camera,
@@ -97,12 +119,10 @@ def open_device(
             planner=Planner(rolls, settings),
             home=home,
         )
-        yield Device(settings=settings, home=home, loop=loop, camera=camera)
+        yield Device(settings=settings, home=home, loop=loop, camera=camera, flagged=flagged)
 
 
-def _displays(settings: Settings, hardware: Hardware, pins: Any) -> Iterator[Leds | Oled | Lcd | Stick]:
-    if pins and settings.leds:
-        yield Leds(settings.led_pins, settings.first_day, pins=pins)
+def _displays(settings: Settings, hardware: Hardware) -> Iterator[Oled | Lcd | Stick]:
     if settings.oled != "none":
         yield Oled(settings, hardware.connect_oled)
     if settings.lcd:

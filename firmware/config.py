@@ -1,4 +1,4 @@
-"""The owner's settings. deploy/settings.toml explains each one; the program never writes them."""
+"""The owner's settings. deploy/settings.toml explains each one."""
 
 import difflib
 import re
@@ -217,23 +217,32 @@ KEYS: dict[str, tuple[str, Callable[[object], Any]]] = {
 
 def parse_settings(text: str) -> Settings:
     """The settings in some TOML. A ValueError names the mistake and the fix."""
+    settings = parse_each(text)
+    _check_pins(settings)
+    return settings
+
+
+def parse_each(text: str) -> Settings:
+    """The settings in some TOML, each checked alone and not against the others."""
     try:
         table = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         raise ValueError(_syntax_advice(text, str(error))) from error
-    values = {}
-    for key, value in _flattened(table):
-        if key not in KEYS:
-            raise ValueError(f"{key} is not a setting. {_suggestion(key)}")
-        name, check = KEYS[key]
-        try:
-            values[name] = check(value)
-        except ValueError as wanted:
-            said = "" if PRIVATE.search(key) else f" is {_as_toml(value)}, but"
-            raise ValueError(f"{key}{said} must be {wanted}.") from None
-    settings = Settings(**values)
-    _check_pins(settings)
-    return settings
+    except RecursionError as error:
+        raise ValueError("its brackets are nested too deeply.") from error
+    return Settings(**dict(checked(key, value) for key, value in _flattened(table)))
+
+
+def checked(key: str, value: object) -> tuple[str, Any]:
+    """The field of `Settings` that a key sets, and the value that it gets."""
+    if key not in KEYS:
+        raise ValueError(f"{key} is not a setting. {_suggestion(key)}")
+    name, check = KEYS[key]
+    try:
+        return name, check(value)
+    except ValueError as wanted:
+        said = "" if PRIVATE.search(key) else f" is {_as_toml(value)}, but"
+        raise ValueError(f"{key}{said} must be {wanted}.") from None
 
 
 def _flattened(table: Mapping[str, Any], section: str = "") -> Iterator[tuple[str, object]]:

@@ -12,6 +12,7 @@ from firmware.core.events import (
     PlansChanged,
     Pressed,
     RollStored,
+    Say,
     SwitchGame,
     Tapped,
     Teach,
@@ -25,6 +26,7 @@ from firmware.core.games.yahtzee import YahtzeeGame
 from firmware.core.machine import step, view
 from firmware.core.state import State
 from firmware.devices.cameras.pi import HUNG
+from firmware.panel.settings import HELLO
 from tests.samples import days_from, hand, pair, planned
 from vision.results import Reading, Reason, Refusal
 
@@ -54,6 +56,7 @@ SCRIPT = {
     "just dice": SwitchGame("dice"),
     "a total": hand("256"),
     "many dice": hand("123456123455"),
+    "hello": Say(HELLO),
     "menu": LongHeld(after_hold=False),
     "teaching": Teach(on=True),
     "fault": CameraFailed(HUNG),

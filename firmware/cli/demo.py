@@ -8,10 +8,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from firmware.app import Device
 from firmware.cli.console import Console
-from firmware.cli.options import overridden
-from firmware.cli.serving import serve
+from firmware.cli.options import flags_in, overridden
+from firmware.cli.serving import Serving
 from firmware.config import Settings
 from firmware.core.screen import ScreenKind
 from firmware.devices.simulator import Simulator
@@ -24,11 +23,11 @@ THROWS = 3
 def main(args: Namespace, console: Console) -> None:
     if args.port is not None and not args.panel:
         raise InputError("--port goes with --panel.")
-    settings = overridden(Settings(camera="simulator", oled="ssd1306"), args)
-    simulator = Simulator(args.seed, settings)
+    simulator = Simulator(args.seed, overridden(Settings(), args))
     console.tell("Simulated: the dice are rendered and the pins are mocks. The reader and the rest are real.")
 
-    def play(device: Device) -> None:
+    def play(serving: Serving) -> None:
+        device = serving.device
         try:
             device.loop.wait_until_shown()
             for number in range(1, THROWS + 1):
@@ -54,8 +53,10 @@ def main(args: Namespace, console: Console) -> None:
             device.loop.stop()
 
     with TemporaryDirectory(prefix="bluesday-demo-") as folder:
-        home, player = Home(Path(folder), Path(folder)), None if settings.panel else play
-        serve(settings, home, simulator.hardware, console, player=player, simulator=simulator)
+        home, flags = Home(Path(folder), Path(folder)), {**flags_in(args), "camera": "simulator"}
+        home.settings.write_text('[display]\noled = "ssd1306"\n')
+        serving = Serving(home, flags, simulator.hardware_for, console, simulator=simulator)
+        serving.run(None if args.panel else play)
 
 
 def _keep_as_advised(simulator: Simulator, values: Sequence[int]) -> None:

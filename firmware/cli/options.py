@@ -4,6 +4,7 @@ import os
 from argparse import Namespace
 from contextlib import suppress
 from dataclasses import fields, replace
+from typing import Any
 
 from firmware.config import Settings
 from firmware.core.game import Pair
@@ -27,9 +28,14 @@ def become_the_owner() -> None:
                 os.chdir("/")
 
 
-def overridden(settings: Settings, args: Namespace) -> Settings:
+def flags_in(args: Namespace) -> dict[str, Any]:
+    """The fields of the settings that the command's flags set."""
     flags = {field.name: getattr(args, field.name, None) for field in fields(Settings)}
-    return replace(settings, **{name: value for name, value in flags.items() if value is not None})
+    return {name: value for name, value in flags.items() if value is not None}
+
+
+def overridden(settings: Settings, args: Namespace) -> Settings:
+    return replace(settings, **flags_in(args))
 
 
 def colours_for(args: Namespace) -> Pair:

@@ -2,51 +2,66 @@
 
 import sys
 from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
 
-from firmware.app import Device
 from firmware.cli.console import Console
-from firmware.cli.options import settings_for
-from firmware.cli.serving import serve
+from firmware.cli.options import flags_in, overridden, settings_for
+from firmware.cli.serving import Serving
+from firmware.config import Settings
 from firmware.core.events import Event, Held, LongHeld, Tapped
 from firmware.devices import keyboard
 from firmware.devices.cameras.opening import open_camera, origin_of
 from firmware.devices.gpio import open_pins
-from firmware.devices.interfaces import Hardware
-from firmware.errors import InputError
+from firmware.devices.interfaces import Camera, Hardware
+from firmware.errors import HardwareError, InputError
 from firmware.storage.files import Home
+from firmware.storage.locks import is_service
+from firmware.storage.settings import usable_settings
 
 KEYS: dict[str, Event] = {"m": Held(), "?": LongHeld(after_hold=False)}
 
 
 def main(args: Namespace, console: Console) -> None:
-    home, settings = Home.find(), settings_for(args)
+    home, unattended = Home.find(), args.wait_for_camera or is_service()
+    settings = overridden(usable_settings(home.settings)[0], args) if unattended else settings_for(args)
     if not settings.panel and (args.host or args.port is not None):
         raise InputError("--host and --port go with --panel.")
-    hardware = Hardware(
-        open_camera=lambda: open_camera(settings, home.camera_lock),
-        origin=origin_of(settings.camera),
-        open_pins=None if args.no_gpio else open_pins,
-    )
-    serve(
-        settings,
-        home,
-        hardware,
-        console,
-        player=_type if args.no_gpio else None,
-        wait_for_camera=args.wait_for_camera,
-    )
+
+    @contextmanager
+    def camera(settings: Settings) -> Iterator[Camera]:
+        with ExitStack() as stack:
+            try:
+                opened = stack.enter_context(open_camera(settings, home.camera_lock))
+            except InputError as error:
+                if args.camera or not unattended:
+                    raise
+                raise HardwareError(f"Check camera.source. {error}") from error  # It is shown as a fault.
+            yield opened
+
+    def hardware_for(settings: Settings) -> Hardware:
+        return Hardware(
+            open_camera=partial(camera, settings),
+            origin=origin_of(settings.camera),
+            open_pins=None if args.no_gpio else open_pins,
+        )
+
+    serving = Serving(home, flags_in(args), hardware_for, console)
+    serving.run(_type if args.no_gpio else None, wait=args.wait_for_camera)
 
 
-def _type(device: Device) -> None:
+def _type(serving: Serving) -> None:
     if sys.stdin and sys.stdin.isatty():
         print(keyboard.HELP, file=sys.stderr)
     for line in keyboard.typed_lines():
         if line == "q":
             break
-        device.loop.post(KEYS.get(line, Tapped(may_ask=False)))
-        if not device.loop.wait_until_shown():
+        loop = serving.device.loop
+        loop.post(KEYS.get(line, Tapped(may_ask=False)))
+        if not (loop.wait_until_shown() or loop.reopening):
             return
     else:  # The input has ended, and so does the run unless something else can still work it.
-        if device.loop.snapshot.state.answers_throws or device.settings.panel:
+        if serving.device.loop.snapshot.state.answers_throws or serving.device.settings.panel:
             return
-    device.loop.stop()
+    serving.stop()

@@ -4,98 +4,103 @@ import logging
 import signal
 import sys
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
-from functools import partial
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
 from firmware.app import Device, open_device
 from firmware.cli.console import Console
 from firmware.config import Settings
 from firmware.devices.interfaces import Hardware, Output
 from firmware.devices.terminal import JsonLines, Terminal
-from firmware.errors import InputError
-from firmware.panel.access import links, token_for
+from firmware.errors import HardwareError
 from firmware.runtime.heap import share_one_heap
 from firmware.storage.files import Home
-from firmware.storage.locks import Running, is_service, lock_running
+from firmware.storage.locks import Running, lock_running
+from firmware.storage.settings import usable_settings
 
 if TYPE_CHECKING:
     from firmware.devices.simulator import Simulator
 
 log = logging.getLogger(__name__)
 
-RETRY_S = 2.0
 
+class Serving:
+    """Runs the device, and builds it again from its files whenever the panel has changed them."""
 
-def serve(
-    settings: Settings,
-    home: Home,
-    hardware: Hardware,
-    console: Console,
-    *,
-    player: Callable[[Device], None] | None = None,
-    simulator: "Simulator | None" = None,
-    wait_for_camera: bool = False,
-) -> None:
-    """Run the device. The player, if any, works it from a thread of its own."""
-    share_one_heap()
-    outputs: list[Output] = [Terminal(console.aside, settings.first_day)]
-    if console.as_json:
-        outputs.append(JsonLines(sys.stdout, settings.camera))
-    with ExitStack() as stack:
-        device = stack.enter_context(
-            open_device(settings, home, hardware, outputs=outputs, wait_for_camera=wait_for_camera)
+    device: Device  # The one that was built last.
+
+    def __init__(
+        self,
+        home: Home,
+        flags: Mapping[str, Any],
+        hardware_for: Callable[[Settings], Hardware],
+        console: Console,
+        *,
+        simulator: "Simulator | None" = None,
+    ) -> None:
+        self._home, self._flags, self._hardware_for = home, flags, hardware_for
+        self._console, self._simulator = console, simulator
+        self._running, self._stopped = Running(), False
+        self._signals = ExitStack()  # They are caught from when there is first a device to stop.
+
+    def run(self, player: Callable[["Serving"], None] | None = None, *, wait: bool = False) -> None:
+        """The player, if any, works the device from a thread of its own. `wait` is --wait-for-camera."""
+        share_one_heap()
+        with self._signals:
+            with self._opened(None, wait=wait):
+                if player:
+                    threading.Thread(target=player, args=(self,), daemon=True).start()
+                self.device.loop.run()
+            while self.device.loop.reopening and not self._stopped:
+                if self.device.camera.is_running:  # Only the end of the program makes it let go.
+                    raise HardwareError("The camera did not stop, so Bluesday must be started again.")
+                with self._opened(self.device.loop.snapshot.state.game.name, wait=True):
+                    if not self._stopped:
+                        self.device.loop.run()
+
+    def stop(self) -> None:
+        """Safe from any thread, and from a signal handler."""
+        self._stopped = True
+        self.device.loop.stop()
+
+    @contextmanager
+    def _opened(self, game_in_play: str | None, *, wait: bool) -> Iterator[None]:
+        home, console = self._home, self._console
+        settings, mistakes = usable_settings(home.settings)
+        settings = replace(settings, **self._flags)
+        settings = replace(
+            settings, mode=game_in_play or settings.mode, port=settings.port or self._running.port or 0
         )
-        stack.enter_context(_stopping_on_signals(device.loop.stop))
-        running = Running()
-        if settings.panel:
-            panel = partial(_announced_panel, device, simulator, console)
-            try:
-                running = Running(host=settings.host, port=stack.enter_context(panel()))
-            except InputError as error:
-                if not wait_for_camera:
-                    raise
-                log.warning("%s Going on without the panel, and trying again.", error)
-                stack.enter_context(_once_possible(panel))
-        stack.enter_context(lock_running(home.running, running))
-        if player:
-            threading.Thread(target=player, args=(device,), daemon=True).start()
-        device.loop.run()
+        for mistake in mistakes:
+            log.warning("%s: %s", home.settings, mistake)
+        outputs: list[Output] = [Terminal(console.aside, settings.first_day)]
+        if console.as_json:
+            outputs.append(JsonLines(sys.stdout, settings.camera))
+        with ExitStack() as stack:
+            self.device = stack.enter_context(
+                open_device(
+                    settings,
+                    home,
+                    self._hardware_for(settings),
+                    outputs=outputs,
+                    wait_for_camera=wait,
+                    mistakes=mistakes,
+                    flagged=self._flags.keys(),
+                )
+            )
+            if game_in_play is None:
+                self._signals.enter_context(_stopping_on_signals(self.stop))
+            before, self._running = self._running, Running()
+            if settings.panel:
+                from firmware.cli.panel_start import start_panel
 
-
-@contextmanager
-def _announced_panel(device: Device, simulator: "Simulator | None", console: Console) -> Iterator[int]:
-    from firmware.panel.server import open_panel
-
-    host = device.settings.host
-    with open_panel(device, simulator) as port:
-        found = links(host, port, token := token_for(host, device.home.token))
-        for link in found:
-            # The service's output goes to the journal, which is no place for the token.
-            console.tell(f"The panel is at {link.partition('?')[0] if is_service() else link}")
-        if token and not is_service():
-            console.show_qr(found)
-        yield port
-
-
-@contextmanager
-def _once_possible(panel: Callable[[], AbstractContextManager[int]]) -> Iterator[None]:
-    """Keep trying to open the panel. At boot, the network may not have given its address yet."""
-    ending = threading.Event()
-
-    def keep_trying() -> None:
-        while not ending.wait(RETRY_S):
-            with suppress(InputError), panel():
-                ending.wait()
-
-    thread = threading.Thread(target=keep_trying, name="late panel", daemon=True)
-    thread.start()
-    try:
-        yield
-    finally:
-        ending.set()
-        thread.join(timeout=5)
+                self._running = stack.enter_context(
+                    start_panel(self.device, self._simulator, console, announced=before, wait=wait)
+                )
+            stack.enter_context(lock_running(home.running, self._running))
+            yield
 
 
 @contextmanager

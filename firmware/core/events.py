@@ -6,6 +6,7 @@ from typing import Any
 from firmware.core.plans import Plans
 from firmware.core.questions import Question
 from firmware.core.results import JsonObject, Result
+from firmware.core.screen import Screen
 from firmware.core.teaching import Lesson
 from procedure.dice import Colour
 from vision.results import Outcome, Sighting
@@ -100,6 +101,13 @@ class ColoursChanged:
 
 
 @dataclass(frozen=True)
+class Say:
+    """Show something that is no part of a game."""
+
+    screen: Screen
+
+
+@dataclass(frozen=True)
 class Teach:
     on: bool
 
@@ -185,7 +193,9 @@ ButtonEvent = Pressed | Tapped | Held | LongHeld
 CameraEvent = DiceRead | Observed | WatchingRestarted | CameraFailed | CameraRecovered | ColoursChanged
 PersonEvent = SwitchGame | MoveMade | Ask | Chose | Told | Corrected | UseColours | Teach | TakeBack | Restore
 PhoneEvent = PhoneAsks | LetIn
-Event = ButtonEvent | CameraEvent | PersonEvent | PhoneEvent | RollStored | PlansChanged | Remembered | Tick
+Event = (
+    ButtonEvent | CameraEvent | PersonEvent | PhoneEvent | RollStored | PlansChanged | Remembered | Say | Tick
+)
 
 
 @dataclass(frozen=True)

@@ -27,6 +27,7 @@ def pattern(screen: Screen, row: Sequence[Day]) -> Pattern:
         ScreenKind.FAULT: [(frozenset(row[:1]), 1.0), (frozenset(row[-1:]), 1.0)],
         ScreenKind.QUESTION: [(lit, 0.5), (DARK, 0.08)],
         ScreenKind.TEACHING: [(lit, 0.9), (DARK, 0.6)],
+        ScreenKind.NOTICE: [(frozenset(row[:count]), 0.4) for count in range(8)],
     }[screen.kind]
     if screen.lit_in_turn:
         beats = [

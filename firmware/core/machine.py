@@ -24,6 +24,7 @@ SHOWN_FOR_S = {
     ScreenKind.REFUSAL: 10,
     ScreenKind.START_OVER: 15,
     ScreenKind.CELEBRATION: 15,
+    ScreenKind.NOTICE: 45,
 }
 DAYS_SHOWN_FOR_S = 300
 # With no press for this long, a question closes, and teaching stops.
@@ -68,6 +69,9 @@ def view(state: State) -> Screen:
         screen = Fault(state.fault).screen()
     elif state.teaching:
         screen = prompt_for(state.teaching)
+    elif state.mistakes and not state.attempt:
+        lines = (state.mistakes[0], "The rest works. Press to play.")
+        screen = Screen(kind=ScreenKind.FAULT, headline="Check settings", lines=lines)
     elif state.game.shows_plan and state.plans and (plan := state.plans.screen()):
         screen = plan
     else:
@@ -232,6 +236,8 @@ def _on_loop(state: State, event: Event, now_s: float) -> Step | None:
         case events.RollStored(roll):
             game = replace(state.game, latest=replace(roll, repeat=False))
             return replace(state.with_game(game), notice=roll.screen()), []
+        case events.Say(screen):
+            return replace(state, notice=screen, since_s=now_s), []
         case events.PlansChanged(plans):
             return replace(
                 state, plans=plans, notice=None if _is_outdated(state, plans) else state.notice

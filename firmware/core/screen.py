@@ -21,6 +21,7 @@ class ScreenKind(StrEnum):
     FAULT = "fault"
     QUESTION = "question"
     TEACHING = "teaching"
+    NOTICE = "notice"
 
 
 class Marker(StrEnum):

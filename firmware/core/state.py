@@ -40,6 +40,7 @@ class State:
     notice: Screen | None = None  # What is shown in place of the idle screen.
     since_s: float = 0  # When the reading began, the notice came, or the question was last touched.
     fault: str | None = None
+    mistakes: tuple[str, ...] = ()  # Those in the settings, which the device is going on without.
     question: Question | None = None
     questions_asked: int = 0  # It numbers them, so that the panel can name the one that it answers.
     asked_about: Outcome | None = None  # The dice as they lay when the question was asked.

@@ -20,7 +20,7 @@ END
 LIBRARIES=(
   python3-av python3-flask python3-gpiozero python3-icalendar python3-ifaddr python3-luma.lcd
   python3-luma.oled python3-numpy python3-opencv python3-paho-mqtt python3-picamera2 python3-pil
-  python3-qrcode python3-tqdm python3-waitress
+  python3-qrcode python3-tomlkit python3-tqdm python3-waitress
 )
 # apt upgrades only what is named, and a new picamera2 fails on an old libcamera.
 TOOLS=(python3-hatchling python3-lgpio python3-libcamera python3-pip python3-spidev python3-venv)

@@ -75,7 +75,11 @@ class Simulator(Camera):
         self._film_it([])
         self.pins = MockFactory()
         self.oled = OledMemory()
-        self.hardware = Hardware(
+
+    def hardware_for(self, settings: Settings) -> Hardware:
+        """The next throw is of these settings' dice."""
+        self._settings = settings
+        return Hardware(
             open_camera=lambda: nullcontext(self),
             origin=Origin.SIMULATED,
             open_pins=lambda: self.pins,

@@ -27,6 +27,7 @@ from firmware.panel.json_api import (
 )
 from firmware.panel.pages import add_pages
 from firmware.panel.pairing import add_pairing
+from firmware.panel.settings import add_settings
 from firmware.panel.teaching import add_teaching
 from firmware.panel.uploads import add_uploads
 from firmware.panel.views import Preview, bench_view, history_view, state_view
@@ -47,6 +48,7 @@ def create_app(device: Device, token: str | None, simulator: "Simulator | None" 
     add_uploads(app, device)
     add_calendar(app, device)
     add_teaching(app, device)
+    add_settings(app, device)
     _explain_errors(app)
     _add_controls(app, device)
     _add_results(app, device)

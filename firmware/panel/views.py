@@ -6,6 +6,7 @@ from datetime import date, timedelta
 from typing import TYPE_CHECKING, Any
 
 from firmware.app import Device
+from firmware.config import Settings
 from firmware.core.answers import correctable_dice, refused_pair
 from firmware.core.plans import Plan, Week
 from firmware.core.results import die_json, spot_json
@@ -77,8 +78,20 @@ def state_view(device: Device) -> dict[str, Any]:
         "now_s": time.monotonic(),
         "changes": snapshot.changes,
         "troubles": snapshot.troubles,
+        "mistakes": state.mistakes,
+        "displays": _displays_in_use(device.settings),
         "view": live and _outlines(live),
     }
+
+
+def _displays_in_use(settings: Settings) -> list[str]:
+    used = {
+        "LEDs": settings.leds,
+        "OLED": settings.oled != "none",
+        "LCD": settings.lcd,
+        "stick": settings.stick,
+    }
+    return [name for name, on in used.items() if on]
 
 
 def _question_view(state: State) -> dict[str, Any] | None:

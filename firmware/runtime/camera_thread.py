@@ -82,6 +82,10 @@ class CameraThread:
         else:
             self._close_camera()
 
+    @property
+    def is_running(self) -> bool:
+        return self._thread.is_alive()
+
     def _run(self) -> None:
         while not self._stopping.is_set():
             self.heartbeat_s = time.monotonic()

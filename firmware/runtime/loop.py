@@ -17,7 +17,7 @@ from firmware.core.state import State
 from firmware.devices.interfaces import Display
 from firmware.errors import InputError, error_message
 from firmware.runtime.camera_thread import CameraThread
-from firmware.runtime.messages import Finished, ForgetTaught, Idle, Message, PlanChange, Request
+from firmware.runtime.messages import Finished, ForgetTaught, Idle, Message, PlanChange, Reopen, Request
 from firmware.runtime.outputs import OutputThread
 from firmware.runtime.planner import Planner
 from firmware.runtime.watchdog import notify
@@ -68,6 +68,7 @@ class Loop:
         self._waiting: deque[Message] = deque()  # Taken from the inbox, and not yet handled.
         self._ended = threading.Event()
         self.snapshot = Snapshot(state=state, screen=view(state))
+        self.reopening = False  # Whether it ended so that the device can be built again.
 
     def post(self, message: Message) -> None:
         """Safe from any thread, and from a signal handler."""
@@ -98,6 +99,8 @@ class Loop:
                     waiting.append(message)
                 elif isinstance(message, Request):
                     self._apply(message)
+                    if self.reopening:
+                        return
                 else:
                     self._handle_or_warn(message)
                 while waiting and not (self._state.reading or self._state.rechecking):
@@ -113,7 +116,7 @@ class Loop:
         finally:
             self._save_games()
             self._ended.set()
-            notify("STOPPING=1")
+            notify("WATCHDOG=1" if self.reopening else "STOPPING=1")
         if message.error:
             raise message.error
 
@@ -187,12 +190,22 @@ class Loop:
                 self._show()
             elif isinstance(request.change, ForgetTaught):
                 taught.forget(self._home.taught, request.change.picture_id)
+            elif isinstance(request.change, Reopen):
+                self._prepare_to_reopen(request.change)
             elif isinstance(request.change, events.Event):
                 self._handle(request.change)
         except InputError as error:
             request.done.set_exception(error)
         else:
             request.done.set_result("")
+
+    def _prepare_to_reopen(self, reopen: Reopen) -> None:
+        if self._state.reading:
+            raise InputError("The dice are being read. Try again in a moment.")
+        self._save_games()
+        reopen.first()
+        self._unsaved_games.clear()
+        self.reopening = True
 
     def _remember(self, effect: events.Remember) -> None:
         try:

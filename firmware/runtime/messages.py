@@ -1,6 +1,7 @@
 """What the camera thread and the loop send each other, beside the machine's own events and effects."""
 
 import threading
+from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -78,8 +79,17 @@ class SetTitle:
     title: str
 
 
+@dataclass(frozen=True)
+class Reopen:
+    """End the loop, so that the device is built again from its files."""
+
+    first: Callable[[], object] = lambda: (
+        None
+    )  # Changes those files. If it raises InputError, the loop goes on.
+
+
 PlanChange = TakeBack | Restore | MovePlan | AddPlan | SetTitle
-Change = PlanChange | Adjustment | ForgetTaught | Event
+Change = PlanChange | Adjustment | ForgetTaught | Reopen | Event
 
 
 @dataclass(frozen=True)

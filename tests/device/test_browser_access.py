@@ -27,7 +27,7 @@ VISIBLE = """const visible = (selector) => [...document.querySelectorAll(selecto
 SMALLEST_TEXT = f"""() => {{ {VISIBLE} return Math.min(...visible("body *")
   .filter((e) => [...e.childNodes].some((n) => n.data?.trim()))
   .map((e) => parseFloat(getComputedStyle(e).fontSize))) }}"""
-SMALL_TARGETS = f"""() => {{ {VISIBLE} return visible("a, button, input, summary")
+SMALL_TARGETS = f"""() => {{ {VISIBLE} return visible("a, button, input, select, summary")
   .filter((e) => Math.min(e.offsetWidth, e.offsetHeight) < 44).map((e) => e.outerHTML) }}"""
 # The scorecard is a table, and may scroll in both directions.
 TOO_WIDE = f"""() => {{ {VISIBLE}
@@ -76,6 +76,8 @@ def tour(page):
     yield "Set up"
     yield from dialog(button(page, "Forget all").click)
     yield from dialog(button(page, "Set tray area").click)
+    for group in ("Choose displays", "Choose the camera", "Dice and games", "Week and calendar", "MQTT"):
+        yield from dialog(button(page, group).click)
     go_to(page, "Scorecard")
     yield "no game"
     button(page, "Open the scorecard").click()

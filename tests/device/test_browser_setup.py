@@ -119,3 +119,31 @@ def test_two_other_colours_can_be_used(visit, serve):
     go_to(page, "Weeks")
     button(page, "Type a roll").click()
     expect(page.locator("#roll legend")).to_have_text([re.compile("red|yellow")] * 2)
+
+
+def test_settings_are_saved_and_in_use_without_a_reload(visit, demo_link):
+    page = visit(f"{demo_link}setup")
+
+    def save():
+        button(page, "Save settings").click()
+        expect(page.locator("#message.news")).to_contain_text("Saved, and in use.")
+
+    button(page, "Choose displays").click()
+    page.get_by_label("The OLED's address").select_option("0x3D")
+    page.get_by_role("switch", name="Seven LEDs").click()
+    save()
+    expect(page.locator("#displays-state")).to_have_text("OLED")
+    button(page, "Dice and games").click()
+    page.get_by_label("Plays blue").select_option("Red")
+    page.get_by_role("switch", name="Yahtzee").click()
+    save()
+    button(page, "MQTT").click()
+    page.get_by_label("The broker's name").fill("mqtt://localhost")
+    button(page, "Save settings").click()
+    expect(page.locator("#settings #message.error")).to_contain_text("no mqtt://")
+    button(page.locator("#settings"), "Close").click()
+    go_to(page, "Play")
+    expect(page.locator("#games button")).to_have_text(["Days", "Scorecard", "Dice"])
+    days = DAYS[tuple(throw_and_read(page))]
+    expect(page.locator("#result .headline")).to_have_text(in_words(days))
+    assert state_of(page)["colours"] == ["red", "white"]

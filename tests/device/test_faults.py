@@ -13,6 +13,8 @@ import pytest
 from firmware.core.screen import ScreenKind
 from firmware.devices.cameras.pi import PiCamera
 from firmware.runtime import loop
+from firmware.runtime.messages import Reopen, Request
+from firmware.runtime.watchdog import notify
 from tests.benchmarks.soak import soak
 from tests.rig import running
 from tests.samples import DAYS, ROOT, eventually, picture
@@ -127,6 +129,14 @@ def test_the_watchdog_goes_hungry_when_the_camera_thread_is_stuck(home, systemd,
             for _ in range(50):
                 systemd.recv(64)
         freed.set()
+
+
+def test_systemd_is_not_told_of_a_stop_when_the_device_only_starts_afresh(home, systemd):
+    with running(home) as rig:
+        rig.device.loop.post(Request(Reopen()))
+        assert not rig.device.loop.wait_until_shown()
+    notify("END")
+    assert set(iter(lambda: systemd.recv(64), b"END")) == {b"READY=1", b"WATCHDOG=1"}
 
 
 ENDLESS_READ = """

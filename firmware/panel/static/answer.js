@@ -63,6 +63,7 @@ onState((state) => {
   const notes = [
     keeping && ["note", "Tap the dice to keep, then throw."],
     state.told && screen.dice.length && ["note", "As you told it."],
+    state.mistakes.length && ["warning", "The settings have a mistake. See Set up."],
     ...state.troubles.map((trouble) => ["warning", trouble]),
   ].filter(Boolean);
   const welcome = state.attempt === 0 && ["ready", "new_game"].includes(screen.look);

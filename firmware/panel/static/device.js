@@ -1,11 +1,12 @@
 // Follows the device's state, from which everything is drawn, and sends it commands.
 
-import { Unreachable, ask } from "./api.js";
+import { Unreachable, ask, pause } from "./api.js";
 import { showConnection } from "./messages.js";
 
 const COMMAND_WITHIN_S = 8;
 // The page waits this much longer than the device may, so that a command which it gives up on can no longer begin.
 const GRACE_S = 3;
+const BACK_WITHIN_S = 30;
 const UNANSWERED = "The device did not answer. Unless the page shows that change, it was not made, and will not be.";
 
 export let state = null;
@@ -13,6 +14,7 @@ const drawers = [];
 let clockAheadS = 0;
 let asked = 0;
 let answered = 0;
+let awayUntilS = 0;
 let sending = Promise.resolve();
 
 const nowS = () => performance.now() / 1000;
@@ -28,7 +30,7 @@ export async function refresh() {
   const { body, error } = await ask("/api/state").catch((error) => ({ error }));
   if (number < answered) return; // A later request has overtaken this one.
   answered = number;
-  showConnection(error);
+  if (!(error instanceof Unreachable && nowS() < awayUntilS)) showConnection(error);
   if (error) return;
   state = body;
   clockAheadS = state.now_s - nowS();
@@ -51,6 +53,23 @@ export async function send(path, body = {}, takesS = 0) {
   await refresh();
   if (error) throw error;
   return answer;
+}
+
+// Runs a command after which the device starts afresh, and waits until it is back. That gap is no lost connection.
+export async function acrossRestart(command) {
+  const run = state?.run;
+  try {
+    awayUntilS = Infinity;
+    const answer = await command();
+    awayUntilS = nowS() + BACK_WITHIN_S;
+    while (state.run === run) {
+      if (nowS() > awayUntilS) throw new Unreachable("That was done, but the device has not come back yet.");
+      await pause(100);
+    }
+    return answer;
+  } finally {
+    awayUntilS = 0;
+  }
 }
 
 export const allSent = () => sending;

@@ -10,6 +10,7 @@ import "./play.js";
 import "./players.js";
 import "./roll.js";
 import "./scorecard.js";
+import "./settings.js";
 import "./setup.js";
 import "./simulator.js";
 import "./taught.js";
