@@ -167,6 +167,12 @@ def parser() -> Parser:
     add = command("doctor", "check every part, and say how to mend it", "--camera")
     add("--link", action="store_true", help="only print the web page's link for the home network")
 
+    add = command("backup", "save the settings and all that the device has stored, as one zip")
+    add("file", type=Path, metavar="FILE")
+
+    add = command("restore", "put a backup in the place of the device's files, and keep those")
+    add("file", type=Path, metavar="FILE", help="a backup, or the folder that an earlier restore kept")
+
     add = command("record", "save labelled frames from the camera", "--camera")
     add("folder", type=Path, metavar="DIR")
     add("--from", dest="photos", nargs="+", type=Path, metavar="PATH", help="label these photos instead")

@@ -14,6 +14,7 @@ from firmware.core.games import game_named
 from firmware.core.results import Fault
 from firmware.errors import InputError
 from firmware.panel.access import Keys, feed_path
+from firmware.panel.backups import add_backups
 from firmware.panel.calendar import add_calendar
 from firmware.panel.guard import guard
 from firmware.panel.json_api import (
@@ -33,6 +34,7 @@ from firmware.panel.uploads import add_uploads
 from firmware.panel.views import Preview, bench_view, history_view, state_view
 from firmware.runtime.messages import Adjustment, Calibrate, ForgetCalibration, PanelViewed, SetTray
 from firmware.storage.plans import ConflictError, WeekTakenError
+from firmware.storage.restoring import kept_folders
 
 if TYPE_CHECKING:
     from firmware.devices.simulator import Simulator
@@ -49,12 +51,14 @@ def create_app(device: Device, token: str | None, simulator: "Simulator | None" 
     add_calendar(app, device)
     add_teaching(app, device)
     add_settings(app, device)
+    add_backups(app, device, keys)
     _explain_errors(app)
     _add_controls(app, device)
     _add_results(app, device)
     if simulator:
         _add_simulator(app, device, simulator)
     preview, run = Preview(), secrets.token_hex(4)  # The page can tell one run from the next.
+    restored = bool(kept_folders(device.home))
 
     @app.get("/api/state")
     def state() -> Json:
@@ -62,7 +66,7 @@ def create_app(device: Device, token: str | None, simulator: "Simulator | None" 
             simulator.follow(device.loop.snapshot.state.game)
         hardware = {"simulated": simulator is not None, "bench": simulator and bench_view(simulator)}
         access = {"feed": feed_path(keys.feed), "needs_token": keys.token is not None}
-        return {**state_view(device), **hardware, **access, "run": run}
+        return {**state_view(device), **hardware, **access, "restored": restored, "run": run}
 
     @app.get("/api/preview.jpg")
     def picture() -> Response:

@@ -17,6 +17,7 @@ from waitress.task import ErrorTask
 from firmware.app import Device
 from firmware.core.results import Fault
 from firmware.errors import InputError, cause
+from firmware.panel import backups
 from firmware.panel.access import token_for
 from firmware.panel.routes import create_app
 from firmware.panel.uploads import MOST_BYTES, TOO_LARGE
@@ -34,7 +35,8 @@ class _ExplainedError(ErrorTask):  # type: ignore[misc]
 
     def execute(self) -> None:
         if self.request.error.code == 413:
-            body = json.dumps(Fault(TOO_LARGE).to_json()).encode()
+            why = backups.TOO_LARGE if getattr(self.request, "path", "") == backups.RESTORE else TOO_LARGE
+            body = json.dumps(Fault(why).to_json()).encode()
             response = ("413 Content Too Large", [("Content-Type", "application/json")], body)
             self.request.error.to_response = lambda *_: response
         super().execute()

@@ -60,8 +60,8 @@ def reading(path: Path) -> Iterator[sqlite3.Connection | None]:
         db = stack.enter_context(closing(_open_to_read(path))) if path.exists() else None
         version = _version(db, path) if db else 0
         if db and 0 < version < VERSION:  # Reading leaves the file as it is, so a private copy is migrated.
-            db.backup(copy := stack.enter_context(closing(_connect("", "mode=rwc"))))
-            _migrate(db := copy, version)
+            db.backup(private := stack.enter_context(closing(_connect("", "mode=rwc"))))
+            _migrate(db := private, version)
         if db:
             db.executescript("PRAGMA query_only = ON; PRAGMA temp_store = MEMORY")
         yield db if version else None
@@ -137,6 +137,14 @@ def verify(path: Path) -> None:
     with reading(path) as db:
         if db and db.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
             raise CorruptError(path)
+
+
+def copy(path: Path, to: Path) -> None:
+    """Copy the history as it stands at one moment. It goes in short steps, so that no roll has to wait."""
+    with reading(path) as db:
+        if db:
+            with closing(_connect(to.absolute().as_uri(), "mode=rwc")) as other:
+                db.backup(other, pages=256)
 
 
 def set_aside(path: Path) -> None:

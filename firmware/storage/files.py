@@ -12,6 +12,8 @@ from typing import Self
 
 from firmware.errors import InputError, cause
 
+# What taking values out of JSON can raise, when it is not of the form expected.
+JSON_DAMAGE = (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError)
 QUOTED = r""""(?:[^"\\\n]|\\.)*"|'[^'\n]*'"""
 
 
@@ -54,6 +56,10 @@ class Home:
     @property
     def feed_key(self) -> Path:
         return self.data / "calendar-key"
+
+    @property
+    def identity(self) -> Path:
+        return self.data / "identity"
 
     @property
     def running(self) -> Path:
@@ -113,13 +119,13 @@ def make_folder(folder: Path) -> None:
     """Make a folder, and those above it, so that they outlast a power cut."""
     for missing in reversed([part for part in (folder, *folder.parents) if not part.exists()]):
         missing.mkdir(exist_ok=True)
-        _sync(missing.parent)
+        sync(missing.parent)
 
 
-def _sync(folder: Path) -> None:
-    """Flush a folder to the disk, so that new names in it last. Some systems cannot."""
+def sync(path: Path) -> None:
+    """Flush a file to the disk, or a folder, so that new names in it last. Some systems cannot."""
     with suppress(OSError):
-        descriptor = os.open(folder, os.O_RDONLY)
+        descriptor = os.open(path, os.O_RDONLY)
         try:
             os.fsync(descriptor)
         finally:
@@ -135,7 +141,7 @@ def _replace(path: Path, content: bytes, mode: int) -> None:
             os.fsync(handle)
         os.chmod(draft, mode)
         os.replace(draft, path)
-        _sync(path.parent)
+        sync(path.parent)
     finally:
         Path(draft).unlink(missing_ok=True)
 

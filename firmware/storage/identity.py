@@ -9,7 +9,7 @@ from firmware.storage.files import Home, read_text, save
 
 def device_identity(home: Home) -> str:
     """It is made once and kept. On a disk that cannot keep it, it lasts for this run."""
-    path = home.data / "identity"
+    path = home.identity
     with suppress(InputError):
         if (stored := read_text(path).strip()).isalnum():
             return stored[:12]

@@ -13,7 +13,7 @@ import numpy as np
 
 from firmware.core.teaching import Lesson
 from firmware.errors import InputError, cause
-from firmware.storage.files import read_text, save, set_aside
+from firmware.storage.files import JSON_DAMAGE, read_text, save, set_aside
 from procedure.dice import Colour, check_face
 from vision.media.pixels import Frame
 from vision.results import Sighting
@@ -34,15 +34,20 @@ def load_taught(path: Path) -> list[TaughtFace]:
     if not path.exists():
         return []
     try:
-        if path.stat().st_size > MOST_BYTES:
-            raise ValueError("it is too large")
-        stored = json.loads(read_text(path))
-        if stored["version"] > VERSION:
-            raise InputError(f"{path} is from a newer Bluesday. Upgrade to use what it was taught.")
-        return [_from_json(face) for face in stored["faces"][:MOST_PICTURES]]
-    except (ValueError, KeyError, TypeError, RecursionError) as error:
+        return read_taught(path)
+    except JSON_DAMAGE as error:
         log.warning("What was taught cannot be used (%s). It is kept as %s.", cause(error), set_aside(path))
         return []
+
+
+def read_taught(path: Path) -> list[TaughtFace]:
+    """The stored faces. A damaged file raises one of `JSON_DAMAGE`."""
+    if path.stat().st_size > MOST_BYTES:
+        raise ValueError("it is too large")
+    stored = json.loads(read_text(path))
+    if stored["version"] > VERSION:
+        raise InputError(f"{path} is from a newer Bluesday. Upgrade to use what it was taught.")
+    return [_from_json(face) for face in stored["faces"][:MOST_PICTURES]]
 
 
 def taught_face(frame: Frame, lesson: Lesson) -> TaughtFace:

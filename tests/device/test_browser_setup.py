@@ -14,7 +14,7 @@ from tests.device.browser import (
     throw_and_read,
     wait_until,
 )
-from tests.samples import DAYS, picture
+from tests.samples import DAYS, fixture, picture
 
 pytestmark = pytest.mark.slow
 
@@ -147,3 +147,22 @@ def test_settings_are_saved_and_in_use_without_a_reload(visit, demo_link):
     days = DAYS[tuple(throw_and_read(page))]
     expect(page.locator("#result .headline")).to_have_text(in_words(days))
     assert state_of(page)["colours"] == ["red", "white"]
+
+
+def test_a_backup_is_downloaded_restored_and_undone(visit, demo_link, tmp_path):
+    page = visit(demo_link)
+    throw_and_read(page)
+    expect(page.locator("#result .chosen")).to_have_count(3)
+    go_to(page, "Set up")
+    with page.expect_download() as download:
+        button(page, "Get a backup").click()
+    download.value.save_as(file := tmp_path / download.value.suggested_filename)
+    for chosen, said in ((fixture("empty"), "not a Bluesday backup"), (file, "Restored.")):
+        page.set_input_files("#backup-file", chosen)
+        button(page.locator("#confirm"), "Restore").click()
+        expect(page.locator("#message")).to_contain_text(said)
+    button(page, "Undo the restore").click()
+    button(page.locator("#confirm"), "Undo").click()
+    expect(page.locator("#message")).to_contain_text("undone")
+    go_to(page, "Weeks")
+    expect(page.locator("#rolls time")).to_have_count(1)

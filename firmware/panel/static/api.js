@@ -33,6 +33,15 @@ export async function poll(work, pauseMs) {
   }
 }
 
+const link = document.createElement("a");
+
+// The file is fetched first. A plain link would leave the panel for an error page when the device is away.
+export async function saveAs(name, path, timeoutMs) {
+  const { body } = await ask(path, {}, timeoutMs);
+  URL.revokeObjectURL(link.href);
+  Object.assign(link, { download: name, href: URL.createObjectURL(body) }).click();
+}
+
 export async function showPicture(image, blob) {
   const old = image.src;
   image.src = URL.createObjectURL(blob);

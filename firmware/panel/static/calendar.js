@@ -1,21 +1,16 @@
 // The events' title, the subscription, and calendar files.
 
-import { ask } from "./api.js";
+import { saveAs } from "./api.js";
 import { allSent, onState, send, state } from "./device.js";
-import { byId, make, onChange, setText } from "./dom.js";
+import { byId, onChange, setText } from "./dom.js";
 import { showError, showNews } from "./messages.js";
 import { onTap } from "./taps.js";
 
 const title = byId("title");
-const file = make("a", { download: "bluesday.ics" });
 
-// The file is fetched first. A plain link would leave the panel for an error page when the device is away.
 export async function download(path) {
   await allSent(); // A title that was just typed belongs in it.
-  const { body } = await ask(path, {}, 10000);
-  URL.revokeObjectURL(file.href);
-  file.href = URL.createObjectURL(body);
-  file.click();
+  await saveAs("bluesday.ics", path, 10000);
 }
 
 // What someone is typing stays, until the device's own title changes.

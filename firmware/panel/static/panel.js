@@ -2,6 +2,7 @@
 
 import "./area.js";
 import "./answer.js";
+import "./backup.js";
 import "./calendar.js";
 import "./history.js";
 import "./phones.js";
