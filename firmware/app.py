@@ -1,7 +1,7 @@
 """Builds the device from its parts, and closes them again."""
 
 import logging
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -68,6 +68,7 @@ def open_device(
     wait_for_camera: bool = False,
     mistakes: tuple[str, ...] = (),
     flagged: Collection[str] = (),
+    panel_addresses: Callable[[], Sequence[str]] = lambda: (),
 ) -> Iterator[Device]:
     """The device, ready for `loop.run()`."""
     reader = OwnersReader(home, settings.dice)
@@ -104,11 +105,13 @@ def open_device(
 
             outputs = [*outputs, broker := Mqtt(settings, device_identity(home))]
             broker.start(lambda: inbox.put(Pressed()))
+        planner = Planner(rolls, settings)
         loop = Loop(
             State(
                 games=_games(settings, home, rolls),
                 cycle=settings.games,
                 pair=calibration_or_none(home.calibration).pair,
+                plans=planner.plans(),  # The panel may look before the loop has begun.
                 auto=settings.auto,
                 mistakes=mistakes,
             ),
@@ -116,8 +119,9 @@ def open_device(
             camera=camera,
             displays=[*parts, *displays],
             outputs=[stack.enter_context(closing(OutputThread(output))) for output in outputs],
-            planner=Planner(rolls, settings),
+            planner=planner,
             home=home,
+            panel_addresses=panel_addresses,
         )
         yield Device(settings=settings, home=home, loop=loop, camera=camera, flagged=flagged)
 

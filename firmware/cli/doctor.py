@@ -2,7 +2,6 @@
 
 import sys
 from argparse import Namespace
-from dataclasses import asdict
 
 from firmware.cli.console import Console
 from firmware.cli.options import become_the_owner, overridden, settings_for
@@ -28,9 +27,8 @@ def main(args: Namespace, console: Console) -> None:
         home, lambda settings: overridden(settings, args), _ask if sys.stdin.isatty() else None
     ):
         console.at_least(finding.exit_status)
-        fields = {name: value for name, value in asdict(finding).items() if name != "exit_status"}
         mark = "FAIL" if finding.status is Health.FAILED else finding.status
-        console.say(fields, f"{mark:8}{finding.check:13}{finding.message}")
+        console.say(finding.to_json(), f"{mark:8}{finding.check:13}{finding.message}")
 
 
 def _ask(question: str) -> str:

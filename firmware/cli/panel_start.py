@@ -30,7 +30,7 @@ def start_panel(
 
     @contextmanager
     def panel() -> Iterator[Running]:
-        with open_panel(device, simulator) as port:
+        with open_panel(device, simulator, _checks) as port:
             if (running := Running(host=host, port=port)) != announced:
                 _announce(console, host, port, token_for(host, device.home.token))
             yield running
@@ -52,6 +52,12 @@ def start_panel(
             stack.callback(thread.join, timeout=5)
             stack.callback(ending.set)
         yield running
+
+
+def _checks(device: Device) -> list[dict[str, str]]:
+    from firmware.doctor.live import live_findings  # It loads the renderer, which a real device seldom needs.
+
+    return live_findings(device)
 
 
 def _announce(console: Console, host: str, port: int, token: str | None) -> None:

@@ -15,6 +15,7 @@ from firmware.config import Settings
 from firmware.devices.interfaces import Hardware, Output
 from firmware.devices.terminal import JsonLines, Terminal
 from firmware.errors import HardwareError
+from firmware.panel.access import links
 from firmware.runtime.heap import share_one_heap
 from firmware.storage.files import Home
 from firmware.storage.locks import Running, lock_running
@@ -65,6 +66,12 @@ class Serving:
         self._stopped = True
         self.device.loop.stop()
 
+    def _panel_addresses(self) -> list[str]:
+        """Where the panel is, as a person would type it. The token is never shown on a display."""
+        settings = self.device.settings
+        found = links(settings.host, self._running.port or settings.port, None) if settings.panel else []
+        return [link.removeprefix("http://").rstrip("/") for link in found]
+
     @contextmanager
     def _opened(self, game_in_play: str | None, *, wait: bool) -> Iterator[None]:
         home, console = self._home, self._console
@@ -88,6 +95,7 @@ class Serving:
                     wait_for_camera=wait,
                     mistakes=mistakes,
                     flagged=self._flags.keys(),
+                    panel_addresses=self._panel_addresses,
                 )
             )
             if game_in_play is None:

@@ -132,6 +132,16 @@ class Restore:
 
 
 @dataclass(frozen=True)
+class StartCalibration:
+    """Like `ShowAddress`, the machine passes it on to the loop, which answers with `Say`."""
+
+
+@dataclass(frozen=True)
+class ShowAddress:
+    pass
+
+
+@dataclass(frozen=True)
 class DiceRead:
     """The answer to ReadDice: the dice came to rest, or never did."""
 
@@ -192,9 +202,19 @@ class Tick:
 ButtonEvent = Pressed | Tapped | Held | LongHeld
 CameraEvent = DiceRead | Observed | WatchingRestarted | CameraFailed | CameraRecovered | ColoursChanged
 PersonEvent = SwitchGame | MoveMade | Ask | Chose | Told | Corrected | UseColours | Teach | TakeBack | Restore
+UpkeepEvent = StartCalibration | ShowAddress
 PhoneEvent = PhoneAsks | LetIn
 Event = (
-    ButtonEvent | CameraEvent | PersonEvent | PhoneEvent | RollStored | PlansChanged | Remembered | Say | Tick
+    ButtonEvent
+    | CameraEvent
+    | PersonEvent
+    | UpkeepEvent
+    | PhoneEvent
+    | RollStored
+    | PlansChanged
+    | Remembered
+    | Say
+    | Tick
 )
 
 
@@ -251,4 +271,4 @@ class UsePair:
 
 
 CameraEffect = ReadDice | SetWatching | CheckCamera | UsePair
-Effect = CameraEffect | StoreAndPublish | SaveGame | Remember | TakeBack | Restore
+Effect = CameraEffect | StoreAndPublish | SaveGame | Remember | TakeBack | Restore | UpkeepEvent

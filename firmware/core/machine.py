@@ -37,6 +37,7 @@ TIME_TO_NOTICE_S = 2
 # Longer than waking the camera, the wait for rolling dice and the camera's own time-out together.
 ANSWER_WITHIN_S = 20
 NO_ANSWER = "The camera is not answering. Check its cable."
+CALIBRATING = Screen(kind=ScreenKind.READING, headline="Calibrating...")
 
 
 def step(state: State, event: Event, now_s: float) -> Step:
@@ -222,7 +223,9 @@ def _on_request(state: State, event: Event, now_s: float) -> Step | None:
             return state, [events.UsePair(*pair), *effects]
         case events.Teach(on):
             return replace(_dismissed(state, now_s), teaching=FACES[0] if on else None, read=None), []
-        case events.TakeBack() | events.Restore():
+        case events.StartCalibration():
+            return replace(state, notice=CALIBRATING), [event]
+        case events.TakeBack() | events.Restore() | events.ShowAddress():
             return state, [event]
         case events.SwitchGame(name):
             return _switch_game(state, name, now_s)

@@ -31,6 +31,8 @@ def _menu_choices(state: State) -> Iterator[Choice]:
             if week.taken_back and week.taken_back.id:
                 yield Choice(f"Restore {name} wk", events.Restore(week.taken_back.id))
     yield Choice("Teach my dice", events.Teach(on=True))
+    yield Choice("Calibrate", events.StartCalibration())
+    yield Choice("Panel's address", events.ShowAddress())
 
 
 def let_in(phone: events.PhoneAsks) -> Question:

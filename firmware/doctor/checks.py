@@ -1,6 +1,6 @@
 """The list of checks, and their findings."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
@@ -33,9 +33,15 @@ class Finding:
     message: str
     exit_status: int = 0
 
+    def to_json(self) -> dict[str, str]:
+        return {"check": self.check, "status": self.status, "message": self.message}
+
 
 def findings(
-    home: Home, adjust: Callable[[Settings], Settings], ask: Callable[[str], str] | None
+    home: Home,
+    adjust: Callable[[Settings], Settings],
+    ask: Callable[[str], str] | None,
+    checks: Sequence[Callable[[CheckContext], str]] = CHECKS,
 ) -> Iterator[Finding]:
     context = CheckContext(
         home=home,
@@ -46,7 +52,7 @@ def findings(
         settings=adjust(Settings()),
     )
     try:
-        for check in CHECKS:
+        for check in checks:
             try:
                 yield Finding(check.__name__, Health.OK, check(context))
             except Skip as why:

@@ -18,7 +18,8 @@ from firmware.doctor.context import CheckContext, Skip
 from firmware.errors import HardwareError
 from firmware.runtime.tray_camera import TrayCamera
 from procedure.days import Day
-from vision.results import Reason, Refusal, values_of
+from vision.media.pixels import Frame
+from vision.results import Outcome, Reason, Refusal, values_of
 from vision.stages.advice import focus_score
 
 
@@ -30,7 +31,12 @@ def camera(context: CheckContext) -> str:
         raise Skip("It needs the model.")
     with open_camera(settings, context.home.camera_lock) as opened:
         outcome, frame = TrayCamera(opened, context.reader, context.calibration, settings).watch_until_still()
-    about = f"{opened.model}, {frame.shape[1]}x{frame.shape[0]}, focus score {focus_score(frame):.0f}."
+    return judge_view(context, opened.model, outcome, frame)
+
+
+def judge_view(context: CheckContext, model: str, outcome: Outcome, frame: Frame) -> str:
+    settings = context.settings
+    about = f"{model}, {frame.shape[1]}x{frame.shape[0]}, focus score {focus_score(frame):.0f}."
     if isinstance(outcome, Refusal) and outcome.reason is Reason.UNCLEAR:
         raise HardwareError(f"{about} {outcome.message}")
     if isinstance(outcome, Refusal):

@@ -2,6 +2,7 @@
 
 import io
 import secrets
+from importlib.metadata import version
 from typing import TYPE_CHECKING
 
 from flask import Flask, Response, abort, request
@@ -30,6 +31,7 @@ from firmware.panel.pages import add_pages
 from firmware.panel.pairing import add_pairing
 from firmware.panel.settings import add_settings
 from firmware.panel.teaching import add_teaching
+from firmware.panel.upkeep import Checks, add_upkeep
 from firmware.panel.uploads import add_uploads
 from firmware.panel.views import Preview, bench_view, history_view, state_view
 from firmware.runtime.messages import Adjustment, Calibrate, ForgetCalibration, PanelViewed, SetTray
@@ -40,7 +42,9 @@ if TYPE_CHECKING:
     from firmware.devices.simulator import Simulator
 
 
-def create_app(device: Device, token: str | None, simulator: "Simulator | None" = None) -> Flask:
+def create_app(
+    device: Device, token: str | None, simulator: "Simulator | None" = None, checks: Checks = lambda _: ()
+) -> Flask:
     app = Flask(__name__)
     app.json.sort_keys = False  # type: ignore[attr-defined]  # Days must stay in the week's order.
     keys = Keys(device.home, token)
@@ -52,13 +56,14 @@ def create_app(device: Device, token: str | None, simulator: "Simulator | None" 
     add_teaching(app, device)
     add_settings(app, device)
     add_backups(app, device, keys)
+    add_upkeep(app, device, checks)
     _explain_errors(app)
     _add_controls(app, device)
     _add_results(app, device)
     if simulator:
         _add_simulator(app, device, simulator)
     preview, run = Preview(), secrets.token_hex(4)  # The page can tell one run from the next.
-    restored = bool(kept_folders(device.home))
+    about = {"version": version("bluesday"), "restored": bool(kept_folders(device.home))}
 
     @app.get("/api/state")
     def state() -> Json:
@@ -66,7 +71,7 @@ def create_app(device: Device, token: str | None, simulator: "Simulator | None" 
             simulator.follow(device.loop.snapshot.state.game)
         hardware = {"simulated": simulator is not None, "bench": simulator and bench_view(simulator)}
         access = {"feed": feed_path(keys.feed), "needs_token": keys.token is not None}
-        return {**state_view(device), **hardware, **access, "restored": restored, "run": run}
+        return {**state_view(device), **hardware, **access, **about, "run": run}
 
     @app.get("/api/preview.jpg")
     def picture() -> Response:

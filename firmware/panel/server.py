@@ -20,6 +20,7 @@ from firmware.errors import InputError, cause
 from firmware.panel import backups
 from firmware.panel.access import token_for
 from firmware.panel.routes import create_app
+from firmware.panel.upkeep import Checks
 from firmware.panel.uploads import MOST_BYTES, TOO_LARGE
 
 if TYPE_CHECKING:
@@ -47,7 +48,9 @@ class _Channel(HTTPChannel):  # type: ignore[misc]
 
 
 @contextmanager
-def open_panel(device: Device, simulator: "Simulator | None" = None) -> Iterator[int]:
+def open_panel(
+    device: Device, simulator: "Simulator | None" = None, checks: Checks = lambda _: ()
+) -> Iterator[int]:
     """Serve the page, and give its port."""
     host = device.settings.host
     token = token_for(host, device.home.token)
@@ -55,7 +58,7 @@ def open_panel(device: Device, simulator: "Simulator | None" = None) -> Iterator
     with _listen(host, device.settings.port) as listener:
         channels: dict[int, Any] = {}
         server = create_server(
-            create_app(device, token, simulator),
+            create_app(device, token, simulator, checks),
             channels,
             sockets=[listener],
             threads=4,

@@ -4,7 +4,7 @@ import logging
 import threading
 import time
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from queue import Empty, SimpleQueue
 
@@ -16,8 +16,18 @@ from firmware.core.screen import Screen
 from firmware.core.state import State
 from firmware.devices.interfaces import Display
 from firmware.errors import InputError, error_message
+from firmware.runtime import notices
 from firmware.runtime.camera_thread import CameraThread
-from firmware.runtime.messages import Finished, ForgetTaught, Idle, Message, PlanChange, Reopen, Request
+from firmware.runtime.messages import (
+    Calibrate,
+    Finished,
+    ForgetTaught,
+    Idle,
+    Message,
+    PlanChange,
+    Reopen,
+    Request,
+)
 from firmware.runtime.outputs import OutputThread
 from firmware.runtime.planner import Planner
 from firmware.runtime.watchdog import notify
@@ -58,9 +68,11 @@ class Loop:
         outputs: Sequence[OutputThread],
         planner: Planner,
         home: Home,
+        panel_addresses: Callable[[], Sequence[str]],
     ) -> None:
         self._state, self._inbox, self._camera = state, inbox, camera
         self._displays, self._outputs, self._planner, self._home = displays, outputs, planner, home
+        self._panel_addresses = panel_addresses
         self._troubles: dict[int | str, str] = {}
         self._shown: Screen | None = None
         self._plans: Plans | None = None
@@ -159,6 +171,10 @@ class Loop:
                     self._remember(effect)
                 case events.TakeBack() | events.Restore():
                     self._planner.change(effect)
+                case events.StartCalibration():
+                    self._calibrate()
+                case events.ShowAddress():
+                    self._step_again(events.Say(notices.panel_address(self._panel_addresses())))
                 case _:
                     self._camera.ask(effect)
         self._show()
@@ -206,6 +222,11 @@ class Loop:
         reopen.first()
         self._unsaved_games.clear()
         self.reopening = True
+
+    def _calibrate(self) -> None:
+        request = Request(Calibrate())
+        request.done.add_done_callback(lambda done: self.post(events.Say(notices.after_calibrating(done))))
+        self._camera.ask(request)
 
     def _remember(self, effect: events.Remember) -> None:
         try:

@@ -73,6 +73,8 @@ def tour(page):
     yield from dialog(button(page, "Type a roll").click)
     go_to(page, "Set up")
     expect(page.locator("#taught li").first).to_be_visible()
+    button(page, "Run the checks").click()
+    expect(page.locator("#findings li").first).to_be_visible()
     yield "Set up"
     yield from dialog(button(page, "Forget all").click)
     yield from dialog(button(page, "Set tray area").click)

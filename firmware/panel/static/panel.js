@@ -15,6 +15,7 @@ import "./settings.js";
 import "./setup.js";
 import "./simulator.js";
 import "./taught.js";
+import "./upkeep.js";
 import "./weeks.js";
 
 import { poll } from "./api.js";

@@ -1,0 +1,34 @@
+// The device's version, its checks, and restarting it.
+
+import { ask } from "./api.js";
+import { acrossRestart, onState, send } from "./device.js";
+import { confirmed } from "./dialogs.js";
+import { byId, capitalised, fill, make, setText } from "./dom.js";
+import { showNews } from "./messages.js";
+import { onTap } from "./taps.js";
+
+const CHECKS_TAKE_MS = 90000;
+const VERDICTS = { ok: ["OK", "good"], skipped: ["Skipped", ""], failed: ["Failed", "poor"] };
+
+function drawFinding({ check, status, message }) {
+  const [word, kind] = VERDICTS[status];
+  const name = check === "mqtt" ? "MQTT" : capitalised(check);
+  const heading = make("div", { class: "heading" }, make("strong", {}, name), make("span", { class: `chip ${kind}` }, word));
+  return make("li", {}, heading, make("p", { class: "hint" }, message));
+}
+
+onState(({ version }) => setText(byId("version"), `Version ${version}`));
+
+onTap(byId("run-checks"), async () => {
+  showNews("Checking…");
+  const { findings } = (await ask("/api/doctor", { method: "POST" }, CHECKS_TAKE_MS)).body;
+  const failed = findings.filter(({ status }) => status === "failed").length;
+  fill(byId("findings"), findings.map(drawFinding));
+  showNews(failed ? `${failed} of the checks failed.` : "No check failed.");
+});
+onTap(byId("restart"), async () => {
+  if (await confirmed("Restart Bluesday?", "It reads its settings again, and opens the camera and the displays afresh. The plans and the scorecard are kept.", "Restart")) {
+    await acrossRestart(() => send("restart"));
+    showNews("Bluesday has restarted.");
+  }
+});

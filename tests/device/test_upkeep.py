@@ -1,0 +1,68 @@
+"""The checks and the restart on the panel, and the menu's choices that look after the device."""
+
+import pytest
+
+from firmware.core.events import Held, LongHeld, Tapped
+from firmware.core.screen import ScreenKind
+from firmware.doctor.live import live_findings
+from firmware.panel.routes import create_app
+from firmware.storage.calibration import load_calibration
+from tests.rig import running
+from tests.samples import DAYS, eventually, fixture, picture
+from tests.service import service
+
+
+def choose(rig, label):
+    rig.device.loop.post(LongHeld(after_hold=False))
+    for _ in range(10):
+        assert rig.device.loop.wait_until_shown()
+        if rig.screen.lines[0] == label:
+            return rig.device.loop.post(Held())
+        rig.device.loop.post(Tapped())
+    raise AssertionError(f"the menu has no {label}")
+
+
+def test_the_menu_calibrates_or_says_why_not(home):
+    with running(home) as rig:
+        choose(rig, "Calibrate")
+        rig.shows(ScreenKind.REFUSAL)
+        assert ("no dice" in rig.screen.lines[0], home.calibration.exists()) == (True, False)
+        rig.press("roll-3-5")
+        choose(rig, "Calibrate")
+        rig.shows(ScreenKind.NOTICE)
+        assert (rig.screen.headline, "as the blue die" in rig.screen.lines[0]) == ("Calibrated", True)
+        assert load_calibration(home.calibration).camera == "scene"
+
+
+@pytest.mark.parametrize(
+    ("flags", "shown"), [(["--panel", "--port", 0], "The panel is at: 127.0.0.1:"), ([], "The panel is off")]
+)
+def test_the_menu_shows_the_panels_address(bluesday, monkeypatch, flags, shown):
+    monkeypatch.setattr("firmware.devices.keyboard.typed_lines", lambda: ["?", "", "", "m", "q"])
+    assert shown in bluesday("run", "--no-gpio", "--camera", fixture("empty"), *flags).out
+
+
+def test_the_panels_checks_ask_the_running_device_about_its_camera_and_displays(home):
+    class Unplugged:
+        def show(self, screen, now_s):
+            raise OSError("unplugged")
+
+    home.settings.write_text("auto = 3")
+    with running(home, displays=[Unplugged()]) as rig:
+        client = create_app(rig.device, None, checks=live_findings).test_client()
+        rig.camera.scene = picture("roll-3-5")
+        eventually(
+            lambda: client.get("/api/preview.jpg").data and client.get("/api/state").json["view"]["dice"]
+        )
+        found = {row["check"]: row for row in client.post("/api/doctor").json["findings"]}
+    assert {check for check, row in found.items() if row["status"] == "failed"} == {"settings", "parts"}
+    assert found["camera"]["message"].endswith("I see 3 5.")
+
+
+@pytest.mark.slow
+def test_a_restart_reads_the_settings_again_and_keeps_the_plan(home):
+    with service("--camera", fixture("roll-3-5")) as device:
+        device.press()
+        home.settings.write_text('games = ["days"]')
+        state = device.reopen("restart")
+        assert (state["modes"], state["days"]) == (["days"], DAYS[3, 5])
