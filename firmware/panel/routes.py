@@ -35,6 +35,7 @@ from firmware.panel.upkeep import Checks, add_upkeep
 from firmware.panel.uploads import add_uploads
 from firmware.panel.views import Preview, bench_view, history_view, state_view
 from firmware.runtime.messages import Adjustment, Calibrate, ForgetCalibration, PanelViewed, SetTray
+from firmware.storage import history
 from firmware.storage.plans import ConflictError, WeekTakenError
 from firmware.storage.restoring import kept_folders
 
@@ -144,6 +145,12 @@ def _add_results(app: Flask, device: Device) -> None:
     @app.get("/api/history")
     def past() -> Json:
         return history_view(device)
+
+    @app.get("/api/first-visit")
+    def first_visit() -> Json:
+        """A device is new until it has been calibrated or has read a roll."""
+        used = device.home.calibration.exists() or history.recent(device.home.history, 1)
+        return {"is_new": not used}
 
 
 def _add_simulator(app: Flask, device: Device, simulator: "Simulator") -> None:

@@ -78,6 +78,7 @@ def state_view(device: Device) -> dict[str, Any]:
         "now_s": time.monotonic(),
         "changes": snapshot.changes,
         "troubles": snapshot.troubles,
+        "camera_fault": state.fault,
         "mistakes": state.mistakes,
         "displays": _displays_in_use(device.settings),
         "view": live and _outlines(live),

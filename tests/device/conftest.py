@@ -17,10 +17,12 @@ def visit(need):
     need(CHROMIUM and installed, "needs Chromium on PATH, and the dev extra")
     problems = []
 
-    def open_page(link, size=PHONE):
+    def open_page(link, size=PHONE, *, guided=False):
         page = browser.new_page(viewport={"width": size[0], "height": size[1]}, locale="en-GB")
         page.on("pageerror", lambda error: problems.append(error))
         page.on("console", lambda said: "Security Policy" in said.text and problems.append(said.text))
+        if not guided:  # As on a phone that has been through the first steps.
+            page.add_init_script("localStorage.setItem('bluesday-guide', 'done')")
         page.goto(link)
         expect(page.locator("#games [aria-pressed=true]")).to_be_attached()
         return page

@@ -80,6 +80,10 @@ def tour(page):
     yield from dialog(button(page, "Set tray area").click)
     for group in ("Choose displays", "Choose the camera", "Dice and games", "Week and calendar", "MQTT"):
         yield from dialog(button(page, group).click)
+    for name in ("First steps", *["Next"] * 4):
+        button(page, name).click()
+        yield page.inner_text("#guide-title")
+    button(page, "Skip").click()
     go_to(page, "Scorecard")
     yield "no game"
     button(page, "Open the scorecard").click()

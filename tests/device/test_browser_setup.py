@@ -12,6 +12,7 @@ from tests.device.browser import (
     in_words,
     state_of,
     throw_and_read,
+    wait_for_redraw,
     wait_until,
 )
 from tests.samples import DAYS, fixture, picture
@@ -166,3 +167,30 @@ def test_a_backup_is_downloaded_restored_and_undone(visit, demo_link, tmp_path):
     expect(page.locator("#message")).to_contain_text("undone")
     go_to(page, "Weeks")
     expect(page.locator("#rolls time")).to_have_count(1)
+
+
+def test_a_first_visit_is_led_from_the_displays_to_a_first_answer_and_a_later_one_is_not(visit, serve):
+    rig = serve()
+    rig.camera.scene = picture("roll-3-5")
+    page = visit(rig.link, guided=True)
+    title = page.locator("#guide-title")
+    expect(title).to_have_text("1 of 5: Choose the displays")
+    button(page, "Light them").click()
+    wait_until(page, lambda: rig.screen.headline == "Hello")
+    button(page, "Next").click()
+    expect(page.locator("#focus")).to_have_text("Sharp")
+    page.reload()
+    expect(title).to_have_text("2 of 5: Aim the camera")
+    button(page, "Next").click()
+    expect(button(page, "Set tray area")).to_be_visible()
+    expect(page.locator("#calibrate")).to_be_hidden()
+    button(page, "Next").click()
+    page.click("#calibrate")
+    expect(page.locator("#calibrated")).to_have_text("Calibrated")
+    button(page, "Next").click()
+    button(page, "Go and throw").click()
+    rig.tap()
+    expect(page.locator("#result .headline")).to_have_text(in_words(DAYS[3, 5]))
+    later = visit(rig.link, guided=True)
+    wait_for_redraw(later)
+    expect(later).to_have_title("Play · Bluesday")

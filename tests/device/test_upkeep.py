@@ -66,3 +66,12 @@ def test_a_restart_reads_the_settings_again_and_keeps_the_plan(home):
         home.settings.write_text('games = ["days"]')
         state = device.reopen("restart")
         assert (state["modes"], state["days"]) == (["days"], DAYS[3, 5])
+
+
+def test_a_device_is_new_until_it_has_read_a_roll(home):
+    with running(home) as rig:
+        client, is_new = create_app(rig.device, None).test_client(), []
+        for scene in ("empty", "roll-3-5"):
+            rig.press(scene)
+            is_new.append(client.get("/api/first-visit").json["is_new"])
+    assert is_new == [True, False]

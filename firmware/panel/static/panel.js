@@ -4,6 +4,7 @@ import "./area.js";
 import "./answer.js";
 import "./backup.js";
 import "./calendar.js";
+import "./guide.js";
 import "./history.js";
 import "./phones.js";
 import "./photo.js";

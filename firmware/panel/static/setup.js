@@ -31,7 +31,8 @@ function calibrationInWords(view) {
   return view.calibrated ? ["Calibrated", "good"] : ["Not yet"];
 }
 
-onState(({ view }) => {
+onState(({ view, camera_fault: fault }) => {
+  setText(byId("camera-fault"), fault ?? "");
   showChip("focus", ...focusInWords(view));
   showChip("calibrated", ...calibrationInWords(view));
   showChip("area-state", !view ? "No picture" : String(view.tray) === "0,0,1,1" ? "Whole picture" : "Part of it");
