@@ -44,6 +44,7 @@ class Device:
     home: Home
     loop: Loop
     camera: CameraThread
+    reader: OwnersReader  # Only the camera thread may read with it.
     flagged: Collection[str] = ()  # The fields of the settings that the command's flags have set.
 
 
@@ -69,9 +70,11 @@ def open_device(
     mistakes: tuple[str, ...] = (),
     flagged: Collection[str] = (),
     panel_addresses: Callable[[], Sequence[str]] = lambda: (),
+    reader: OwnersReader | None = None,
 ) -> Iterator[Device]:
-    """The device, ready for `loop.run()`."""
-    reader = OwnersReader(home, settings.dice)
+    """The device, ready for `loop.run()`. The reader of one that has been closed saves loading another."""
+    reader = reader or OwnersReader(home, settings.dice)
+    reader.colours = settings.dice
     inbox: SimpleQueue[Message] = SimpleQueue()
 
     @contextmanager
@@ -123,7 +126,7 @@ def open_device(
             home=home,
             panel_addresses=panel_addresses,
         )
-        yield Device(settings=settings, home=home, loop=loop, camera=camera, flagged=flagged)
+        yield Device(settings=settings, home=home, loop=loop, camera=camera, reader=reader, flagged=flagged)
 
 
 def _displays(settings: Settings, hardware: Hardware) -> Iterator[Oled | Lcd | Stick]:

@@ -9,6 +9,7 @@ from firmware.core.events import (
     DiceRead,
     Held,
     LongHeld,
+    PhoneAsks,
     PlansChanged,
     Pressed,
     RollStored,
@@ -32,6 +33,7 @@ from vision.results import Reading, Reason, Refusal
 
 SCRIPT = {
     "ready": Tick(),
+    "a phone asks": PhoneAsks("ticket", 4),
     "reading": Pressed(),
     "three days": pair(2, 3),
     "start over": pair(1, 6),

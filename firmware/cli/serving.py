@@ -1,5 +1,6 @@
 """What `run` and `demo` share: the device on a terminal, until it ends or is stopped."""
 
+import gc
 import logging
 import signal
 import sys
@@ -57,7 +58,7 @@ class Serving:
             while self.device.loop.reopening and not self._stopped:
                 if self.device.camera.is_running:  # Only the end of the program makes it let go.
                     raise HardwareError("The camera did not stop, so Bluesday must be started again.")
-                with self._opened(self.device.loop.snapshot.state.game.name, wait=True):
+                with self._opened(self.device, wait=True):
                     if not self._stopped:
                         self.device.loop.run()
 
@@ -73,12 +74,14 @@ class Serving:
         return [link.removeprefix("http://").rstrip("/") for link in found]
 
     @contextmanager
-    def _opened(self, game_in_play: str | None, *, wait: bool) -> Iterator[None]:
+    def _opened(self, old: Device | None, *, wait: bool) -> Iterator[None]:
         home, console = self._home, self._console
         settings, mistakes = usable_settings(home.settings)
         settings = replace(settings, **self._flags)
         settings = replace(
-            settings, mode=game_in_play or settings.mode, port=settings.port or self._running.port or 0
+            settings,
+            mode=old.loop.snapshot.state.game.name if old else settings.mode,
+            port=settings.port or self._running.port or 0,
         )
         for mistake in mistakes:
             log.warning("%s: %s", home.settings, mistake)
@@ -96,10 +99,13 @@ class Serving:
                     mistakes=mistakes,
                     flagged=self._flags.keys(),
                     panel_addresses=self._panel_addresses,
+                    reader=old.reader if old else None,
                 )
             )
-            if game_in_play is None:
+            if old is None:
                 self._signals.enter_context(_stopping_on_signals(self.stop))
+            else:
+                gc.collect()  # An old panel's reader takes megabytes that Python does not count.
             before, self._running = self._running, Running()
             if settings.panel:
                 from firmware.cli.panel_start import start_panel

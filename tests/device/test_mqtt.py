@@ -17,7 +17,8 @@ from firmware.panel.routes import create_app
 from firmware.storage.settings import load_settings
 from tests.firmware.test_doctor import by_check
 from tests.rig import running
-from tests.samples import DAYS, eventually, picture
+from tests.samples import DAYS, eventually, fixture, picture
+from tests.service import service
 
 MOSQUITTO = shutil.which("mosquitto", path=f"{os.environ['PATH']}:/usr/sbin")
 PASSWORD = "open sesame"
@@ -256,3 +257,18 @@ def test_an_authority_with_no_key_usage_is_trusted_where_python_is_strict(
 def test_a_password_is_used_exactly_as_typed(home):
     home.settings.write_text('[mqtt]\npassword = " a\u00a0b "\nport\u00a0= 1', encoding="utf-8")
     assert load_settings(home.settings).mqtt_password == " a\u00a0b "
+
+
+@pytest.mark.slow
+def test_a_broker_that_is_named_on_the_panel_is_used_and_let_go_without_a_restart(broker):
+    named = {name.replace("_", "."): value for name, value in broker.settings.items()}
+    broker.start()
+    with broker.listener() as (_, latest, _), service("--camera", fixture("roll-3-5")) as device:
+        device.reopen("settings", named)
+        eventually(lambda: latest("bluesday/availability") == "online")
+        device.reopen("settings", {"mqtt.topic": "dice"})
+        eventually(
+            lambda: (latest("bluesday/availability"), latest("dice/availability")) == ("offline", "online")
+        )
+        device.press()
+        assert json.loads(eventually(lambda: latest("dice/result")))["days"] == DAYS[3, 5]

@@ -1,13 +1,21 @@
 """The checks and the restart on the panel, and the menu's choices that look after the device."""
 
-import pytest
+from functools import partial
 
+import pytest
+from gpiozero.pins.mock import MockFactory
+
+from firmware.cli.console import Console
+from firmware.cli.serving import Serving
 from firmware.core.events import Held, LongHeld, Tapped
 from firmware.core.screen import ScreenKind
+from firmware.devices.cameras.opening import open_camera
+from firmware.devices.interfaces import Hardware, Origin
 from firmware.doctor.live import live_findings
 from firmware.panel.routes import create_app
+from firmware.runtime.messages import Reopen, Request
 from firmware.storage.calibration import load_calibration
-from tests.rig import running
+from tests.rig import Rig, running
 from tests.samples import DAYS, eventually, fixture, picture
 from tests.service import service
 
@@ -75,3 +83,29 @@ def test_a_device_is_new_until_it_has_read_a_roll(home):
             rig.press(scene)
             is_new.append(client.get("/api/first-visit").json["is_new"])
     assert is_new == [True, False]
+
+
+@pytest.mark.slow
+def test_the_pi_camera_the_button_and_the_leds_work_after_each_restart(home, plug):
+    plug("imx219").scene = picture("roll-3-5")
+    pins, lit = [], []
+
+    def hardware_for(settings):
+        pins.append(MockFactory())
+        camera = partial(open_camera, settings, home.camera_lock)
+        return Hardware(open_camera=camera, origin=Origin.CAMERA, open_pins=lambda: pins[-1])
+
+    def play(serving):
+        try:
+            for _ in range(3):
+                rig = Rig(device := serving.device, pins[-1], None, [])
+                rig.tap()
+                device.loop.wait_until_shown()
+                lit.append(rig.lit())
+                device.loop.post(Request(Reopen()))
+                eventually(lambda old=device: serving.device is not old)
+        finally:
+            serving.stop()
+
+    Serving(home, {}, hardware_for, Console(as_json=False)).run(play)
+    assert lit == [DAYS[3, 5]] * 3
