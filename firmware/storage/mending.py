@@ -10,6 +10,7 @@ from firmware.config import parse_each, parse_settings
 MARK = "# Left out: "
 # Each statement is tried with all those before it, so these bound the time. The example has 112 lines.
 MOST_LINES, MOST_LINES_IN_A_VALUE, MOST_MISTAKES = 500, 30, 20
+MOST_LETTERS = 1000  # A message quotes its line, and the displays and the panel draw it again and again.
 MQTT_OFF = "MQTT is off because of that."
 
 
@@ -67,7 +68,7 @@ def _mistake_in(text: str, check: Callable[[str], object]) -> str:
     try:
         check(text)
     except (ValueError, RecursionError) as mistake:
-        return str(mistake)
+        return str(mistake)[:MOST_LETTERS]
     return ""
 
 

@@ -34,7 +34,7 @@ TOO_WIDE = f"""() => {{ {VISIBLE}
   return visible("html, body, main, dialog, aside, nav, .screen, .card, button")
   .filter((e) => e.scrollWidth > e.clientWidth + 1).map((e) => e.outerHTML.slice(0, 80)) }}"""
 TOPS_IN_TAB_ORDER = f"""() => {{ {VISIBLE} return visible("main :is(button, input, a)")
-  .map((e) => e.closest(".card, .segments, .turn, #card-scroller, [data-slot]"))
+  .map((e) => e.closest(".card, .segments, .turn, #card-scroller, [data-slot], #guide, #guide-buttons"))
   .map((e) => e.getBoundingClientRect().top) }}"""
 
 
