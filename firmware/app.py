@@ -89,7 +89,8 @@ def open_device(
         pins = stack.enter_context(closing(hardware.open_pins())) if hardware.open_pins else None
         if pins:
             tap, hold, long_hold = (partial(inbox.put, event) for event in (Tapped(), Held(), LongHeld()))
-            stack.enter_context(closing(PushButton(settings.button_pin, tap, hold, long_hold, pins=pins)))
+            button = PushButton(settings.button_pin, tap, hold, long_hold, pins=pins, on_down=camera.wake)
+            stack.enter_context(closing(button))
         parts: list[Display] = [stack.enter_context(closing(part)) for part in _displays(settings, hardware)]
         try:
             if pins and settings.leds:

@@ -17,7 +17,7 @@ LONG_HOLD_S = 3.0
 class PushButton:
     """Reports each push once: as a tap when it is let go, or as a hold while it is still down.
 
-    A push that goes on is then reported as a long hold too.
+    A push that goes on is then reported as a long hold too. `on_down` comes first, before its kind is known.
     """
 
     def __init__(
@@ -28,6 +28,7 @@ class PushButton:
         on_long_hold: Callable[[], None] = lambda: None,
         *,
         pins: Any,
+        on_down: Callable[[], None] = lambda: None,
         hold_s: float = HOLD_S,
     ) -> None:
         from gpiozero import Button
@@ -36,7 +37,7 @@ class PushButton:
         self._long_hold: threading.Timer | None = None
         with as_hardware_error(f"The button on GPIO {pin}"):
             self._button = Button(pin, bounce_time=BOUNCE_S, hold_time=hold_s, pin_factory=pins)
-        self._button.when_pressed = self._pushed
+        self._button.when_pressed = lambda: self._pushed(on_down)
         self._button.when_released = lambda: self._released(on_tap)
         self._button.when_held = lambda: self._held(
             on_hold, on_long_hold, hold_s * (LONG_HOLD_S / HOLD_S - 1)
@@ -46,8 +47,9 @@ class PushButton:
     def is_down(self) -> bool:
         return bool(self._button.is_pressed)
 
-    def _pushed(self) -> None:
+    def _pushed(self, on_down: Callable[[], None]) -> None:
         self._unreported = True
+        _call(on_down)
 
     def _released(self, on_tap: Callable[[], None]) -> None:
         if self._long_hold:
@@ -63,13 +65,17 @@ class PushButton:
     def _report(self, tell: Callable[[], None]) -> None:
         with self._lock:
             unreported, self._unreported = self._unreported, False
-        try:
-            if unreported:
-                tell()
-        except Exception as error:  # One exception would end lgpio's callback thread for good.
-            log.error("A button press was lost: %r", error)
+        if unreported:
+            _call(tell)
 
     def close(self) -> None:
         if self._long_hold:
             self._long_hold.cancel()
         self._button.close()
+
+
+def _call(tell: Callable[[], None]) -> None:
+    try:
+        tell()
+    except Exception as error:  # One exception would end lgpio's callback thread for good.
+        log.error("A button press was lost: %r", error)

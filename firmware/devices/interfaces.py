@@ -51,7 +51,7 @@ class Camera:
         """Stop streaming, but keep the camera."""
 
     def wake(self) -> None:
-        """Stream again, and return once exposure and focus have settled."""
+        """Stream again, and return once exposure, white balance and focus have settled."""
 
     def focus_on(self, area: Area) -> None:
         """Weigh this part of the picture when finding focus."""

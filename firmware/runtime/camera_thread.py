@@ -74,6 +74,10 @@ class CameraThread:
         """Safe from any thread."""
         self._jobs.put(job)
 
+    def wake(self) -> None:
+        """Start a sleeping camera ahead of a press. Safe from any thread."""
+        self.ask(messages.Wake())
+
     def close(self) -> None:
         self._stopping.set()
         self._jobs.put(None)
@@ -132,18 +136,20 @@ class CameraThread:
         return 0 if hurry else INTERVALS.still_frame_s
 
     def _take_jobs(self, tray: TrayCamera | None, within_s: float) -> None:
-        """Wait for a job, and take any others that are waiting. A viewer does not cut the wait short."""
+        """Wait for a job, and take any others that are waiting. One that only wants it awake can wait."""
         until_s = time.monotonic() + within_s
         with suppress(Empty):
             while job := self._jobs.get(timeout=max(0, until_s - time.monotonic())):
                 self._take(tray, job)
-                if not (isinstance(job, messages.PanelViewed) and self.live_view):
+                if not (isinstance(job, messages.PanelViewed | messages.Wake) and self.live_view):
                     until_s = 0
 
     def _take(self, tray: TrayCamera | None, job: messages.Job) -> None:
         match job:
             case messages.PanelViewed():
                 self._viewed_s = time.monotonic()
+            case messages.Wake():
+                self._wanted_s = time.monotonic()
             case events.CheckCamera():
                 self._fault_shown, self._press = True, None
             case events.SetWatching(on):

@@ -35,6 +35,11 @@ class PanelViewed:
     """Someone has the panel open, so keep the scene fresh for a while."""
 
 
+@dataclass(frozen=True)
+class Wake:
+    """The button has gone down, so a press is likely to follow."""
+
+
 Adjustment = Calibrate | ForgetCalibration | SetTray
 
 
@@ -100,7 +105,7 @@ class Request:
     done: "Future[str]" = field(default_factory=Future)
 
 
-Job = CameraEffect | PanelViewed | Request
+Job = CameraEffect | PanelViewed | Wake | Request
 Message = Event | Finished | Idle | Request
 
 

@@ -4,18 +4,24 @@ import os
 import subprocess
 import sys
 import time
-from contextlib import closing
+from contextlib import closing, nullcontext
+from dataclasses import replace
+from functools import partial
 from unittest.mock import MagicMock
 
+import cv2
 import numpy as np
 import pytest
 
+from firmware.config import Settings
+from firmware.devices.button import PushButton
 from firmware.devices.cameras.pi import PiCamera
 from firmware.devices.cameras.webcam import Webcam
 from firmware.errors import HardwareError
 from firmware.runtime import camera_thread
 from firmware.runtime.messages import PanelViewed
-from firmware.storage.calibration import load_calibration
+from firmware.runtime.tray_camera import TrayCamera
+from firmware.storage.calibration import Calibration, Controls, load_calibration
 from firmware.storage.locks import lock_camera
 from tests.rig import running
 from tests.samples import eventually, fixture, picture
@@ -107,6 +113,68 @@ def test_the_camera_sleeps_when_nobody_wants_it_and_a_press_wakes_it_in_focus(pl
             assert not sensor.scan
 
 
+def test_the_camera_wakes_as_the_button_goes_down_and_the_dice_are_read_as_it_comes_up(
+    plug, home, monkeypatch
+):
+    monkeypatch.setattr("firmware.app.PushButton", partial(PushButton, hold_s=600))
+    monkeypatch.setattr(camera_thread, "INTERVALS", camera_thread.Intervals(sleep_after_s=0.2))
+    sensor = plug("imx219")
+    sensor.scene = picture("roll-3-5")
+    with running(home, sensor, open_camera=lambda: closing(PiCamera())) as rig:
+        eventually(lambda: not sensor.thread.is_alive())
+        asleep = sensor.thread
+        rig.button.drive_low()
+        eventually(lambda: sensor.thread is not asleep)
+        assert rig.reports == []
+        assert rig.press("roll-2-2")["blue"] == 2
+
+
+LOCK = Controls(exposure_us=8000, gain=2, red_gain=1.5, blue_gain=2.5)
+LAMPLIGHT = (1.3, 2.7)
+
+
+@pytest.mark.parametrize(
+    ("model", "lock", "waits"),
+    [
+        ("imx219", LOCK, False),
+        ("imx708", replace(LOCK, lens_position=4), False),
+        ("imx708", LOCK, True),
+        ("imx219", None, True),
+    ],
+)
+def test_waking_waits_for_no_frame_when_calibration_has_locked_everything(plug, model, lock, waits):
+    sensor = plug(model)
+    with closing(PiCamera(timeout_s=0.1)) as camera:
+        camera.fix(lock)
+        camera.sleep()
+        sensor.hung = True
+        with pytest.raises(HardwareError, match="stopped sending") if waits else nullcontext():
+            camera.wake()
+        assert sensor.applied["ColourGains"] == ((1.5, 2.5) if lock else (0, 0))
+
+
+@pytest.mark.parametrize("frames_since_estimate", [0, 9])
+def test_an_uncalibrated_camera_that_wakes_in_another_light_waits_for_its_white_balance(
+    plug, frames_since_estimate
+):
+    balance = plug("imx219").white_balance
+    with closing(PiCamera()) as camera:
+        eventually(lambda: balance.frames > balance.STARTUP_FRAMES)
+        camera.sleep()
+        balance.light, balance.frames_since_estimate = LAMPLIGHT, frames_since_estimate
+        camera.wake()
+        assert balance.gains == pytest.approx(LAMPLIGHT, rel=0.03)
+
+
+def test_calibrating_again_in_another_light_locks_that_lights_white_balance(plug):
+    balance = plug("imx219").white_balance
+    with closing(PiCamera()) as camera:
+        camera.tune()
+        balance.light = LAMPLIGHT
+        lock = camera.tune()
+    assert (lock.red_gain, lock.blue_gain) == pytest.approx(LAMPLIGHT, rel=0.03)
+
+
 @pytest.mark.parametrize("wanted_by", ["auto", "a viewer"])
 def test_the_camera_stays_awake_while_it_is_wanted(plug, home, monkeypatch, wanted_by):
     monkeypatch.setattr(
@@ -160,6 +228,59 @@ def test_a_webcam_is_waited_for_drops_queued_frames_and_reports_being_unplugged(
         camera.capture(0)
     with pytest.raises(HardwareError, match="missing or busy"):
         Webcam(0)
+
+
+class BrighteningWebcam(QueueingWebcam):
+    """Shows a roll at a brightness that depends on the time since its first frame. It is also the clock."""
+
+    def __init__(self, brightness_at, first_frame_s=0):
+        super().__init__()
+        self.brightness_at, self.now_s, self.scene = brightness_at, -first_frame_s, picture("roll-3-5")
+
+    def monotonic(self):
+        return 100 + self.now_s
+
+    def grab(self):
+        self.now_s = max(0, self.now_s) + 1 / 30
+        return True
+
+    def retrieve(self):
+        return True, cv2.convertScaleAbs(self.scene, alpha=self.brightness_at(self.now_s))
+
+    def get(self, _):
+        return 30
+
+
+@pytest.mark.parametrize(
+    ("brightness_at", "first_frame_s", "ready_s"),
+    [
+        pytest.param(lambda _: 1, 0, 0.2, id="bright at once"),
+        pytest.param(lambda s: 0.12 if s < 1 else 1, 0, 1.2, id="dim for a second"),
+        pytest.param(lambda s: 0.12 if s < 1 else 1, 1.5, 1.2, id="late, and then dim for a second"),
+        pytest.param(lambda s: min(1, 0.1 + 0.4 * s), 0, 2.4, id="brightening slowly"),
+        pytest.param(lambda _: 0.4, 0, 2.1, id="a dim room"),
+        pytest.param(lambda _: 0, 0, 4, id="no light"),
+    ],
+)
+def test_a_webcam_is_ready_once_its_picture_is_as_bright_as_it_will_get(
+    monkeypatch, brightness_at, first_frame_s, ready_s
+):
+    driver = BrighteningWebcam(brightness_at, first_frame_s)
+    monkeypatch.setattr("cv2.VideoCapture", lambda number, back_end: driver)
+    monkeypatch.setattr("firmware.devices.cameras.webcam.time", driver)
+    Webcam(0)
+    assert (brightness_at(driver.now_s), driver.now_s) == (brightness_at(9), pytest.approx(ready_s, abs=0.1))
+
+
+def test_a_webcam_that_wakes_dim_for_a_second_is_not_too_dark(monkeypatch, reader):
+    driver = BrighteningWebcam(lambda s: 0.12 if s < 1 else 1)
+    monkeypatch.setattr("cv2.VideoCapture", lambda number, back_end: driver)
+    for module in ("devices.cameras.webcam", "runtime.tray_camera"):
+        monkeypatch.setattr(f"firmware.{module}.time", driver)
+    tray = TrayCamera(Webcam(0), reader, Calibration(), Settings())
+    tray.sleep()
+    driver.now_s = 0
+    assert sorted(die.value for die in tray.watch_until_still()[0].dice) == [3, 5]
 
 
 def test_a_busy_camera_leaks_no_descriptor(plug):

@@ -48,6 +48,15 @@ def test_a_callback_that_raises_does_not_reach_the_drivers_thread(pins, caplog):
     assert (on_tap.call_count, "oops" in caplog.text) == (2, True)
 
 
+def test_going_down_is_told_at_once_and_a_failure_there_does_not_lose_the_tap(pins):
+    on_down, on_tap = MagicMock(side_effect=RuntimeError("oops")), MagicMock()
+    with closing(PushButton(17, on_tap, pytest.fail, pins=pins, on_down=on_down)):
+        pins.pin(17).drive_low()
+        assert (on_down.call_count, on_tap.call_count) == (1, 0)
+        pins.pin(17).drive_high()
+        assert (on_down.call_count, on_tap.call_count) == (1, 1)
+
+
 @pytest.mark.parametrize("header", [0, 4, 13, None])
 def test_the_headers_chip_is_found_by_its_label(monkeypatch, tmp_path, header):
     lgpio = MagicMock(error=OSError, gpiochip_open=lambda chip: chip + 100)

@@ -1,7 +1,7 @@
 """A stand-in for the `libcamera` module and the kernel's DMA heap, under the real picamera2.
 
-It has sensor modes, padded rows, frame timing, controls, a focus scan and faults. It has no image
-processor: controls show in the metadata, never in the pixels. Mode tables are from the published
+It has sensor modes, padded rows, frame timing, controls, a focus scan, white balance and faults. It has no
+image processor: controls show in the metadata, never in the pixels. Mode tables are from the published
 output of `rpicam-hello --list-cameras`.
 """
 
@@ -160,6 +160,32 @@ class Configuration(list):
         return "Valid"
 
 
+class WhiteBalance:
+    """The pace of libcamera's src/ipa/rpi/controller/rpi/awb.cpp, with its default tuning.
+
+    Set `light` to the red and blue gains that the scene needs. A stop and a start reset nothing.
+    """
+
+    STARTUP_FRAMES, FRAME_PERIOD, SPEED = 10, 10, 0.05
+
+    def __init__(self):
+        self.light = self.gains = self._aim = (1.9, 1.6)
+        self.frames = self.frames_since_estimate = 0
+
+    def next_gains(self, manual):
+        self.frames += 1
+        self.frames_since_estimate += 1
+        starting = self.frames < self.STARTUP_FRAMES
+        if all(manual):
+            self.gains = self._aim = tuple(manual)
+            return self.gains
+        speed = 1 if starting else self.SPEED
+        self.gains = tuple(old + speed * (aim - old) for old, aim in zip(self.gains, self._aim, strict=True))
+        if starting or self.frames_since_estimate >= self.FRAME_PERIOD:
+            self._aim, self.frames_since_estimate = self.light, 0
+        return self.gains
+
+
 class Camera:
     """Set `scene` to a picture of all that the sensor faces; `busy` and `hung` are faults."""
 
@@ -175,7 +201,7 @@ class Camera:
         self.scene = np.full((48, 64, 3), 128, np.uint8)
         self.busy = self.hung = False
         self.focus_ends = controls.AfStateEnum.Focused
-        self.applied, self.scan = {}, []
+        self.applied, self.scan, self.white_balance = {}, [], WhiteBalance()
         self.seen = self.modes[self.full_size]
 
     @property
@@ -225,10 +251,11 @@ class Camera:
             self.scan = [controls.AfStateEnum.Scanning] * 4
 
     def _stream(self):
-        drawn, pixels = None, b""
+        drawn, pixels, started_s = None, b"", time.monotonic()
         while True:
             began_ns, scene = time.monotonic_ns(), self.scene
-            if self.stopping.wait(FRAME_S):
+            # A sensor keeps its own time, however long the last frame took to hand over.
+            if self.stopping.wait(FRAME_S - (began_ns / 1e9 - started_s) % FRAME_S):
                 return
             if self.hung or self.requests.empty():
                 continue
@@ -246,7 +273,7 @@ class Camera:
             controls.SensorTimestamp: began_ns + exposure_us * 1000,
             controls.ExposureTime: exposure_us,
             controls.AnalogueGain: 2.0,
-            controls.ColourGains: (1.9, 1.6),
+            controls.ColourGains: self.white_balance.next_gains(self.applied.get("ColourGains", (0, 0))),
             controls.LensPosition: 4.0,
             controls.AfState: self.scan.pop() if self.scan else self.focus_ends,
         }

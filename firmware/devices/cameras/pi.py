@@ -12,16 +12,18 @@ from firmware.devices.cameras.light_import import import_picamera2
 from firmware.devices.interfaces import Camera, TimedFrame
 from firmware.errors import HardwareError, cause
 from firmware.storage.calibration import Controls
-from vision.media.pixels import Frame
 
 log = logging.getLogger(__name__)
 
 WIDTH_PX = 896
 TRY_THE_DEMO = "To try Bluesday without one, run `bluesday demo`."
 HUNG = "The camera has stopped sending pictures. Check its ribbon cable."
-UNSETTLED = "The exposure will not settle. Use a steady light, or set camera.mains_hz."
-# Controls act a few frames late, and auto exposure needs about a second.
-SETTLE_FRAMES, MOST_FRAMES = 5, 90
+UNSETTLED = "The exposure or the colours will not settle. Use a steady light, or set camera.mains_hz."
+# libcamera (awb.cpp) works out the white balance on every tenth frame, and has the answer a little later. So
+# a shorter calm proves nothing.
+SETTLE_FRAMES, MOST_FRAMES = 14, 120
+# It then moves its gains 5% of the way each frame, so this step means that they are within 4%.
+CALM_COLOUR_STEP = 0.002
 
 
 class PiCamera(Camera):
@@ -62,18 +64,15 @@ class PiCamera(Camera):
         camera.start()
 
     def capture(self, after_s: float) -> TimedFrame:
-        frame, seen = self._next(after_s)
-        # The same sum by which picamera2 flushes.
-        return TimedFrame(frame, seen["SensorTimestamp"] / 1e9 - seen["ExposureTime"] / 1e6)
-
-    def _next(self, after_s: float | None = None) -> tuple[Frame, dict[str, Any]]:
         # Without flush, the frame may be any age.
-        flush = True if after_s is None else max(1, math.ceil(after_s * 1e9))
+        flush = max(1, math.ceil(after_s * 1e9))
         with (
             _as_hardware_error(),
             self._camera.captured_request(flush=flush, wait=self._timeout_s) as request,
         ):
-            return request.make_array("main"), request.get_metadata()
+            frame, seen = request.make_array("main"), request.get_metadata()
+        # The same sum by which picamera2 flushes.
+        return TimedFrame(frame, seen["SensorTimestamp"] / 1e9 - seen["ExposureTime"] / 1e6)
 
     def sleep(self) -> None:
         with _as_hardware_error():
@@ -83,12 +82,14 @@ class PiCamera(Camera):
         from libcamera import controls
 
         def calm(before: dict[str, Any], now: dict[str, Any]) -> bool:
-            return _same_light(before, now) and now.get("AfState") != controls.AfStateEnum.Scanning
+            return _is_steady(before, now) and now.get("AfState") != controls.AfStateEnum.Scanning
 
         self.fix(self._lock)
         with _as_hardware_error():
             self._camera.start()
-        self._settled(calm)  # If it never does, the reader can still judge the picture.
+        # Controls that are set before the start hold from the first frame.
+        if not self._lock or (self.focuses_itself and self._lock.lens_position is None):
+            self._settled(calm)  # If it never does, the reader can still judge the picture.
 
     def fix(self, lock: Controls | None) -> None:
         from libcamera import controls
@@ -137,7 +138,7 @@ class PiCamera(Camera):
             raise HardwareError(
                 "The camera could not find focus. Put dice in the tray, at least 10 cm from the lens."
             )
-        if (seen := self._settled(_same_light)) is None:
+        if (seen := self._settled(_is_steady)) is None:
             raise HardwareError(UNSETTLED)
         lock = Controls(
             exposure_us=seen["ExposureTime"],
@@ -153,12 +154,13 @@ class PiCamera(Camera):
 
     def _settled(self, calm: Callable[[dict[str, Any], dict[str, Any]], bool]) -> dict[str, Any] | None:
         """The metadata, once it has been calm for several frames."""
-        before, run = self._next()[1], 0
-        for _ in range(MOST_FRAMES):
-            now = self._next()[1]
-            before, run = now, run + 1 if calm(before, now) else 0
-            if run == SETTLE_FRAMES:
-                return now
+        with _as_hardware_error():
+            before, run = self._camera.capture_metadata(wait=self._timeout_s), 0
+            for _ in range(MOST_FRAMES):
+                now: dict[str, Any] = self._camera.capture_metadata(wait=self._timeout_s)
+                before, run = now, run + 1 if calm(before, now) else 0
+                if run == SETTLE_FRAMES:
+                    return now
         return None
 
     def close(self) -> None:
@@ -173,8 +175,12 @@ def _light(metadata: dict[str, Any]) -> float:
     return float(metadata["ExposureTime"] * metadata["AnalogueGain"])
 
 
-def _same_light(before: dict[str, Any], now: dict[str, Any]) -> bool:
-    return math.isclose(_light(before), _light(now), rel_tol=0.02)
+def _is_steady(before: dict[str, Any], now: dict[str, Any]) -> bool:
+    """Whether the exposure and the white balance have both kept still from one frame to the next."""
+    return math.isclose(_light(before), _light(now), rel_tol=0.02) and all(
+        math.isclose(old, new, rel_tol=CALM_COLOUR_STEP)
+        for old, new in zip(before["ColourGains"], now["ColourGains"], strict=True)
+    )
 
 
 def _open() -> Any:

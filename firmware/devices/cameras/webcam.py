@@ -13,8 +13,10 @@ from firmware.errors import HardwareError
 BACK_END = cv2.CAP_V4L2 if sys.platform == "linux" else cv2.CAP_ANY
 # A driver queues up to four frames while nobody reads, and hands those over in less than this.
 QUEUED_FRAMES, AT_ONCE_S = 4, 0.004
-# Many webcams begin black, and then take a second to find their exposure.
+# Many webcams begin black, or dim and steady, and then take a second to find their exposure.
 BLACK_LEVEL, SETTLE_FRAMES, SETTLE_WITHIN_S = 8, 4, 4.0
+# So a picture whose mean is below this level is believed only after this long. A dark tray pays that wait.
+DIM_LEVEL, DIM_FOR_S = 80, 2.0
 
 
 class Webcam(Camera):
@@ -42,11 +44,15 @@ class Webcam(Camera):
             raise
 
     def _wait_for_exposure(self) -> None:
-        before, run, until_s = 0.0, 0, time.monotonic() + SETTLE_WITHIN_S
-        while run < SETTLE_FRAMES and time.monotonic() < until_s:
+        # The clock starts at the first frame, which may itself be a long time coming.
+        steady_level, run, began_s = 0.0, 0, self.capture(0).at_s
+        while run < SETTLE_FRAMES and (waited_s := time.monotonic() - began_s) < SETTLE_WITHIN_S:
             level = max(cv2.mean(self.capture(0).frame))
-            calm = level > BLACK_LEVEL and math.isclose(level, before, rel_tol=0.03)
-            before, run = level, run + 1 if calm else 0
+            least_level = DIM_LEVEL if waited_s < DIM_FOR_S else BLACK_LEVEL
+            if level > least_level and math.isclose(level, steady_level, rel_tol=0.03):
+                run += 1
+            else:
+                steady_level, run = level, 0
 
     def capture(self, after_s: float) -> TimedFrame:
         """A frame that had to be waited for is new, and its exposure began about one period ago."""
