@@ -9,7 +9,7 @@ from firmware.core.game import Pair
 from firmware.errors import InputError, cause
 from firmware.storage.files import Home
 from firmware.storage.owners_reader import OwnersReader
-from vision.media import photos
+from vision.media import memory, photos
 from vision.reader import Reader
 
 
@@ -22,11 +22,10 @@ def for_each(
         try:
             if error:
                 raise error
-            handle(path, reader)
+            with memory.shortage_explained(str(path)):
+                handle(path, reader)
         except InputError as bad:
             console.error(bad, path)
-        except MemoryError:
-            console.error(InputError(f"There is not enough memory for {path}. Shrink it."), path)
 
 
 def files_at(path: Path) -> list[tuple[Path, InputError | None]]:

@@ -2,6 +2,7 @@
 
 import io
 import math
+import struct
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,6 +17,7 @@ from PIL.JpegImagePlugin import JpegImageFile
 from PIL.TiffImagePlugin import TILELENGTH, TILEWIDTH, TiffImageFile
 
 from vision.errors import InputError, cause
+from vision.media import memory
 from vision.media.pixels import Frame
 
 MOST_PIXELS, LONGEST_SIDE_PX = 120_000_000, 65_535
@@ -26,6 +28,7 @@ SUFFIXES = {".jpg", ".jpeg", ".png", ".webp", ".bmp", ".tif", ".tiff", ".gif", "
 HEIC_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"mif1", b"msf1")
 # The marker, length and number of components that open such a scan (ITU T.81, B.2.3).
 SCAN_OF_THREE_COLOURS, SCAN_HEADER_BYTES = b"\xff\xda\x00\x0c\x03", 14
+WEBP_BYTES_PER_PIXEL = 16
 # ImageOps.exif_transpose copies the pixels even when they are upright, and rewrites the EXIF.
 ORIENTATION = 0x0112
 TURNS = {
@@ -75,14 +78,14 @@ class _Jpeg(JpegImageFile):
 
 def open_photo(path: Path) -> Photo:
     try:
-        with path.open("rb") as file:
+        with path.open("rb") as file, memory.shortage_explained(str(path)):
             return decode_photo(file if file.seekable() else io.BytesIO(file.read()), str(path))
-    except (OSError, MemoryError) as error:
+    except OSError as error:
         raise InputError(f"Cannot read {path}: {cause(error)}.") from error
 
 
 def decode_photo(file: BinaryIO, name: str, most_bytes: int | None = None) -> Photo:
-    """With `most_bytes`, a photo that could take more memory than that is refused from its header."""
+    """A photo is refused from its header if it needs more memory than is free, or could pass `most_bytes`."""
     # Pillow gives a GIF its memory as it opens it, before the size can be checked.
     if file.read(3) == b"GIF" and most_bytes is not None:
         raise InputError(f"{name} is a GIF. Send it as JPEG or PNG.")
@@ -98,11 +101,12 @@ def decode_photo(file: BinaryIO, name: str, most_bytes: int | None = None) -> Ph
             1, max(width, height) / (LONGER_SIDE_PX if most_bytes is None else LONGER_SIDE_PX * 2 / 3)
         )
         image.draft(None, (math.ceil(width / shrink), math.ceil(height / shrink)))
-        if most_bytes is not None and _bytes_to_decode(image, file, width * height) > most_bytes:
+        if most_bytes is not None and _most_bytes(image, file, width * height) > most_bytes:
             raise InputError(
                 f"{name} is {width}x{height}: too many megapixels for this device, in that format. "
                 f"Shrink it to {LONGER_SIDE_PX} pixels a side, or send it as an ordinary JPEG."
             )
+        memory.require(name, (width, height), _usual_bytes(image, file, width * height))
         image.load()
         turn, small, comment = _turn(image), _plain(image), image.info.get("comment")
         small.thumbnail((LONGER_SIDE_PX, LONGER_SIDE_PX), Image.Resampling.BOX)
@@ -117,12 +121,15 @@ def decode_photo(file: BinaryIO, name: str, most_bytes: int | None = None) -> Ph
 @contextmanager
 def opened(file: BinaryIO, name: str) -> Iterator[Image.Image]:
     """A photo with only its header read. Whatever goes wrong with it becomes an InputError."""
-    head = file.read(12)
+    head = file.read(30)
     if not head:
         raise InputError(f"{name} is empty.")
     formats = _heic(name) if head[4:8] == b"ftyp" and head[8:12] in HEIC_BRANDS else FORMATS
     try:
-        with warnings.catch_warnings():
+        # Pillow gives a WebP its memory as it opens it, and calls it damaged if it cannot.
+        if size := _webp_size(head):
+            memory.require(name, size, WEBP_BYTES_PER_PIXEL * math.prod(size))
+        with warnings.catch_warnings(), memory.shortage_explained(name):
             warnings.simplefilter("ignore")  # Damaged EXIF is no reason to refuse the pixels.
             file.seek(0)
             with (
@@ -138,10 +145,6 @@ def opened(file: BinaryIO, name: str) -> Iterator[Image.Image]:
             f"{name} is not a photo that I can read. Use JPEG, PNG, WebP, BMP or TIFF."
         ) from error
     except Exception as error:  # Pillow's decoders raise nearly every type.
-        if isinstance(error, MemoryError) or "memory" in str(error).lower():
-            raise InputError(
-                f"There is not enough memory for {name}. Shrink it, or save it as JPEG."
-            ) from error
         raise InputError(f"{name} is cut short or damaged: {cause(error).strip()}.") from error
 
 
@@ -157,28 +160,63 @@ def _heic(name: str) -> list[str]:
     return ["HEIF"]
 
 
-def _bytes_to_decode(image: Image.Image, file: BinaryIO, full_pixels: int) -> int:
+def _webp_size(head: bytes) -> tuple[int, int] | None:
+    """The width and height in the first 30 bytes of a WebP (RFC 9649), in each of its three layouts."""
+    match head[8:16]:
+        case b"WEBPVP8 ":
+            width, height = struct.unpack("<HH", head[26:30])
+            return width % 2**14, height % 2**14
+        case b"WEBPVP8L":
+            bits = int.from_bytes(head[21:25], "little")
+            return bits % 2**14 + 1, (bits >> 14) % 2**14 + 1
+        case b"WEBPVP8X":
+            return int.from_bytes(head[24:27], "little") + 1, int.from_bytes(head[27:30], "little") + 1
+    return None
+
+
+def _usual_bytes(image: Image.Image, file: BinaryIO, full_pixels: int) -> int:
+    """The memory that an ordinary file of this kind takes to decode, as measured."""
+    pixels = image.width * image.height
+    if isinstance(image, JpegImageFile):
+        return _scan_bytes(image, file, full_pixels) + 5 * pixels
+    if image.format == "WEBP":
+        return 0  # It was checked before it was opened.
+    if _is_transparent(image):
+        return 12 * pixels
+    if image.format == "HEIF" or image.mode not in ("RGB", "L", "P", "1"):
+        return 9 * pixels
+    return 5 * pixels
+
+
+def _most_bytes(image: Image.Image, file: BinaryIO, full_pixels: int) -> int:
     """The most memory that decoding could take. `image` may already be set to decode at a smaller size."""
     pixels = image.width * image.height
     if isinstance(image, JpegImageFile):
-        if _is_one_scan(image, file):
-            return 11 * pixels
-        # One that comes in several keeps two bytes for each sample of the whole picture, until it is decoded.
-        samples = [across * down for _, across, down, _ in image.layer]
-        return max(2 * full_pixels * sum(samples) // max(1, *samples) + 5 * pixels, 11 * pixels)
+        return max(_usual_bytes(image, file, full_pixels), 11 * pixels)
     if isinstance(image, TiffImageFile):
         pixels = max(pixels, int(image.tag_v2.get(TILEWIDTH, 0)) * int(image.tag_v2.get(TILELENGTH, 0)))
     return pixels * (17 if image.format in ("PNG", "BMP") else 26)
 
 
+def _scan_bytes(image: JpegImageFile, file: BinaryIO, full_pixels: int) -> int:
+    """A JPEG that comes in several scans keeps two bytes for each sample of the whole picture."""
+    samples = [across * down for _, across, down, _ in image.layer]
+    return 0 if _is_one_scan(image, file) else 2 * full_pixels * sum(samples) // max(1, *samples)
+
+
 def _is_one_scan(image: JpegImageFile, file: BinaryIO) -> bool:
-    """Whether a JPEG's first scan holds all of its three colours in full, as a camera writes them.
+    """Whether a JPEG's first scan holds all of its colours in full, as a camera writes them.
 
     Pillow does not say, but it stops reading a header just after that of the first scan.
     """
     file.seek(max(0, file.tell() - SCAN_HEADER_BYTES))
     all_colours = file.read(SCAN_HEADER_BYTES).startswith(SCAN_OF_THREE_COLOURS)
-    return all_colours and len(image.layer) == 3 and not image.info.get("progressive")
+    grey = len(image.layer) == 1
+    return (grey or (all_colours and len(image.layer) == 3)) and not image.info.get("progressive")
+
+
+def _is_transparent(image: Image.Image) -> bool:
+    return image.mode in ("RGBA", "LA", "PA") or "transparency" in image.info
 
 
 def _turn(image: Image.Image) -> Image.Transpose | None:
@@ -195,7 +233,7 @@ def _plain(image: Image.Image) -> Image.Image:
         levels = np.asarray(image)
         full = next((top for top in (1, 255) if levels.max() <= top), 65535)
         image = Image.fromarray(cv2.convertScaleAbs(levels.astype(np.float32), alpha=255 / full))
-    if image.mode in ("RGBA", "LA", "PA") or "transparency" in image.info:
+    if _is_transparent(image):
         image = image.convert("RGBA")
         white = Image.new("RGB", image.size, "white")
         white.paste(image, mask=image)

@@ -1,5 +1,6 @@
 """Decodes videos and animations through PyAV, which is loaded only when a file is not a photo."""
 
+import math
 import os
 import re
 from collections.abc import Generator, Iterable, Iterator
@@ -11,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from vision.errors import InputError, cause
+from vision.media import memory
 from vision.media.photos import SUFFIXES, NoPhotoError, opened
 from vision.media.pixels import Frame
 
@@ -19,6 +21,8 @@ TimedFrame = tuple[Frame, float]
 SLACK_S = 0.25
 # A frame that lasts longer is given again at this pace, as a camera would see it, for a while.
 LONGEST_FRAME_S, MOST_REPEATS = 0.1, 20
+# The decoder's pictures, and the few frames that a reader of the video holds at once.
+BYTES_PER_PIXEL = 14
 # Containers that hold their own pictures. FFmpeg's others include playlists, which name more files to open.
 CONTAINERS = (
     "mov,matroska,avi,mpeg,mpegts,flv,asf,ogg,gif,apng,h264,hevc,m4v,mjpeg,jpeg_pipe,mpjpeg,ivf,yuv4mpegpipe"
@@ -49,17 +53,23 @@ def _has_several_frames(path: Path) -> bool:
 
 def timed_frames(path: Path) -> Generator[TimedFrame, None, None]:
     """Every frame of a video, upright, with its time. A cut file raises InputError at the cut."""
-    import av
+    with memory.shortage_explained(str(path)):
+        import av
 
     options = {"format_whitelist": CONTAINERS}
     try:
         # By its descriptor, so that FFmpeg goes by the content and never sees the name.
         with (
+            memory.shortage_explained(str(path)),
             open(os.open(path, os.O_RDONLY), "rb") as file,
             av.open(file, options=options, metadata_errors="replace") as video,
         ):
             if not video.streams.video:
                 raise InputError(f"{path} has no pictures in it.")
+            if (decoder := video.streams.video[0].codec_context) is None:
+                raise InputError(f"{path} is in a codec that I cannot decode. Convert it to H.264.")
+            size = decoder.width, decoder.height
+            memory.require(str(path), size, BYTES_PER_PIXEL * math.prod(size))
             yield from _repeated(_frames(video, path))
     except (av.FFmpegError, OSError) as error:
         raise InputError(
