@@ -78,6 +78,7 @@ END
 }
 
 # Up to the Pi 4, SPI's clock is divided from the core's, and the stick needs it steady. The Pi 5's is its own.
+# Each board is held at its usual top speed, since a slower core can starve the camera.
 # The filter [pi3] leaves out the Zero 2 W, which is [pi02].
 CLOCK_BEGIN="# Bluesday: a steady SPI clock for the stick" CLOCK_END="# Bluesday: end"
 set_core_clock() {
@@ -85,7 +86,7 @@ set_core_clock() {
   [ -f "$BOOT_CONFIG" ] || return 0
   text=$(sed "/^$CLOCK_BEGIN/,/^$CLOCK_END/d" "$BOOT_CONFIG") || return
   if [ "$1" = steady ]; then
-    text+=$'\n'$CLOCK_BEGIN$'\n'$(printf '[%s]\ncore_freq=%s\ncore_freq_min=%s\n' pi02 250 250 pi3 250 250 pi4 500 500)
+    text+=$'\n'$CLOCK_BEGIN$'\n'$(printf '[%s]\ncore_freq=%s\ncore_freq_min=%s\n' pi02 400 400 pi3 400 400 pi4 500 500)
     text+=$'\n[all]\n'$CLOCK_END
   fi
   [ "$text" != "$(<"$BOOT_CONFIG")" ] || return 0

@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from firmware.config import Settings
+from firmware.devices.displays.stick import SPI_HZ
 from tests.samples import ROOT
 
 SCRIPT = ROOT / "firmware/deploy/install.sh"
@@ -144,5 +145,11 @@ def test_the_core_clock_is_fixed_once_for_a_stick_and_put_back_on_removal(instal
     assert ["Reboot" in install().stdout for _ in range(2)] == [True, False]
     assert "do_spi 0" in install("--dry-run").stdout
     assert config.read_text().count("[pi4]\ncore_freq=500\ncore_freq_min=500\n[all]\n") == 1
+    clocks = re.findall(r"\[(\w+)\]\ncore_freq=(\d+)\ncore_freq_min=\2\n", steady := config.read_text())
+    assert dict(clocks) == {"pi02": "400", "pi3": "400", "pi4": "500"}
+    # The kernel's spi-bcm2835.c divides only by even numbers.
+    assert all(int(mhz) * 10**6 % (2 * SPI_HZ) == 0 for _, mhz in clocks)
+    config.write_text(steady.replace("400", "250"))  # As an earlier installer left it.
+    assert ("Reboot" in install().stdout, config.read_text()) == (True, steady)
     install("--uninstall")
     assert config.read_text() == usual
