@@ -13,7 +13,7 @@ from docs.stand.model import ROOT, SOURCE
 def view(tilt_degrees, turn_degrees):
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "view.png"
-        eye = f"--camera=0,-25,100,{tilt_degrees},0,{turn_degrees},1000"
+        eye = f"--camera=0,-38,100,{tilt_degrees},0,{turn_degrees},1000"
         command = ["openscad", "--imgsize=1800,1800", "--colorscheme=Tomorrow", eye, "-o", path, SOURCE]
         subprocess.run(command, check=True, capture_output=True)
         picture = Image.open(path).convert("RGB")

@@ -1,23 +1,25 @@
-"""Exports the stand's parts to build/stand and checks them: `make stand`. It needs OpenSCAD."""
+"""Exports the stand's parts to docs/stand/parts and checks them: `make stand`. It needs OpenSCAD."""
 
 import math
-import re
 import shutil
 import subprocess
 import sys
 from collections import Counter
 
-from docs.stand.model import ROOT, SOURCE
+from docs.stand import stl
+from docs.stand.model import ROOT, SOURCE, STAND, fingerprint
 
-PARTS = ["tray", "arm", "console-leds", "console-stick", "spacers"]
+BEZELS = [f"bezel-{name}" for name, *_ in STAND.oleds]
+PARTS = ["tray", "arm", "console-leds", "console-stick", *BEZELS, "bezel-blank", "spacers"]
+SHIPPED = SOURCE.parent / "parts"
 BED_MM = 180
 # From upright. The extra degree allows for the file's rounding.
 STEEPEST_OVERHANG_DEGREES = 46
 
 
-def triangles(stl):
-    corners = [tuple(map(float, line.split())) for line in re.findall(r"vertex (.*)", stl)]
-    return list(zip(corners[::3], corners[1::3], corners[2::3], strict=True))
+def title(part):
+    """What a shipped file is called inside. It says which model the file was made from."""
+    return f"Bluesday {part}, in mm, from model {fingerprint(SOURCE.read_text())}"
 
 
 def size_mm(mesh):
@@ -32,12 +34,9 @@ def is_closed(mesh):
 
 
 def overhangs(triangle):
-    a, b, c = triangle
-    (ux, uy, uz), (vx, vy, vz) = ([to - start for start, to in zip(a, end, strict=True)] for end in (b, c))
-    normal = (uy * vz - uz * vy, uz * vx - ux * vz, ux * vy - uy * vx)
     on_the_bed = all(abs(z) < 1e-6 for _, _, z in triangle)
     steepest = math.sin(math.radians(STEEPEST_OVERHANG_DEGREES))
-    return not on_the_bed and -normal[2] > steepest * math.hypot(*normal)
+    return not on_the_bed and -stl.normal(triangle)[2] > steepest
 
 
 def faults(mesh):
@@ -57,7 +56,7 @@ def export(part, path):
     # A failed assert also leaves an empty object.
     if "ERROR" in log or "WARNING" in log or not (path.exists() or "top level object is empty" in log):
         sys.exit(f"OpenSCAD could not make {part}:\n{log}")
-    return triangles(path.read_text()) if path.exists() else []
+    return stl.from_text(path.read_text()) if path.exists() else []
 
 
 def main():
@@ -65,16 +64,20 @@ def main():
         sys.exit("This needs OpenSCAD: sudo apt install openscad")
     folder = ROOT / "build/stand"
     folder.mkdir(parents=True, exist_ok=True)
-    problems = []
+    problems, meshes = [], {}
     for part in PARTS:
-        mesh = export(part, folder / f"{part}.stl")
-        print(f"build/stand/{part}.stl:", " x ".join(f"{side:.0f}" for side in size_mm(mesh)), "mm")
+        meshes[part] = mesh = export(part, folder / f"{part}.stl")
+        print(f"{part}.stl:", " x ".join(f"{side:.0f}" for side in size_mm(mesh)), "mm")
         problems += [f"{part} {fault}." for fault in faults(mesh)]
     if export("clashes", folder / "clashes.stl"):
         problems.append("Some parts collide: build/stand/clashes.stl shows where.")
     if problems:
         sys.exit("\n".join(problems))
+    SHIPPED.mkdir(exist_ok=True)
+    for part, mesh in meshes.items():
+        (SHIPPED / f"{part}.stl").write_bytes(stl.to_binary(title(part), mesh))
     print(f"Every part is closed, fits a {BED_MM} mm printer and needs no supports. Nothing collides.")
+    print(f"The parts are in {SHIPPED.relative_to(ROOT)}.")
 
 
 if __name__ == "__main__":

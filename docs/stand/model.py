@@ -1,6 +1,7 @@
 """The stand's parameters, read from its OpenSCAD file without OpenSCAD."""
 
 import ast
+import hashlib
 import re
 from contextlib import suppress
 from dataclasses import dataclass
@@ -18,6 +19,12 @@ def parameters(source):
         with suppress(ValueError, SyntaxError):
             found[name] = ast.literal_eval(value)
     return SimpleNamespace(**found)
+
+
+def fingerprint(source):
+    """It changes with anything but the comments and the spacing."""
+    code = re.sub(r"//[^\n]*|/\*.*?\*/|\s", "", source, flags=re.DOTALL)
+    return hashlib.sha256(code.encode()).hexdigest()[:16]
 
 
 STAND = parameters(SOURCE.read_text())

@@ -3,7 +3,7 @@
 // model.py reads every line of the form `name = plain value;`.
 
 /* [What to draw] */
-part = "device"; // [device, tray, arm, console-leds, console-stick, spacers, clashes]
+part = "device"; // [device, tray, arm, console-leds, console-stick, bezel-0.96, bezel-1.3, bezel-blank, spacers, clashes]
 // Only the view of the device depends on this: the same parts serve every camera.
 camera = "Module 3"; // [Module 3, Module 3 Wide, Module 2, Module 1, HQ, USB webcam]
 
@@ -31,16 +31,24 @@ play = 0.3;
 spacer = 4;
 
 /* [Console] */
-console_depth = 87;
+console_depth = 112;
 // An LED that stands in a breadboard on uncut legs just reaches through.
 console_height = 32;
 console_top = 2;
-// Both are measured from the tray.
+// Both are measured from the tray. The button is beside the screen.
 lights_at = 45;
-button_at = 73;
+screen_at = 87;
+button_right = 50;
 button_hole = 12.4;
 led_hole = 5.3;
 led_pitch = 15.24;
+// The square hole that takes a bezel, which carries the OLED.
+screen_hole = 42;
+bezel_size = 45;
+bezel_thickness = 2;
+bezel_rim = 1.2;
+// How far a window reaches beyond the pixels.
+window_margin = 1;
 
 /* [Hidden] */
 // Name, height of the arm's top over the table, view across and along in degrees, depth with the lens,
@@ -63,6 +71,12 @@ zero_holes = [[0, 0], [0, 58], [23, 0], [23, 58]];
 pi_at = [76, 26];
 // Eight pixels of 5 mm, 6.35 mm apart.
 stick_window = [50.8, 5.6];
+// Name, board, pixels, and how far the pixels' middle lies from the board's, towards the pins.
+oleds = [
+    ["0.96", [27.9, 27.6], [21.74, 10.86], 1.8],
+    ["1.3",  [35, 33],     [29.5, 14.8],   2]
+];
+oled_glass = 1.5;
 breadboard = [165, 55, 10];
 die = 16;
 ribbon = 500;
@@ -154,12 +168,40 @@ module console(lights) difference() {
     box([-outside.x, front + wall, -1], [outside.x, -back - console_back, console_height - console_top]);
     translate([0, 0, -1]) linear_extrude(console_height - 6) dovetails(play);
     linear_extrude(console_height + 1) {
-        translate([0, -back - button_at]) circle(d = button_hole);
+        translate([button_right, -back - screen_at]) circle(d = button_hole);
+        translate([0, -back - screen_at]) square(screen_hole, center = true);
         translate([0, -back - lights_at])
             if (lights == "stick") square(stick_window, center = true);
             else for (day = [-3 : 3]) translate([day * led_pitch, 0]) circle(d = led_hole);
     }
 }
+
+// Its underside is at z = 0. With no OLED, it is a blank cover.
+module bezel(oled) {
+    inside = screen_hole - 2 * (play + bezel_rim);
+    difference() {
+        union() {
+            linear_extrude(bezel_thickness) square(bezel_size, center = true);
+            translate([0, 0, -console_top]) linear_extrude(console_top + 1) difference() {
+                square(screen_hole - 2 * play, center = true);
+                square(inside, center = true);
+            }
+        }
+        if (oled) {
+            // The window widens upwards, so that a seated player sees the lowest pixels.
+            window = oled[2] + 2 * [window_margin, window_margin];
+            cube([window.x, window.y, 20], center = true);
+            hull() for (z = [0.4, bezel_thickness + 0.4])
+                translate([0, 0, z]) linear_extrude(hair) offset(delta = z - 0.4) square(window, center = true);
+            // The pins' solder may stand higher than the glass.
+            translate([0, pins_y(oled), 0]) cube([13, 5, bezel_thickness], center = true);
+        }
+    }
+}
+
+function pins_y(oled) = oled[1].y / 2 - oled[3] - 1.5;
+
+module at_screen() translate([0, -back - screen_at, console_height]) children();
 
 module one_spacer() linear_extrude(spacer) difference() {
     circle(d = 4.8);
@@ -219,10 +261,20 @@ module on_breadboard() {
             cylinder(d = 5, h = 6);
             translate([0, 0, 6]) sphere(d = 5);
         }
-    color("#2158d0") translate([0, -back - button_at, console_height]) {
+    color("#2158d0") translate([button_right, -back - screen_at, console_height]) {
         translate([0, 0, -20]) cylinder(d = 12, h = 26);
         translate([0, 0, hair]) cylinder(d = 17, h = 2);
     }
+}
+
+// Under its bezel, with its pins towards the tray and room for their plugs and the wires' bend.
+module oled_module(oled) translate([0, 0, -hair]) {
+    color("#111") translate([0, 0, -oled_glass]) linear_extrude(oled_glass)
+        square([oled[1].x - 1, oled[2].y + 8], center = true);
+    color("#2158d0") translate([0, -oled[3], -oled_glass - 1.6]) linear_extrude(1.6) square(oled[1], center = true);
+    color("#222") translate([0, pins_y(oled), -28]) linear_extrude(28.8) square([10.2, 2.6], center = true);
+    color("white") linear_extrude(0.1) for (row = [0, 1]) translate([0, oled[2].y * (0.25 - row / 2)])
+        text(["Tue Thu", "Fri"][row], oled[2].y / 3, halign = "center", valign = "center");
 }
 
 // Round the arm's nose, back over it and the post, and down to a Pi 4's socket.
@@ -264,6 +316,7 @@ module device(cam) {
     pi(pi_holes);
     on_breadboard();
     faceplate();
+    at_screen() { color("#9a9a96") bezel(oleds[1]); oled_module(oleds[1]); }
     translate([-30, 20]) rotate(20) one_die("#2f66e0", "white", [[-1, -1], [0, 0], [1, 1]]);
     translate([15, 5]) rotate(-25) one_die("white", "black", [[-1, -1], [-1, 1], [0, 0], [1, -1], [1, 1]]);
 }
@@ -292,6 +345,13 @@ module clashes() {
     for (holes = [pi_holes, zero_holes]) intersection() { tray(); pi(holes); }
     for (lights = ["leds", "stick"]) intersection() { tray(); console(lights); }
     intersection() { console("leds"); on_breadboard(); }
+    for (oled = oleds) {
+        at_screen() intersection() { bezel(oled); oled_module(oled); }
+        intersection() {
+            at_screen() translate([0, 0, hair]) { bezel(oled); oled_module(oled); }
+            union() { console("leds"); on_breadboard(); faceplate(); }
+        }
+    }
 }
 
 // Each part comes out as it lies on the printer's bed.
@@ -302,5 +362,7 @@ if (part == "tray") tray();
 if (part == "arm") face_down(0) arm();
 if (part == "console-leds") face_down(console_height) console("leds");
 if (part == "console-stick") face_down(console_height) console("stick");
+for (oled = oleds) if (part == str("bezel-", oled[0])) face_down(bezel_thickness) bezel(oled);
+if (part == "bezel-blank") face_down(bezel_thickness) bezel();
 if (part == "spacers") for (x = [0 : 3], y = [0 : 1]) translate([8 * x, 8 * y]) one_spacer();
 if (part == "clashes") clashes();

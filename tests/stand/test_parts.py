@@ -5,8 +5,9 @@ from itertools import pairwise
 
 import pytest
 
+from docs.stand import stl
 from docs.stand.cardboard import PAGE_MM, SHEETS
-from docs.stand.export import faults, triangles
+from docs.stand.export import faults
 from docs.stand.model import ROOT, SOURCE, STAND
 
 
@@ -28,8 +29,8 @@ def pyramid(*, width=10, lift=0):
     ],
 )
 def test_a_mesh_that_would_not_print_is_caught(mesh, expected):
-    stl = "".join(f"  vertex {x} {y} {z}\n" for triangle in mesh for x, y, z in triangle)
-    assert faults(triangles(stl)) == expected
+    text = "".join(f"  vertex {x} {y} {z}\n" for triangle in mesh for x, y, z in triangle)
+    assert faults(stl.from_text(text)) == expected
 
 
 def test_the_faceplates_holes_match_the_consoles():

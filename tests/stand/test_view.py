@@ -66,6 +66,13 @@ def test_the_lights_blink_outside_the_picture(camera):
 
 
 @each_camera
+def test_the_screen_is_outside_the_picture(camera):
+    nearest_mm = STAND.floor_size[1] / 2 + STAND.wall + STAND.screen_at - STAND.screen_hole / 2
+    below_mm = camera.board_mm + STAND.felt + STAND.floor_thickness - STAND.console_height
+    assert seen_mm(camera.view_degrees[1] + 2 * MISAIM_DEGREES, below_mm) / 2 < nearest_mm
+
+
+@each_camera
 def test_two_screws_can_hold_the_arm_at_that_height(camera):
     def holes(lowest, highest):
         return range(lowest, highest + 1, STAND.hole_pitch)
