@@ -26,6 +26,7 @@ from firmware.storage.locks import lock_camera
 from tests.rig import running
 from tests.samples import eventually, fixture, picture
 from tests.stand_ins.libcamera import SENSORS, Rectangle, controls
+from vision.results import Reading
 
 
 @pytest.mark.parametrize("model", SENSORS)
@@ -280,7 +281,9 @@ def test_a_webcam_that_wakes_dim_for_a_second_is_not_too_dark(monkeypatch, reade
     tray = TrayCamera(Webcam(0), reader, Calibration(), Settings())
     tray.sleep()
     driver.now_s = 0
-    assert sorted(die.value for die in tray.watch_until_still()[0].dice) == [3, 5]
+    outcome, _ = tray.watch_until_still()
+    assert isinstance(outcome, Reading)
+    assert sorted(die.value for die in outcome.dice) == [3, 5]
 
 
 def test_a_busy_camera_leaks_no_descriptor(plug):
