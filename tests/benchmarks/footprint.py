@@ -64,12 +64,13 @@ UPLOAD = """
 import re, sys
 from firmware.core.games.days import DaysGame
 from firmware.panel.uploads import Uploads
+from firmware.storage.files import Home
 from tests.samples import picture
 from vision.reader import Reader
 def kib(name): return int(re.search(name + r":\\s*(\\d+)", open("/proc/self/status").read())[1])
 device = Reader(); device.read(picture("empty"))
 before = kib("VmRSS")
-Uploads().read(open(sys.argv[1], "rb").read(), "", DaysGame())
+Uploads(Home.find()).read(open(sys.argv[1], "rb").read(), "", DaysGame())
 print(kib("VmHWM") - before)
 """
 

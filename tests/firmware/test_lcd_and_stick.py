@@ -34,6 +34,9 @@ def test_the_lcd_shows_the_days_their_dates_and_the_dice_as_pips(lcd):
     assert "".join(chip.dots(5)).count("#") == 2 * 5
 
 
+SHORT_HINTS = {"tap: next, hold: OK": "tap:next hold:OK", "tap: no, hold: OK": "tap:no hold:OK"}
+
+
 @pytest.mark.slow
 def test_every_word_of_every_screen_reaches_the_lcd_in_pages(lcd):
     display, chip = lcd
@@ -44,9 +47,8 @@ def test_every_word_of_every_screen_reaches_the_lcd_in_pages(lcd):
             display.show(screen, 1000 * number + page * PAGE_S)
             assert chip.rows() == lcd_art.draw(screen, Day.SUNDAY, page)
             seen += chip.rows()
-        words = [day.short for day in screen.week] or plain(
-            " ".join([screen.headline, *screen.lines])
-        ).split()
+        text = " ".join(SHORT_HINTS.get(line, line) for line in [screen.headline, *screen.lines])
+        words = [day.short for day in screen.week] or plain(text).split()
         assert set(words) <= set(" ".join(seen).split())
         assert ("NOT SAVED" in "".join(seen)) == bool(screen.warning)
 

@@ -21,16 +21,16 @@ def classified(classifier, referee, score):
 
 
 @pytest.mark.parametrize("outputs", [OUTPUTS, SPINS], ids=["today's model", "the first release's"])
-def test_a_plain_die_takes_one_peek_and_no_referee(outputs):
+def test_a_plain_die_takes_one_prediction_and_no_referee(outputs):
     face = classified(says(4, outputs=outputs), says(), 0.9)
     assert (face.value, is_sure(face)) == (4, True)
 
 
-def test_two_peeks_that_agree_need_no_referee():
+def test_two_predictions_that_agree_need_no_referee():
     assert is_sure(classified(says(4, 4), says(), 0.4))
 
 
-def test_one_mistaken_look_does_not_dismiss_a_likely_die():
+def test_one_mistaken_prediction_does_not_dismiss_a_likely_die():
     face = classified(says(NO_DIE, 4), says(4, 4), 0.8)
     assert (face.value, is_sure(face)) == (4, True)
 
@@ -46,7 +46,7 @@ def test_a_die_that_the_two_networks_read_differently_is_kept_but_not_read():
     assert face.presence >= CERTAINTY.might_be_a_die and not is_sure(face)
 
 
-@pytest.mark.parametrize(("score", "kept"), [(0.6, False), (0.99, True)])
-def test_the_classifier_alone_cannot_dismiss_what_the_locator_is_sure_of(score, kept):
+@pytest.mark.parametrize(("score", "kept"), [(0.6, False), (0.97, True)])
+def test_the_classifier_alone_cannot_dismiss_what_the_detector_is_sure_of(score, kept):
     face = classified(says(NO_DIE, NO_DIE, surely=30), says(), score)
     assert (face.presence >= CERTAINTY.might_be_a_die) is kept

@@ -12,7 +12,7 @@ from vision.results import Reading, Reason, Refusal, values_of
 from vision.scenes import styles, unfamiliar
 from vision.scenes.geometry import Pose
 from vision.scenes.tray import Tray
-from vision.stages.prediction import NO_DIE, UNREADABLE
+from vision.stages.prediction import NO_DIE, UNFAMILIAR, UNREADABLE
 from vision.stages.verdict import judge
 from vision.throws import throws_in
 
@@ -115,11 +115,13 @@ def test_a_one_that_looks_sure_to_spin_is_answered_once_it_has_lain_for_some_sec
     assert [(values_of(throw.outcome.dice), 3 <= throw.at_s < 4) for throw in throws] == [([1], True)]
 
 
-@pytest.mark.parametrize("x", [5, 100])
-def test_clutter_is_placed_and_is_never_said_to_be_cut_off_or_leaning(scene, x):
+@pytest.mark.parametrize(
+    ("x", "kind", "presence"), [(5, UNREADABLE, 0.85), (100, UNREADABLE, 0.85), (5, UNFAMILIAR, 0.99)]
+)
+def test_clutter_is_placed_and_is_never_said_to_be_cut_off_or_leaning(scene, x, kind, presence):
     frame, face = scene
     kinds = np.zeros_like(face.kinds)
-    kinds[[NO_DIE, UNREADABLE]] = 0.15, 0.85
+    kinds[[NO_DIE, kind]] = 1 - presence, presence
     thing = replace(face, spot=replace(face.spot, x=x, y=60), kinds=kinds, leans=0.8)
     refusal = judge(frame, [thing])
     assert (refusal.reason, "throw" in refusal.message.lower()) == (Reason.UNCLEAR, False)

@@ -77,8 +77,7 @@ def test_a_stale_die_size_changes_no_answer(reader, die_px):
 @pytest.mark.parametrize("calibrated", [False, True])
 @pytest.mark.parametrize("trouble", ["small", "large", "covered", "smeared", "cut off"])
 @pytest.mark.slow
-def test_a_third_die_is_not_dropped_to_make_a_pair(reader, trouble, calibrated):
-    dropped = []
+def test_a_third_die_is_never_dropped_to_make_a_pair(reader, trouble, calibrated):
     for seed in range(6):
         rng = np.random.default_rng(seed)
         tray = Tray(rng, felt=True, die_px=50)
@@ -95,10 +94,7 @@ def test_a_third_die_is_not_dropped_to_make_a_pair(reader, trouble, calibrated):
             patch = light[int(y) - 40 : int(y) + 40, int(x) - 40 : int(x) + 40]
             patch[:] = cv2.blur(patch, (15, 5))
         outcome = reader.read(tray.develop(light), 50 if calibrated else None)
-        if not isinstance(days_from(outcome), Refusal):
-            dropped.append(seed)
-    # A limit that docs/reader.md states: a die that is about half hidden can go unnoticed.
-    assert len(dropped) <= (1 if trouble == "covered" else 0), dropped
+        assert isinstance(days_from(outcome), Refusal), seed
 
 
 @pytest.mark.parametrize("fault", ["dark", "blurred"])
@@ -185,7 +181,7 @@ def test_a_die_that_spins_on_the_spot_never_reads_as_a_face(reader):
         tray = Tray(rng := np.random.default_rng(seed), felt=seed % 2)
         still, spinning = tray.throw([(Colour.BLUE, 3), (Colour.WHITE, seed % 6 + 1)])
         frame = tray.photograph([still, replace(spinning, sweep=rng.uniform(2, 6))])
-        assert [die.colour for die in reader.read(frame).dice] in ([], [Colour.BLUE]), seed
+        assert isinstance(reader.read(frame), Refusal), seed
 
 
 @pytest.mark.slow

@@ -65,6 +65,8 @@ def for_doubt(frame: Frame, face: FacePrediction, *, leans: bool) -> Problem:
     """Why something that is surely a die cannot be read. `leans` says that its slant is not the table's."""
     die = f"The die {_where(frame, face)}"
     if _is_cut_off(frame, face):
+        if face.kinds[UNFAMILIAR] > QUALITY.likely:  # With no pips in sight, it may well be a plug or a foot.
+            return for_clutter(frame, face)
         return Problem(
             Reason.CUT_OFF, f"{die} is cut off by the edge of the picture. Slide it in and try again."
         )

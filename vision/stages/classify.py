@@ -25,7 +25,7 @@ class ClassifierLimits:
     trusted_for_place: float = 0.3
     # The classifier can be too sure that an odd die is none, so its odds count as at least this.
     # When it flatly disagrees with the detector, the frame is then refused.
-    least_odds: float = 1 / 20
+    least_odds: float = 1 / 13
     # In a tilted photo, up tells the top face from the sides, so the crop is mirrored left to right. A die
     # with less slant than this is mirrored top to bottom: a flat one reads the same, a leaning one may not.
     overhead_slant: float = 0.45

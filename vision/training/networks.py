@@ -79,7 +79,7 @@ class CropNetwork(nn.Module):
 
 
 class Classifier(CropNetwork):
-    """The classifier, which sees every find."""
+    """The network that sees every detection."""
 
     crop_px = CROP_PX
 
@@ -98,7 +98,7 @@ class Classifier(CropNetwork):
 
 
 class Referee(CropNetwork):
-    """Slower than `Faces`, and for doubtful finds. Its body is the first half of ResNet-18."""
+    """Slower than the classifier, and for doubtful detections. Its body is the first half of ResNet-18."""
 
     crop_px = REFEREE_PX
 
@@ -135,7 +135,7 @@ class Referee(CropNetwork):
 def restore(network: nn.Module, path: Path, run_batch: Callable[[], object]) -> None:
     """Give a network the weights of an exported one. Outputs that it lacked keep their random weights.
 
-    Export folds each batch norm into its convolution. To unfold them, `lesson_batch` must run the
+    Export folds each batch norm into its convolution. To unfold them, `run_batch` must run the
     network on a batch, and each norm is set to undo what it does to that batch.
     """
     graph = onnx.load(path).graph

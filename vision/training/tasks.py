@@ -120,7 +120,7 @@ class DetectorTask:
 
 
 class ClassifierTask:
-    """Crops of dice, and of everything that the locator might take for one."""
+    """Crops of dice, and of everything that the detector might take for one."""
 
     BATCH = 96
     DICE = 62
@@ -130,7 +130,7 @@ class ClassifierTask:
     def __init__(
         self, network: CropNetwork, samples: Array, rng: Rng, false_finds: Array | None = None
     ) -> None:
-        """`phantoms` are rows of scene, x, y, size and score where the locator saw a false die."""
+        """`false_finds` are rows of scene, x, y, size and score where the detector saw a false die."""
         self.network = network
         self._frames, self._dice, self._rng = samples["frame"], np.array(samples["dice"]), rng
         self._shown = np.argwhere((self._dice["size"] > 0) & (self._dice["visible"] > 0.35))

@@ -28,7 +28,7 @@ from vision.training.tasks import ClassifierTask, DetectorTask, Task
 NAMES = ("locator.onnx", "faces.onnx")
 RESNET = "timm/resnet18.a1_in1k"
 CHUNK = 1000
-# The classifier trains for this share of its steps before the new locator's phantoms are ready.
+# The classifier trains for this share of its steps before the new detector's false finds are ready.
 BEFORE_FALSE_FINDS = 0.4
 # A model that has been trained before learns at this share of the rate, so that it keeps what it knows.
 FINE_TUNING_RATE = 0.3

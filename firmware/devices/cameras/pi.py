@@ -177,9 +177,9 @@ def _light(metadata: dict[str, Any]) -> float:
 
 def _is_steady(before: dict[str, Any], now: dict[str, Any]) -> bool:
     """Whether the exposure and the white balance have both kept still from one frame to the next."""
+    gains = (seen.get("ColourGains", ()) for seen in (before, now))  # A grey sensor has none.
     return math.isclose(_light(before), _light(now), rel_tol=0.02) and all(
-        math.isclose(old, new, rel_tol=CALM_COLOUR_STEP)
-        for old, new in zip(before["ColourGains"], now["ColourGains"], strict=True)
+        math.isclose(old, new, rel_tol=CALM_COLOUR_STEP) for old, new in zip(*gains, strict=False)
     )
 
 

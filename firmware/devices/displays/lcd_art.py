@@ -26,9 +26,8 @@ def draw(screen: Screen, first_day: Day, page: int = 0) -> Rows:
     """Text that does not fit comes in pages, which go round and round."""
     note = note_for(screen)
     pips = [chr(die.value) for die in screen.dice]
-    if (
-        screen.kind is ScreenKind.QUESTION
-    ):  # The choice stays in sight, under the prompt and the hint by turns.
+    if screen.kind is ScreenKind.QUESTION:
+        # The choice stays in sight, under the prompt and the hint by turns.
         above = [row for (row,) in pages([screen.headline], LETTERS, 1)]
         hint = screen.lines[1].replace(": ", ":").replace(",", "")
         every = [[row, plain(screen.lines[0])[:LETTERS]] for row in (*above, hint)]
