@@ -43,7 +43,7 @@ def test_every_word_of_every_screen_reaches_the_lcd_in_pages(lcd):
     assert {screen.kind for screen in SCREENS.values()} == set(ScreenKind)
     for number, screen in enumerate(SCREENS.values()):
         seen = []
-        for page in range(8):
+        for page in range(9):
             display.show(screen, 1000 * number + page * PAGE_S)
             assert chip.rows() == lcd_art.draw(screen, Day.SUNDAY, page)
             seen += chip.rows()
