@@ -24,7 +24,7 @@ lint: $(VENV)/.dev $(VENV)/.train
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	shellcheck firmware/deploy/install.sh tests/virtual_pi/guest/board.sh .ci/run
+	shellcheck firmware/deploy/install.sh firmware/deploy/vendor-data tests/virtual_pi/guest/board.sh .ci/run
 
 benchmark: $(VENV)/.test
 	$(BIN)/python -m tests.benchmarks.speed
@@ -65,11 +65,12 @@ build/models-%:
 # These two need root on Debian 12, and the packages that docs/virtual-pi.md names.
 .PHONY: virtual-pi virtual-pi-short
 
-virtual-pi: $(VENV)/.test
+virtual-pi: $(VENV)/.test $(VENV)/.dev
 	$(BIN)/python -m pytest --verbose tests/virtual_pi
 
 virtual-pi-short: $(VENV)/.test
-	$(BIN)/python -m pytest --verbose tests/virtual_pi/test_short_pass.py
+	$(BIN)/python -m pytest --verbose --numprocesses 2 --dist loadfile \
+		tests/virtual_pi/test_short_pass.py tests/virtual_pi/test_arm64.py
 
 $(VENV)/.run: pyproject.toml
 	$(PYTHON) -c 'import sys; sys.exit(None if sys.version_info >= (3, 11) else "Bluesday needs Python 3.11 or later: make PYTHON=python3.11")'

@@ -117,6 +117,7 @@ def open_device(
                 pair=calibration_or_none(home.calibration).pair,
                 plans=planner.plans(),  # The panel may look before the loop has begun.
                 auto=settings.auto,
+                can_switch_off=hardware.can_switch_off,
                 mistakes=mistakes,
             ),
             inbox,

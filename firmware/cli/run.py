@@ -1,5 +1,6 @@
 """`bluesday run`"""
 
+import os
 import sys
 from argparse import Namespace
 from collections.abc import Iterator
@@ -28,6 +29,8 @@ def main(args: Namespace, console: Console) -> None:
     settings = overridden(usable_settings(home.settings)[0], args) if unattended else settings_for(args)
     if not settings.panel and (args.host or args.port is not None):
         raise InputError("--host and --port go with --panel.")
+    # The installed service switches the Pi off if the program ends with this status.
+    switch_off_status = os.environ.get("BLUESDAY_SWITCH_OFF_STATUS")
 
     @contextmanager
     def camera(settings: Settings) -> Iterator[Camera]:
@@ -45,10 +48,13 @@ def main(args: Namespace, console: Console) -> None:
             open_camera=partial(camera, settings),
             origin=origin_of(settings.camera),
             open_pins=None if args.no_gpio else open_pins,
+            can_switch_off=bool(switch_off_status),
         )
 
     serving = Serving(home, flags_in(args), hardware_for, console)
     serving.run(_type if args.no_gpio else None, wait=args.wait_for_camera)
+    if switch_off_status and serving.device.loop.switching_off:
+        console.status = int(switch_off_status)
 
 
 def _type(serving: Serving) -> None:

@@ -142,6 +142,11 @@ class ShowAddress:
 
 
 @dataclass(frozen=True)
+class SwitchOff:
+    """End the run, and have the system switch the Pi off."""
+
+
+@dataclass(frozen=True)
 class DiceRead:
     """The answer to ReadDice: the dice came to rest, or never did."""
 
@@ -202,7 +207,7 @@ class Tick:
 ButtonEvent = Pressed | Tapped | Held | LongHeld
 CameraEvent = DiceRead | Observed | WatchingRestarted | CameraFailed | CameraRecovered | ColoursChanged
 PersonEvent = SwitchGame | MoveMade | Ask | Chose | Told | Corrected | UseColours | Teach | TakeBack | Restore
-UpkeepEvent = StartCalibration | ShowAddress
+UpkeepEvent = StartCalibration | ShowAddress | SwitchOff
 PhoneEvent = PhoneAsks | LetIn
 Event = (
     ButtonEvent

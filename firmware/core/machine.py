@@ -225,7 +225,9 @@ def _on_request(state: State, event: Event, now_s: float) -> Step | None:
             return replace(_dismissed(state, now_s), teaching=FACES[0] if on else None, read=None), []
         case events.StartCalibration():
             return replace(state, notice=CALIBRATING), [event]
-        case events.TakeBack() | events.Restore() | events.ShowAddress():
+        case events.SwitchOff() if not state.can_switch_off:
+            raise InputError("Only the installed service can switch the Pi off.")
+        case events.TakeBack() | events.Restore() | events.ShowAddress() | events.SwitchOff():
             return state, [event]
         case events.SwitchGame(name):
             return _switch_game(state, name, now_s)

@@ -33,6 +33,9 @@ def _menu_choices(state: State) -> Iterator[Choice]:
     yield Choice("Teach my dice", events.Teach(on=True))
     yield Choice("Calibrate", events.StartCalibration())
     yield Choice("Panel's address", events.ShowAddress())
+    if state.can_switch_off:
+        surely = question("Switch off?", [Choice("Yes, switch off", events.SwitchOff())])
+        yield Choice("Switch off", events.Ask(surely))
 
 
 def let_in(phone: events.PhoneAsks) -> Question:

@@ -33,6 +33,7 @@ class State:
     pair: KnownPair | None = None  # The two dice that calibration learnt.
     in_view: Outcome | None = None  # What last came to rest, while throws are answered without a press.
     auto: bool = False
+    can_switch_off: bool = False
     attempt: int = 0
     reading: bool = False
     by_button: bool = False  # Whether the button asked for this reading, so that a question may follow.

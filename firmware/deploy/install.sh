@@ -10,16 +10,18 @@ Run it again to upgrade, or after it was interrupted. Settings and history are a
 
   --panel       serve the web page to the home network, behind a token
   --no-panel    stop doing so (with neither, an upgrade keeps your choice)
+  --stick       ready SPI for a stick of WS2812 pixels, even if the settings have none yet
+  --no-start    leave the service to start at the next boot
   --user NAME   whose settings and history to use (whoever ran sudo)
   --dry-run     print the steps and change nothing
   --uninstall   remove the service and the program
 END
 }
 
-# One for each run-time dependency in pyproject.toml; a test keeps the two in step.
+# One for each run-time dependency in pyproject.toml but OpenCV; a test keeps the two in step.
 LIBRARIES=(
   python3-av python3-flask python3-gpiozero python3-icalendar python3-ifaddr python3-luma.lcd
-  python3-luma.oled python3-numpy python3-opencv python3-paho-mqtt python3-picamera2 python3-pil
+  python3-luma.oled python3-numpy python3-paho-mqtt python3-picamera2 python3-pil
   python3-qrcode python3-tomlkit python3-tqdm python3-waitress
 )
 # apt upgrades only what is named, and a new picamera2 fails on an old libcamera.
@@ -67,7 +69,7 @@ write_unit() {
   mkdir -p "$(dirname "$UNIT")" && printf '%s\n' "$text" >"$UNIT.new"
 }
 
-# In place of pip's. With -I, Python ignores ~/.local and PYTHONPATH, where a numpy 2 would break apt's OpenCV.
+# In place of pip's. With -I, Python ignores ~/.local and PYTHONPATH, where another numpy would break apt's libraries.
 write_command() {
   cat >"$VENV.new/bin/bluesday" <<END
 #!$VENV/bin/python -I
@@ -100,7 +102,7 @@ remove_old_working_folder() {
     { rm -f "$OLD_WORKING_FOLDER"/.lgd-nfy* && rmdir --ignore-fail-on-non-empty "$OLD_WORKING_FOLDER"; }
 }
 
-dry_run='' uninstall='' panel='' owner=${SUDO_USER:-} earlier_owner=''
+dry_run='' uninstall='' panel='' stick='' start=yes owner=${SUDO_USER:-} earlier_owner=''
 if [ -f "$UNIT" ]; then
   earlier_owner=$(sed -n 's/^User=//p' "$UNIT")
   owner=${earlier_owner:-$owner}
@@ -110,6 +112,8 @@ while [ $# -gt 0 ]; do
   case $1 in
     --panel) panel=$PANEL_FLAGS ;;
     --no-panel) panel='' ;;
+    --stick) stick=yes ;;
+    --no-start) start='' ;;
     --user) [ $# -gt 1 ] || fail "--user needs a name."; owner=$2; shift ;;
     --dry-run) dry_run=yes ;;
     --uninstall) uninstall=yes ;;
@@ -134,7 +138,7 @@ fi
 [ -n "$owner" ] || [ -z "$dry_run" ] || owner=$(id -un)
 [ -n "$owner" ] || fail "cannot tell whose device this is. Add --user NAME."
 account=$(getent passwd "$owner") || fail "there is no user called $owner."
-owner_home=$(cut -d: -f6 <<<"$account")
+owner=${account%%:*} owner_home=$(cut -d: -f6 <<<"$account")
 [ -n "$dry_run" ] || command -v raspi-config >/dev/null ||
   fail "this is not Raspberry Pi OS. On a laptop, run: make demo"
 
@@ -151,6 +155,12 @@ for folder in "$home" "$config/bluesday" "$data/bluesday"; do
 done
 settings=${home:-$config/bluesday}/settings.toml
 
+# OpenCV's own wheel saves 700 MB of packages and half the memory, but there is none for 32 bits.
+case $(dpkg --print-architecture 2>/dev/null) in
+  arm64 | amd64) opencv=wheel ;;
+  *) opencv=apt LIBRARIES+=(python3-opencv) ;;
+esac
+
 # apt does nothing until an interrupted run of its own has been finished.
 run dpkg --configure --pending
 # This also upgrades picamera2, which must be 0.3.20 or later to recover from a hung camera.
@@ -164,6 +174,8 @@ run /usr/bin/python3 -I -m venv --system-site-packages --without-pip "$VENV.new"
 # Without --no-deps, pip would put its own numpy over apt's, and break OpenCV and picamera2.
 run "$VENV.new/bin/python" -I -m pip install --quiet --no-deps --no-index --no-build-isolation \
   --ignore-installed "$(dirname "$(dirname "$HERE")")"
+[ $opencv = apt ] || run "$VENV.new/bin/python" -I -m pip install --quiet --no-deps --ignore-installed \
+  --only-binary :all: --require-hashes --requirement "$HERE/opencv.txt"
 run write_command
 
 run raspi-config nonint do_i2c 0
@@ -181,7 +193,7 @@ if [ ! -s "$settings" ]; then
     example=$HERE/..
   as_owner install -D -m 644 "$example/deploy/settings.toml" "$settings"
 fi
-if grep -Eqs '^\s*(display\.)?stick\s*=\s*true' "$settings"; then
+if [ -n "$stick" ] || grep -Eqs '^\s*(display\.)?stick\s*=\s*true' "$settings"; then
   run raspi-config nonint do_spi 0
   run set_core_clock steady
 else
@@ -202,8 +214,9 @@ run systemctl enable bluesday.service
 run rm -rf "$VENV.old"
 run remove_old_working_folder
 run sync
-echo "+ systemctl restart bluesday.service"
+[ -z "$start" ] || echo "+ systemctl restart bluesday.service"
 [ -z "$dry_run" ] || { echo "That was a dry run: nothing has changed."; exit 0; }
+[ -n "$start" ] || exit 0
 systemctl restart bluesday.service ||
   fail "Bluesday is installed, but did not start. To see why, run: bluesday doctor; journalctl -u bluesday"
 

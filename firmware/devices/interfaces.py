@@ -98,3 +98,4 @@ class Hardware:
     origin: Origin
     open_pins: Callable[[], Any] | None = None  # None means no button and no LEDs.
     connect_oled: Callable[[], Any] | None = None  # None means the real I2C bus.
+    can_switch_off: bool = False

@@ -1,4 +1,4 @@
-"""The routes for the device's checks, and for restarting it."""
+"""The routes for the device's checks, and for restarting it and switching it off."""
 
 import threading
 from collections.abc import Callable, Sequence
@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from flask import Flask, abort
 
 from firmware.app import Device
+from firmware.core.events import SwitchOff
 from firmware.panel.json_api import Json, wait_for_change
 from firmware.runtime.messages import Reopen
 
@@ -28,3 +29,7 @@ def add_upkeep(app: Flask, device: Device, checks: Checks) -> None:
     @app.post("/api/restart")
     def restart() -> tuple[Json, int]:
         return wait_for_change(device, Reopen())
+
+    @app.post("/api/switch-off")
+    def switch_off() -> tuple[Json, int]:
+        return wait_for_change(device, SwitchOff())

@@ -80,6 +80,7 @@ def state_view(device: Device) -> dict[str, Any]:
         "troubles": snapshot.troubles,
         "camera_fault": state.fault,
         "mistakes": state.mistakes,
+        "can_switch_off": state.can_switch_off,
         "displays": _displays_in_use(device.settings),
         "view": live and _outlines(live),
     }

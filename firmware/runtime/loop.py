@@ -81,6 +81,7 @@ class Loop:
         self._ended = threading.Event()
         self.snapshot = Snapshot(state=state, screen=view(state))
         self.reopening = False  # Whether it ended so that the device can be built again.
+        self.switching_off = False  # Whether it ended so that the Pi can be switched off.
 
     def post(self, message: Message) -> None:
         """Safe from any thread, and from a signal handler."""
@@ -175,6 +176,9 @@ class Loop:
                     self._calibrate()
                 case events.ShowAddress():
                     self._step_again(events.Say(notices.panel_address(self._panel_addresses())))
+                case events.SwitchOff():
+                    self.switching_off = True
+                    self.stop()
                 case _:
                     self._camera.ask(effect)
         self._show()

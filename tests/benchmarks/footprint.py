@@ -104,7 +104,9 @@ def main():
         run, presses = ("run", "--no-gpio", "--camera", "pi"), "\n" * 20
         measure("run, 20 presses through picamera2", *run, typed=presses)
         measure("the same, on a scene that needs every view", *run, typed=presses, scene="covered")
-        measure("run with the panel", *run, "--panel", "--port", 0, typed=presses + "q\n")
+        panel = (*run, "--panel", "--port", 0)
+        measure("run with the panel", *panel, typed=presses + "q\n")
+        measure("the same, on a scene that needs every view", *panel, typed=presses + "q\n", scene="covered")
         for size in ((8000, 6000), (12000, 9000)):
             Image.open(fixture("roll-3-5")).resize(size).save(path := Path(folder) / "large.jpg")
             measure(f"days from a {size[0] * size[1] // 10**6} MP JPEG", "days", path)

@@ -9,6 +9,7 @@ import os
 import sqlite3
 import sys
 import threading
+import time
 from contextlib import closing
 from itertools import count, cycle
 from pathlib import Path
@@ -47,7 +48,11 @@ def usage(presses):
     gc.collect()
     pages = int(Path("/proc/self/statm").read_text().split()[1])
     resident_mb = round(pages * os.sysconf("SC_PAGE_SIZE") / 1e6, 1)
-    return Usage(presses, resident_mb, threading.active_count(), len(os.listdir("/proc/self/fd")))
+    files = []
+    for _ in range(5):  # The running device may have a file open for a moment. A leak is in every count.
+        files.append(len(os.listdir("/proc/self/fd")))
+        time.sleep(0.02)
+    return Usage(presses, resident_mb, threading.active_count(), min(files))
 
 
 def inject(fault, rig, chip):

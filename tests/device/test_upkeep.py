@@ -76,6 +76,27 @@ def test_a_restart_reads_the_settings_again_and_keeps_the_plan(home):
         assert (state["modes"], state["days"]) == (["days"], DAYS[3, 5])
 
 
+def test_the_menu_switches_off_only_as_the_service_and_after_asking(bluesday, monkeypatch):
+    def run(*keys):
+        monkeypatch.setattr("firmware.devices.keyboard.typed_lines", lambda: ["?", "", "", "", *keys, "q"])
+        ran = bluesday("run", "--no-gpio", "--camera", fixture("empty"))
+        return ran.status, "Switch off?" in ran.out
+
+    assert run("m") == (0, False)
+    monkeypatch.setenv("BLUESDAY_SWITCH_OFF_STATUS", "10")
+    assert (run("m", "", "m"), run("m", "m")) == ((0, True), (10, True))
+
+
+@pytest.mark.slow
+def test_the_panel_switches_off_only_the_service(home, monkeypatch):
+    with service("--camera", fixture("empty")) as device:
+        status, said = device.fetch("switch-off", b"{}")
+        assert (status, b"Only the installed service" in said) == (400, True)
+    monkeypatch.setenv("BLUESDAY_SWITCH_OFF_STATUS", "10")
+    with service("--camera", fixture("empty")) as device:
+        assert (device.fetch("switch-off", b"{}")[0], device.process.wait(30)) == (202, 10)
+
+
 def test_a_device_is_new_until_it_has_read_a_roll(home):
     with running(home) as rig:
         client, is_new = create_app(rig.device, None).test_client(), []

@@ -7,16 +7,20 @@ import shutil
 import subprocess
 import sys
 import tomllib
+from itertools import groupby, takewhile
 from pathlib import Path
 
 import pytest
+from gpiozero.pins.mock import MockFactory
 
 from firmware.config import Settings
+from firmware.deploy import progress
 from firmware.devices.displays.stick import SPI_HZ
+from firmware.errors import HardwareError
 from tests.samples import ROOT
 
 SCRIPT = ROOT / "firmware/deploy/install.sh"
-APT_NAMES = {"opencv-python-headless": "opencv", "pillow": "pil"}
+APT_NAMES = {"pillow": "pil"}
 
 
 def test_apt_has_a_package_for_every_run_time_dependency():
@@ -26,7 +30,9 @@ def test_apt_has_a_package_for_every_run_time_dependency():
         for line in project["dependencies"] + project["optional-dependencies"]["pi"]
     }
     listed = re.search(r"LIBRARIES=\((.*?)\)", SCRIPT.read_text(), re.DOTALL)[1].split()
-    assert set(listed) == {f"python3-{APT_NAMES.get(name, name)}" for name in wanted}
+    assert set(listed) == {
+        f"python3-{APT_NAMES.get(name, name)}" for name in wanted - {"opencv-python-headless"}
+    }
 
 
 def test_the_guide_and_the_wiring_picture_give_the_default_pins():
@@ -41,8 +47,8 @@ def test_the_guide_and_the_wiring_picture_give_the_default_pins():
 def install(tmp_path, need):
     need(sys.platform == "linux", "needs Linux")
     (tools := tmp_path / "tools").mkdir()
-    scripts = dict.fromkeys(["apt-get", "dpkg", "raspi-config", "sync", "systemctl", "usermod"], "")
-    scripts |= {"id": "echo 0", "runuser": 'shift 3; exec "$@"'}
+    scripts = dict.fromkeys(["apt-get", "raspi-config", "sync", "systemctl", "usermod"], "")
+    scripts |= {"dpkg": "echo ${ARCHITECTURE:-armhf}", "id": "echo 0", "runuser": 'shift 3; exec "$@"'}
     for name, body in scripts.items():
         (tools / name).write_text(f"#!/bin/sh\n{body}\n")
         (tools / name).chmod(0o755)
@@ -67,6 +73,35 @@ def test_a_dry_run_lists_the_steps_and_changes_nothing(install, tmp_path, home):
     )
     assert not (tmp_path / "root").exists()
     assert not home.settings.exists()
+
+
+@pytest.mark.parametrize(("architecture", "from_apt"), [("arm64", False), ("armhf", True)])
+def test_opencv_is_the_pinned_wheel_on_64_bits_and_apts_on_32(install, architecture, from_apt):
+    steps = install("--dry-run", ARCHITECTURE=architecture).stdout
+    assert ("python3-opencv" in steps, "--require-hashes" in steps) == (from_apt, not from_apt)
+
+
+def test_the_first_boots_leds_follow_the_installers_steps(install, monkeypatch):
+    pins, lit = MockFactory(), []
+    opened = iter([None, None, pins])  # At first apt has not installed the libraries.
+
+    def open_pins():
+        if not next(opened):
+            raise HardwareError
+        return pins
+
+    def lines():
+        for line in [
+            "Waiting for the clock.",
+            *install("--dry-run", ARCHITECTURE="arm64").stdout.splitlines(),
+        ]:
+            yield line
+            lit.append(len(list(takewhile(lambda pin: pins.pin(pin).state, Settings().led_pins))))
+
+    monkeypatch.setattr(progress, "open_pins", open_pins)
+    monkeypatch.setattr("gpiozero.LED.blink", lambda *_: None)
+    progress.follow(lines())
+    assert [count for count, _ in groupby(lit)] == [0, 2, 3, 4, 5, 6]
 
 
 def test_files_reach_the_card_before_they_get_their_names_and_before_the_end(install):
@@ -140,7 +175,7 @@ def test_the_core_clock_is_fixed_once_for_a_stick_and_put_back_on_removal(instal
     )
     (config := tmp_path / "root/boot/firmware/config.txt").parent.mkdir(parents=True)
     config.write_text(usual := "camera_auto_detect=1\n[all]\n")
-    assert "do_spi" not in install("--dry-run").stdout
+    assert ["do_spi" in install("--dry-run", *flag).stdout for flag in ([], ["--stick"])] == [False, True]
     home.settings.write_text("[display]\nstick = true")
     assert ["Reboot" in install().stdout for _ in range(2)] == [True, False]
     assert "do_spi 0" in install("--dry-run").stdout

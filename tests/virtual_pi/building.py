@@ -12,10 +12,10 @@ HERE = Path(__file__).parent
 CACHE = ROOT / "build/virtual-pi"
 
 
-def run(*command, **options):
-    """The output of a command that must succeed."""
+def run(*command, statuses=(0,), **options):
+    """The output of a command that must end with one of these statuses."""
     done = subprocess.run(list(map(str, command)), capture_output=True, text=True, check=False, **options)
-    if done.returncode:
+    if done.returncode not in statuses:
         raise RuntimeError(f"{' '.join(done.args)} failed:\n{done.stdout[-3000:]}{done.stderr[-3000:]}")
     return done.stdout
 

@@ -18,8 +18,8 @@ def boot(tmp_path_factory):
     """Switches on a Pi with a copy of a disk, and leaves the service's journal beside its console's log."""
 
     @contextmanager
-    def booted(base):
-        pi = Pi(base, tmp_path_factory.mktemp("pi"))
+    def booted(base, card=None):
+        pi = Pi(base, tmp_path_factory.mktemp("pi"), card)
         try:
             pi.power_on()
             yield pi

@@ -12,6 +12,7 @@ FROM_LINUX = ["drivers/gpio/gpio-sim.c", "drivers/gpio/gpiolib.h", "kernel/irq/i
 BUILT = ["gpio-sim", "irq_sim", "pi_board", "v4l2loopback"]
 LOADED = [
     *["virtio_pci", "virtio_blk", "virtio_console", "crc32c_generic", "ext4", "9p", "9pnet_virtio"],
+    *["virtio_net", "vfat", "nls_ascii", "nls_cp437"],
     *["gpio-sim", "i2c-dev", "pi_board", "v4l2loopback", "vivid"],
 ]
 OPTIONS = {

@@ -1,4 +1,4 @@
-"""A QEMU machine without a network: its power, its shell and its clock."""
+"""A QEMU machine that can reach no network: its power, its shell and its clock."""
 
 import json
 import os
@@ -8,7 +8,7 @@ import subprocess
 from dataclasses import dataclass
 from functools import cache
 
-from tests.virtual_pi.building import HERE, run
+from tests.virtual_pi.building import HERE, run, write
 from tests.virtual_pi.kernel import kernel
 
 KVM = ["-accel", "kvm", "-cpu", "host"]
@@ -17,7 +17,7 @@ EMULATION = ["-accel", "tcg,tb-size=512", "-icount", "shift=0,sleep=on", "-cpu",
 # With random addresses, the emulator would translate each program afresh every time that it starts.
 FLAGS = (
     "console=ttyS0 quiet panic=-1 nokaslr norandmaps "
-    "mitigations=off init_on_alloc=0 cryptomgr.notests apparmor=0"
+    "mitigations=off init_on_alloc=0 cryptomgr.notests apparmor=0 net.ifnames=0"
 )
 # The one limit on the host's clock. It only catches a guest that has died.
 SILENT_FOR_S = 900
@@ -56,12 +56,21 @@ class Ran:
 
 
 class Machine:
-    def __init__(self, base, folder):
-        """It writes to a layer of its own over the disk `base`, and sees `self.share` as /host."""
+    def __init__(self, base, folder, card=None):
+        """It writes to a layer of its own over the disk `base`, and sees `self.share` as /host.
+
+        `card` is a folder to copy to its boot partition. Only then does cloud-init run, which is slow.
+        """
         self.disk, self.console, self.share = folder / "disk.qcow2", folder / "console.log", folder / "share"
         base_format = "qcow2" if base.suffix == ".qcow2" else "raw"
         run("qemu-img", "create", "-f", "qcow2", "-b", base, "-F", base_format, self.disk)
         shutil.copytree(HERE / "guest", self.share / "guest")
+        self._boot, self._flags = folder / "boot.img", "" if card else "cloud-init=disabled"
+        write(config := folder / "config.txt", "[all]\n")
+        run("mkfs.vfat", "-C", self._boot, 100_000)
+        run("mcopy", "-s", "-i", self._boot, config, *(card.iterdir() if card else ()), "::")
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            self.panel_port = free.getsockname()[1]  # On the host's loopback, it leads to the guest's 8035.
         self._qemu = None
 
     @property
@@ -73,12 +82,16 @@ class Machine:
         ours, theirs = socket.socketpair()
         devices = [
             *["-drive", f"file={self.disk},format=qcow2,if=virtio", "-serial", f"file:{self.console}"],
+            *["-drive", f"file={self._boot},format=raw,if=virtio"],
+            *["-netdev", f"user,id=lan,restrict=on,hostfwd=tcp:127.0.0.1:{self.panel_port}-:8035"],
+            *["-device", "virtio-net-pci,netdev=lan,romfile="],
             *["-virtfs", f"local,path={self.share},mount_tag=host,security_model=none,readonly=on"],
             *["-chardev", f"socket,id=agent,fd={theirs.fileno()}", "-device", "virtio-serial"],
             *["-device", "virtserialport,chardev=agent,name=agent"],
         ]
         with ours, theirs:
-            self._qemu = subprocess.Popen([*qemu(accelerator()), *devices], pass_fds=[theirs.fileno()])
+            command = [*qemu(accelerator(), self._flags), *devices]
+            self._qemu = subprocess.Popen(command, pass_fds=[theirs.fileno()])
             ours.settimeout(SILENT_FOR_S)
             self._agent = ours.makefile("rw")
         self.sh("systemctl is-system-running --wait", within_s=120, check=False)
@@ -90,6 +103,12 @@ class Machine:
             self._qemu.wait()
             self._agent.close()
             self._qemu = None
+
+    def wait_until_off(self):
+        """The guest must switch itself off."""
+        assert self._qemu.wait(SILENT_FOR_S) == 0
+        self.cut_power()
+        assert "Power down" in self.console.read_text()
 
     def sh(self, command, *, within_s=60, check=True):
         """Run a command as root. It is stopped, with status 124, after `within_s` of the guest's seconds."""

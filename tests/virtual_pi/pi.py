@@ -18,8 +18,8 @@ BOUNCE = [0.001] * 10
 
 
 class Pi(Machine):
-    def __init__(self, base, folder):
-        super().__init__(base, folder)
+    def __init__(self, base, folder, card=None):
+        super().__init__(base, folder, card)
         self._lay("empty")
 
     def owner(self, command, **options):

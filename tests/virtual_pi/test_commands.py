@@ -5,7 +5,7 @@ import pytest
 from tests.virtual_pi.pi import DATA, SETTINGS
 
 PARTS = ["settings", "model", "camera", "gpio", "button", "leds", "display", "storage"]
-USER_SITE = "/home/pi/.local/lib/python3.11/site-packages"
+USER_SITE = "/home/pi/.local/lib/python3.13/site-packages"
 
 
 @pytest.fixture(scope="module", autouse=True)

@@ -1,4 +1,4 @@
-"""Install, boot, press and cut the power. CI runs this file alone."""
+"""Install, boot, press and cut the power. CI runs this file, and test_arm64.py."""
 
 from tests.samples import ROOT
 from tests.virtual_pi.pi import DATA, SETTINGS

@@ -5,25 +5,24 @@ import pytest
 from tests.virtual_pi.disk import disk
 from tests.virtual_pi.pi import DATA, INSTALLER, SETTINGS
 
-FIRST_RELEASE = "d2d45a6"
+RELEASES = ("d2d45a6", "9f7993a")
 KEPT = f"{SETTINGS} {DATA}/calibration.json {DATA}/panel-token"
 
 
 @pytest.fixture(scope="module")
-def pi(boot):
-    """A Pi that has been calibrated and played on with the first release. The scenarios go on from there."""
-    with boot(disk()) as pi:
-        pi.clone(FIRST_RELEASE)
-        pi.install("--panel")
-        pi.configure()
-        for fixture in ("roll-2-4", "roll-3-5"):
-            pi.throw(fixture)
-            pi.press()
-        pi.sh("systemctl stop bluesday")
-        pi.owner("bluesday calibrate")
-        pi.sh("systemctl start bluesday")
-        pi.clone()
-        yield pi
+def pi(pi):
+    calibrate_and_play(pi)
+    return pi
+
+
+def calibrate_and_play(pi):
+    pi.configure()
+    for fixture in ("roll-2-4", "roll-3-5"):
+        pi.throw(fixture)
+        pi.press()
+    pi.sh("systemctl stop bluesday")
+    pi.owner("bluesday calibrate")
+    pi.sh("systemctl start bluesday")
 
 
 def plays(pi, blue, white):
@@ -33,17 +32,26 @@ def plays(pi, blue, white):
     return pi.rolls() == [*rolls, (blue, white)]
 
 
-def test_an_upgrade_keeps_history_settings_calibration_and_token(pi):
-    files = pi.sh(f"cat {KEPT}").out
-    pi.install()
-    pi.cut_power()
-    pi.power_on()
-    assert pi.sh(f"cat {KEPT}").out == files
-    pi.owner("diff -r --exclude __pycache__ bluesday/firmware /opt/bluesday/lib/*/site-packages/firmware")
-    assert pi.rolls() == [(2, 4), (3, 5)]
-    findings = {row["check"]: row["status"] for row in pi.owner("bluesday doctor --json", check=False).json}
-    assert findings["settings"] == findings["calibration"] == "ok"
-    assert plays(pi, 1, 2)
+@pytest.mark.parametrize("release", RELEASES)
+def test_an_upgrade_keeps_history_settings_calibration_and_token(boot, release):
+    with boot(disk(*RELEASES)) as pi:
+        pi.clone(release)
+        pi.install("--panel")
+        calibrate_and_play(pi)
+        files = pi.sh(f"cat {KEPT}").out
+        pi.clone()
+        pi.install()
+        pi.cut_power()
+        pi.power_on()
+        assert pi.sh(f"cat {KEPT}").out == files
+        pi.owner("diff -r --exclude __pycache__ bluesday/firmware /opt/bluesday/lib/*/site-packages/firmware")
+        assert "/site-packages/cv2/" in pi.sh(f"cat /proc/{pi.service('MainPID')}/maps").out
+        assert pi.rolls() == [(2, 4), (3, 5)]
+        findings = {
+            row["check"]: row["status"] for row in pi.owner("bluesday doctor --json", check=False).json
+        }
+        assert findings["settings"] == findings["calibration"] == "ok"
+        assert plays(pi, 1, 2)
 
 
 def test_a_power_cut_during_an_upgrade_leaves_a_device_that_plays(pi):

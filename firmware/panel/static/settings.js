@@ -21,7 +21,7 @@ const hasBroker = (now) => now["mqtt.host"] !== "";
 const GROUPS = {
   displays: () => ({
     title: "Displays",
-    hint: "A stick also needs the installer to be run again, and a reboot.",
+    hint: "A stick works only if Bluesday was installed with --stick.",
     rows: [
       ["display.leds", toggle("Seven LEDs")],
       ["display.oled", choice("OLED", [["none", "None"], ["ssd1306", "SSD1306 (most 0.96 inch ones)"], ["sh1106", "SH1106 (most 1.3 inch ones)"]])],

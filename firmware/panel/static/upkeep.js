@@ -1,4 +1,4 @@
-// The device's version, its checks, and restarting it.
+// The device's version, its checks, restarting it and switching it off.
 
 import { ask } from "./api.js";
 import { acrossRestart, onState, send } from "./device.js";
@@ -17,7 +17,10 @@ function drawFinding({ check, status, message }) {
   return make("li", {}, heading, make("p", { class: "hint" }, message));
 }
 
-onState(({ version }) => setText(byId("version"), `Version ${version}`));
+onState(({ version, can_switch_off }) => {
+  setText(byId("version"), `Version ${version}`);
+  byId("switch-off").hidden = !can_switch_off;
+});
 
 onTap(byId("run-checks"), async () => {
   showNews("Checking…");
@@ -30,5 +33,11 @@ onTap(byId("restart"), async () => {
   if (await confirmed("Restart Bluesday?", "It reads its settings again, and opens the camera and the displays afresh. The plans and the scorecard are kept.", "Restart")) {
     await acrossRestart(() => send("restart"));
     showNews("Bluesday has restarted.");
+  }
+});
+onTap(byId("switch-off"), async () => {
+  if (await confirmed("Switch the Pi off?", "The plans and the scorecard are kept. To start it again, unplug it and plug it in.", "Switch off")) {
+    await send("switch-off");
+    showNews("It is switching off. Unplug it once its green light has stopped flickering.");
   }
 });

@@ -16,6 +16,9 @@ echo 54 >pi/bank1/num_lines
 echo 1 >pi/live
 ln -s "/sys/devices/platform/$(<pi/dev_name)/$(<pi/bank1/chip_name)" /run/header
 
+ip address add 10.0.2.15/24 dev eth0
+ip link set eth0 up
+
 cd /
 cp /host/tray.bgr /run
 python3 -IS /host/guest/webcam.py &

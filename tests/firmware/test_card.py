@@ -1,0 +1,55 @@
+"""The command that puts Bluesday on a card. tests/virtual_pi boots from such a card."""
+
+import subprocess
+import sys
+
+import pytest
+
+from tests.samples import ROOT
+
+USER_DATA = "#cloud-config\r\nusers:\r\n- name: ann\r\n"
+
+
+@pytest.fixture
+def boot(tmp_path):
+    (folder := tmp_path / "bootfs").mkdir()
+    return folder
+
+
+def card(boot, *flags):
+    """With -S, as on a laptop that has Python and no libraries."""
+    command = [sys.executable, "-IS", ROOT / "firmware/deploy/card.py", boot, *flags]
+    return subprocess.run(command, capture_output=True, text=True, check=False)
+
+
+def write(boot, files):
+    for name, text in files.items():
+        (boot / name).write_text(text)
+
+
+def test_it_adds_two_things_and_leaves_imagers_files(boot):
+    write(boot, {"cmdline.txt": "", "user-data": USER_DATA})
+    assert card(boot).returncode == 0
+    assert (boot / "vendor-data").read_bytes() == (ROOT / "firmware/deploy/vendor-data").read_bytes()
+    (stale := boot / "bluesday/vision/stale.py").touch()
+    assert card(boot, "--stick").returncode == 0
+    assert "OPTIONS=(--panel --stick)" in (boot / "vendor-data").read_text()
+    assert {path.name for path in boot.iterdir()} == {"bluesday", "cmdline.txt", "user-data", "vendor-data"}
+    assert (boot / "user-data").read_bytes() == USER_DATA.encode()
+    assert (boot / "bluesday/vision/models/faces.onnx").exists() and not stale.exists()
+
+
+@pytest.mark.parametrize(
+    ("files", "cause"),
+    [
+        ({}, "not a Pi's boot partition"),
+        ({"cmdline.txt": ""}, "Imager 2"),
+        ({"cmdline.txt": "", "user-data": "#cloud-config\n#users:\n#- name: pi\n"}, "has no user"),
+        ({"cmdline.txt": "", "user-data": USER_DATA, "vendor-data": "#!/bin/sh\n"}, "another program"),
+    ],
+)
+def test_a_card_that_would_not_install_is_refused_and_left_alone(boot, files, cause):
+    write(boot, files)
+    done = card(boot)
+    assert (done.returncode, cause in done.stderr, "Traceback" in done.stderr) == (2, True, False)
+    assert {path.name for path in boot.iterdir()} == set(files)

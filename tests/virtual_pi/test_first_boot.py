@@ -1,0 +1,85 @@
+"""From a newly written card to a first answer on a phone, by Debian's cloud-init. The scenarios run in order.
+
+The guest's shell only plays the network and looks on. It does nothing that a maker would have to type.
+"""
+
+import sys
+
+import pytest
+
+from tests.device.browser import button, chromium, expect
+from tests.samples import ROOT
+from tests.virtual_pi.building import run, write
+from tests.virtual_pi.disk import disk
+from tests.virtual_pi.pi import DATA
+
+LOG = "/boot/firmware/bluesday-log.txt"
+FROM_IMAGER = {
+    "cmdline.txt": "console=tty1\n",
+    "meta-data": "instance-id: rpi-imager-1\ndsmode: local\n",
+    "user-data": "#cloud-config\nusers:\n- name: pi\nruncmd:\n- [touch, /var/log/imagers-command]\n",
+}
+# What a time service does: adjtimex with ADJ_MAXERROR, and an error of nothing.
+SET_CLOCK = """python3 -IS -c 'import ctypes; ctypes.CDLL(None).adjtimex((ctypes.c_int * 52)(4))'"""
+
+
+@pytest.fixture(scope="module")
+def pi(boot, tmp_path_factory):
+    card = tmp_path_factory.mktemp("bootfs")
+    for name, text in FROM_IMAGER.items():
+        write(card / name, text)
+    run(sys.executable, ROOT / "firmware/deploy/card.py", card)
+    for path in [
+        card / "vendor-data",
+        *card.glob("bluesday/firmware/deploy/*"),
+    ]:  # As Windows may leave them.
+        path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
+    with boot(disk(), card) as pi:
+        yield pi
+
+
+def log(pi):
+    return pi.sh(f"cat {LOG}", check=False).out
+
+
+def test_it_tries_again_after_a_late_network_and_a_power_cut(pi):
+    pi.until(lambda: log(pi), lambda text: "Waiting for the network" in text, within_s=120)
+    pi.sh(f"test -e /var/log/imagers-command && mv /srv/packages /srv/late && {SET_CLOCK}")
+    pi.until(lambda: log(pi), lambda text: "It will try again" in text, within_s=120)
+    pi.sh("mv /srv/late /srv/packages && sync")
+    pi.sh("until test -d /opt/bluesday.new/lib/*/site-packages/firmware; do sleep 0.2; done", within_s=300)
+    assert pi.leds(1.5) == {"Sun Mon Tue Wed", "Sun Mon Tue Wed Thu"}
+    pi.cut_power()
+    pi.power_on()
+    pi.sh(f"{SET_CLOCK}; while test -e /usr/local/sbin/bluesday-first-boot; do sleep 1; done", within_s=400)
+    assert pi.service("ActiveState") == "active"
+    assert "http://raspberrypi.local:8035" in log(pi)
+    assert pi.sh(f"cat {DATA}/panel-token").out.strip() not in log(pi)
+
+
+def test_a_phone_is_let_in_chooses_the_camera_gets_an_answer_and_switches_off(pi):
+    pi.throw("roll-3-5")
+    with chromium() as browser:
+        page = browser.new_page()
+        page.goto(f"http://raspberrypi.local:{pi.panel_port}/")
+        pi.until(page.locator("#number").is_visible, within_s=60)
+        pi.sh("sleep 2")
+        pi.push(1.5)
+        expect(page.locator("#guide-title")).to_contain_text("1 of 5")
+        button(page, "Next").click()
+        button(page, "Choose the camera").click()
+        page.get_by_label("Which camera").select_option("usb:0")
+        button(page, "Save").click()
+        pi.until(page.locator("#focus").inner_text, lambda focus: focus == "Sharp", within_s=60)
+        for name in ("Next", "Next", "Next", "Go and throw"):
+            button(page, name).click()
+        pi.press()
+        assert pi.leds() == {"Tue Thu Fri"}
+        expect(page.locator("#result .headline")).to_contain_text("Tuesday")
+
+        page.get_by_role("link", name="Set up").click()
+        button(page, "Switch off").click()
+        button(page.locator("#confirm"), "Switch off").click()
+        pi.wait_until_off()
+    pi.power_on()
+    assert (pi.rolls(), pi.service("ActiveState")) == ([(3, 5)], "active")
