@@ -29,10 +29,8 @@ def pi(boot, tmp_path_factory):
     for name, text in FROM_IMAGER.items():
         write(card / name, text)
     run(sys.executable, ROOT / "firmware/deploy/card.py", card)
-    for path in [
-        card / "vendor-data",
-        *card.glob("bluesday/firmware/deploy/*"),
-    ]:  # As Windows may leave them.
+    # The line ends that a copy from Windows may have.
+    for path in [card / "vendor-data", *card.glob("bluesday/firmware/deploy/*")]:
         path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
     with boot(disk(), card) as pi:
         yield pi
@@ -68,7 +66,7 @@ def test_a_phone_is_let_in_chooses_the_camera_gets_an_answer_and_switches_off(pi
         expect(page.locator("#guide-title")).to_contain_text("1 of 5")
         button(page, "Next").click()
         button(page, "Choose the camera").click()
-        page.get_by_label("Which camera").select_option("usb:0")
+        page.get_by_label("Which camera").select_option(label="The first webcam")
         button(page, "Save").click()
         pi.until(page.locator("#focus").inner_text, lambda focus: focus == "Sharp", within_s=60)
         for name in ("Next", "Next", "Next", "Go and throw"):
