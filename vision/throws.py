@@ -10,7 +10,7 @@ import cv2
 
 from vision.errors import InputError
 from vision.media import videos
-from vision.media.pixels import Frame
+from vision.media.pixels import Frame, in_rows
 from vision.reader import Reader
 from vision.results import Outcome
 from vision.stream import throws
@@ -56,7 +56,7 @@ def _webcam_frames(number: int) -> Iterator[tuple[Frame, float]]:
     webcam = cv2.VideoCapture(number)
     try:
         while (taken := webcam.read())[0]:
-            yield taken[1], time.monotonic()
+            yield in_rows(taken[1], webcam), time.monotonic()
     finally:
         webcam.release()
     raise InputError(f"Webcam {number} gives no frames. Check that it is plugged in, and not in use.")

@@ -231,6 +231,13 @@ def test_a_webcam_is_waited_for_drops_queued_frames_and_reports_being_unplugged(
         Webcam(0)
 
 
+def test_a_webcams_frame_that_comes_as_one_row_of_bytes_gets_its_shape(monkeypatch):
+    driver = QueueingWebcam()
+    driver.retrieve = lambda: (True, np.full((1, 100 * 120 * 3), 200, np.uint8))
+    monkeypatch.setattr("cv2.VideoCapture", lambda number, back_end: driver)
+    assert Webcam(0).capture(0).frame.shape == (100, 120, 3)
+
+
 class BrighteningWebcam(QueueingWebcam):
     """Shows a roll at a brightness that depends on the time since its first frame. It is also the clock."""
 

@@ -30,7 +30,7 @@ FILES = {
     "etc/apt/sources.list": "deb [trusted=yes] file:/srv/packages ./\n",
     "etc/cloud/cloud.cfg.d/99_raspberry-pi.cfg": (
         "datasource_list: [NoCloud, None]\ndatasource: {NoCloud: {seedfrom: 'file:///boot/firmware/'}}\n"
-        "apt: {preserve_sources_list: true}\nnetwork: {config: disabled}\n"
+        "apt: {preserve_sources_list: true}\nnetwork: {config: disabled}\nresize_rootfs: false\n"
     ),
     "etc/systemd/system/cloud-init-main.service.d/boot.conf": "[Unit]\nRequiresMountsFor=/boot/firmware\n",
     "etc/fstab": (

@@ -33,3 +33,8 @@ def within(frame: Frame, longest_px: int) -> Frame:
     """The frame, shrunk if need be so that no side exceeds `longest_px`."""
     longest = max(frame.shape[:2])
     return frame if longest <= longest_px else scaled(frame, longest_px / longest)
+
+
+def in_rows(frame: Frame, webcam: cv2.VideoCapture) -> Frame:
+    """A webcam's frame. If the webcam itself sends BGR, OpenCV 4.11 hands it over as one row of bytes."""
+    return frame if frame.ndim == 3 else frame.reshape(round(webcam.get(cv2.CAP_PROP_FRAME_HEIGHT)), -1, 3)

@@ -8,6 +8,7 @@ import cv2
 
 from firmware.devices.interfaces import Camera, TimedFrame
 from firmware.errors import HardwareError
+from vision.media.pixels import in_rows
 
 # Left to choose, OpenCV may take GStreamer, which queues frames in its own way.
 BACK_END = cv2.CAP_V4L2 if sys.platform == "linux" else cv2.CAP_ANY
@@ -65,7 +66,7 @@ class Webcam(Camera):
         delivered, frame = self._video.retrieve()
         if not delivered:
             raise self._stopped()
-        return TimedFrame(frame, at_s)
+        return TimedFrame(in_rows(frame, self._video), at_s)
 
     def _grab(self) -> float:
         """Take the next frame from the driver, and give the seconds that took."""
