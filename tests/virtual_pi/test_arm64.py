@@ -16,18 +16,9 @@ READ = ("-B", "-m", "firmware", "read", "--json", FIXTURES)
 
 def build(folder, _):
     bootstrap(folder / "root", PACKAGES, "--variant=extract", "--arch=arm64", "--skip=check/qemu")
-    options = ["--no-deps", "--only-binary=:all:", "--platform=manylinux2014_aarch64"]
-    run(
-        sys.executable,
-        "-m",
-        "pip",
-        "install",
-        *options,
-        "--target",
-        folder / "wheel",
-        "--requirement",
-        OPENCV,
-    )
+    install = [sys.executable, "-m", "pip", "install", "--no-deps", "--target", folder / "wheel"]
+    run(*install, "--only-binary=:all:", "--platform=manylinux2014_aarch64", "--requirement", OPENCV)
+    run(*install, ROOT)  # Only its version is used, since the checkout comes first on Python's path.
 
 
 def on_arm64(*arguments):
@@ -49,7 +40,7 @@ def test_the_stack_is_arm64_with_the_pinned_opencv():
 def test_the_fixtures_get_the_same_answers_as_on_x86():
     x86 = list(map(json.loads, run(sys.executable, *READ, cwd=ROOT, statuses=(0, 1)).splitlines()))
     arm64 = list(map(json.loads, on_arm64(*READ).splitlines()))
-    assert len(x86) == len(list(FIXTURES.glob("*.jpg")))
+    assert len(x86) == len(arm64) == len(list(FIXTURES.glob("*.jpg")))
     for expected, got in zip(x86, arm64, strict=True):
         assert (got["status"], got.get("reason")) == (expected["status"], expected.get("reason")), got
         for expected_die, die in zip(expected.get("dice", ()), got.get("dice", ()), strict=True):
