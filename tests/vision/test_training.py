@@ -53,3 +53,21 @@ def test_scenes_are_seeded_and_real_photos_keep_their_dice_under_their_labels(tm
                 (predict_once_or_twice(reader.networks.classifier, frame, find)[-1].value, die["kind"])
             )
     assert len(values) > 4 and all(read == labelled for read, labelled in values)
+
+
+@pytest.mark.slow
+def test_an_averaged_model_lies_halfway_between_the_two(need, tmp_path):
+    need(importlib.util.find_spec("torch"), "needs the train extra")
+    import onnx
+
+    from vision.training.networks import average_with
+
+    shipped, path = MODELS / "locator.onnx", tmp_path / "tripled.onnx"
+    model = onnx.load(shipped)
+    weights = [onnx.numpy_helper.to_array(entry) for entry in model.graph.initializer]
+    for entry, weight in zip(model.graph.initializer, weights, strict=True):
+        entry.CopyFrom(onnx.numpy_helper.from_array(3 * weight, entry.name))
+    onnx.save(model, path)
+    average_with(path, shipped)
+    for entry, weight in zip(onnx.load(path).graph.initializer, weights, strict=True):
+        assert np.allclose(onnx.numpy_helper.to_array(entry), 2 * weight)

@@ -19,7 +19,7 @@ class ClassifierLimits:
 
     # One prediction that is this sure is enough if it agrees with the detector, unless the die may lean.
     # Two such predictions always are, and the rest go to the referee. Lower is quicker, but trusts a fluke.
-    sure: float = 0.9
+    sure: float = 0.97
     may_lean: float = 0.05
     # A prediction that gives a die less of a chance than this cannot say where to centre the next crop.
     trusted_for_place: float = 0.3

@@ -176,3 +176,17 @@ def export(network: nn.Module, path: Path) -> None:
         input_names=["pixels"],
         dynamic_axes={"pixels": free},
     )
+
+
+def average_with(path: Path, earlier: Path) -> None:
+    """Replace each weight of an exported model by its mean with that of the model that it was trained from.
+
+    The mean forgets less than the trained model (Wortsman and others, "Robust fine-tuning of zero-shot
+    models", 2022). A layer that has gained outputs since keeps its trained weights.
+    """
+    model = onnx.load(path)
+    for ours, theirs in zip(model.graph.initializer, onnx.load(earlier).graph.initializer, strict=True):
+        if ours.dims == theirs.dims:
+            mean = (onnx.numpy_helper.to_array(ours) + onnx.numpy_helper.to_array(theirs)) / 2
+            ours.CopyFrom(onnx.numpy_helper.from_array(mean, ours.name))
+    onnx.save(model, path)

@@ -20,7 +20,7 @@ from vision.stages.detect import Detector, Search, detect
 from vision.stages.network import MODELS, Network
 from vision.training.fit import fit
 from vision.training.labels import SAMPLE, is_blank
-from vision.training.networks import Classifier, Referee, export, restore
+from vision.training.networks import Classifier, Referee, average_with, export, restore
 from vision.training.pictures import load_art, load_backdrops, load_glyphs, load_photos
 from vision.training.samples import OutsidePictures, random_sample
 from vision.training.tasks import ClassifierTask, DetectorTask, Task
@@ -96,6 +96,8 @@ def train(plan: Plan, task: Task, name: str, steps: int, until: int) -> None:
         restore(task.network, earlier, task.losses)
     fit(task, steps, until, plan.work / f"{name}.pt", FINE_TUNING_RATE if earlier else 1)
     export(task.network, plan.work / f"{name}.onnx")
+    if earlier:
+        average_with(plan.work / f"{name}.onnx", earlier)
 
 
 def save_false_finds(models: Path, samples: Array, path: Path) -> None:
@@ -135,11 +137,11 @@ def train_referee(plan: Plan, resnet: str | None) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=6)
-    parser.add_argument("--scenes", type=int, default=30_000, help="each takes 130 kB of disk")
-    parser.add_argument("--detector-steps", type=int, default=5_000)
+    parser.add_argument("--seed", type=int, default=7)
+    parser.add_argument("--scenes", type=int, default=36_000, help="each takes 130 kB of disk")
+    parser.add_argument("--detector-steps", type=int, default=10_000)
     parser.add_argument("--classifier-steps", type=int, default=11_000)
-    parser.add_argument("--referee-steps", type=int, default=1_800)
+    parser.add_argument("--referee-steps", type=int, default=1_600)
     parser.add_argument("--work", type=Path, default=Path("build/training"), help="where checkpoints go")
     parser.add_argument("--models", type=Path, default=MODELS)
     parser.add_argument("--start-from", type=Path, help="a folder of models to train further")
