@@ -71,6 +71,9 @@ class PushButton:
     def close(self) -> None:
         if self._long_hold:
             self._long_hold.cancel()
+        if not self._button.closed:
+            # gpiozero leaves its callback with lgpio, where it would fail and stop the next button's.
+            self._button.pin.when_changed = None
         self._button.close()
 
 

@@ -1,3 +1,4 @@
+import importlib
 import sys
 import threading
 from contextlib import closing
@@ -77,3 +78,15 @@ def test_the_headers_chip_is_found_by_its_label(monkeypatch, tmp_path, header):
             gpio.open_pins()
     else:
         assert gpio.open_pins().chip == header
+
+
+def test_a_closed_button_leaves_no_callback_with_lgpio(monkeypatch):
+    """A callback that outlives its chip would end the one thread that lgpio has for all of them."""
+    lgpio = MagicMock(gpio_get_mode=lambda handle, pin: 0, gpio_read=lambda handle, pin: 1)
+    monkeypatch.setitem(sys.modules, "lgpio", lgpio)
+    monkeypatch.delitem(sys.modules, "gpiozero.pins.lgpio", raising=False)
+    factory = importlib.import_module("gpiozero.pins.lgpio").LGPIOFactory
+    monkeypatch.setattr(factory, "_get_revision", lambda self: 0xC04170)
+    with closing(factory(chip=0)) as pins:
+        PushButton(17, pytest.fail, pytest.fail, pins=pins).close()
+    assert lgpio.callback.return_value.cancel.call_count == lgpio.callback.call_count > 0
