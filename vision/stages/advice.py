@@ -12,6 +12,7 @@ import numpy as np
 
 from vision.media.pixels import Frame, resized, within
 from vision.results import Reason, Refusal
+from vision.stages.leaning import may_lean
 from vision.stages.prediction import CROP_PX, UNFAMILIAR, UNREADABLE, FacePrediction, top_of, window
 
 
@@ -70,7 +71,7 @@ def for_doubt(frame: Frame, face: FacePrediction, *, leans: bool) -> Problem:
         return Problem(
             Reason.CUT_OFF, f"{die} is cut off by the edge of the picture. Slide it in and try again."
         )
-    if face.leans > (QUALITY.likely if leans else QUALITY.surely_leans):
+    if (leans and may_lean(face)) or face.leans > QUALITY.surely_leans:
         return LEANING
     if poor := _for_poor_picture(frame, face):
         return poor

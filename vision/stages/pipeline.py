@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import combinations
 from typing import NamedTuple
 
 from vision.media.pixels import Frame
-from vision.results import Flat, Outcome
+from vision.results import Flat, Outcome, Spot
 from vision.stages.classify import classify
 from vision.stages.detect import Detection, Detector, Search, detect, finest_scale, same_die
+from vision.stages.leaning import may_lean
 from vision.stages.network import Network
 from vision.stages.prediction import FacePrediction
 from vision.stages.taught import TaughtFace, match_taught_face
@@ -22,6 +24,9 @@ class SearchEffort:
     size_slack: float = 1.25
     # Dice that the first view saw smaller than this may have a fainter companion that it missed.
     comfortable_px: float = 12
+    # Of three or more dice, two whose centres are within this many edges may be part of a row or a block,
+    # whose other dice are easily missed.
+    packed_edges: float = 1.5
     most_detections: int = 160
 
 
@@ -57,7 +62,8 @@ class Analysis:
     def plain_sizes(self) -> list[float]:
         """The sizes of the dice, if nothing at all is in doubt."""
         faces = possible_dice(self.classified, CERTAINTY.worth_a_second_view)
-        return [face.spot.size for face in faces] if all(map(is_sure, faces)) else []
+        spots = [face.spot for face in faces]
+        return [spot.size for spot in spots] if all(map(is_sure, faces)) and not _are_packed(spots) else []
 
 
 def analyse(networks: Networks, frame: Frame, die_px: float | None = None) -> Analysis:
@@ -93,7 +99,16 @@ def _add_view(analysis: Analysis, networks: Networks, search: Search, die_px: fl
             analysis.classified.append(face)
 
 
+def _are_packed(spots: Sequence[Spot]) -> bool:
+    pairs = combinations(spots, 2)
+    return len(spots) > 2 and any(a.distance_to(b) < EFFORT.packed_edges * a.size for a, b in pairs)
+
+
 def _needs_classifying(detection: Detection, others: list[FacePrediction]) -> bool:
+    # Each upper face of a die that leans looks like a flat die, so nothing on such a die is classified again.
+    dice = (other for other in others if other.presence >= CERTAINTY.surely_a_die)
+    if any(may_lean(die) and detection.spot.distance_to(die.spot) < die.spot.size / 2 for die in dice):
+        return False
     return not any(
         same_die(detection.spot, other.spot) or (not detection.likely and overlaps_die(detection.spot, other))
         for other in filter(is_sure, others)

@@ -21,7 +21,7 @@ class Certainty:
     # To be read, a detection must be this likely to be a die, and then, if it is one, to show its value.
     # Higher misreads fewer dice and refuses more.
     surely_a_die: float = 0.95
-    sure_of_value: float = 0.7
+    sure_of_value: float = 0.85
     # Nor is it read if its top is this likely to show no pips. Higher gives a logo a value more often.
     might_be_unfamiliar: float = 0.2
     # One that is this likely to be a die must be read, or the frame is refused. Higher drops dice.
@@ -33,11 +33,13 @@ class Certainty:
     alike: float = 1.4
     odds_if_alike: float = 3.0
     odds_if_unlike: float = 0.1
+    # A die that spins fast looks like a coin, so a blur of the others' size gets higher odds.
+    odds_if_alike_and_spinning: float = 15.0
     # A camera waits for a die that is this likely to be spinning, until it has looked the same for so long.
     # A photo cannot wait, so it is refused only above the third figure. Lower refuses rounded ones.
     worth_waiting_for: float = 0.3
     longest_spin_s: float = 3.0
-    spinning_in_a_photo: float = 0.9
+    spinning_in_a_photo: float = 0.8
     # Each die has to be classified, so this bounds the time.
     most_dice: int = 80
 
@@ -60,12 +62,14 @@ def is_sure(face: FacePrediction) -> bool:
     )
 
 
-def odds_from_size(spot: Spot, others: Sequence[FacePrediction]) -> float:
-    ratios = [spot.size / other.spot.size for other in others if is_sure(other)]
+def odds_from_size(face: FacePrediction, others: Sequence[FacePrediction]) -> float:
+    ratios = [face.spot.size / other.spot.size for other in others if is_sure(other)]
     if not ratios:
         return 1
-    alike = any(1 / CERTAINTY.alike < ratio < CERTAINTY.alike for ratio in ratios)
-    return CERTAINTY.odds_if_alike if alike else CERTAINTY.odds_if_unlike
+    if not any(1 / CERTAINTY.alike < ratio < CERTAINTY.alike for ratio in ratios):
+        return CERTAINTY.odds_if_unlike
+    spinning = face.spins > CERTAINTY.spinning_in_a_photo
+    return CERTAINTY.odds_if_alike_and_spinning if spinning else CERTAINTY.odds_if_alike
 
 
 def overlaps_die(spot: Spot, die: FacePrediction) -> bool:
@@ -84,7 +88,7 @@ def possible_dice(classified: Sequence[FacePrediction], least_presence: float) -
     """One face for each thing that is this likely to be a die, given the others, from left to right."""
     kept: list[FacePrediction] = []
     for face in sorted(classified, key=lambda face: -face.certainty - face.presence):
-        face = face.with_odds_times(odds_from_size(face.spot, kept))
+        face = face.with_odds_times(odds_from_size(face, kept))
         if face.presence >= least_presence and not any(overlaps_die(face.spot, other) for other in kept):
             kept.append(face)
     return sorted(kept, key=lambda face: face.spot.x)

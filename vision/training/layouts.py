@@ -21,7 +21,7 @@ COLOUR_SHARES = {
     Colour.WHITE: 36, Colour.BLUE: 17, Colour.RED: 12, Colour.GREEN: 8,
     Colour.YELLOW: 7, Colour.BLACK: 12, Colour.OTHER: 8,
 }  # fmt: skip
-UNFAMILIAR_SHARE = 0.17
+UNFAMILIAR_SHARE = 0.2
 
 
 def random_view(rng: Rng) -> View:
@@ -48,7 +48,7 @@ def random_dice(rng: Rng, view: View, glyphs: Glyphs) -> list[Die]:
     count = pick(rng, {0: 25, 1: 4, 2: 10, 3: 14, 5: 23, 7: 17, 9: 8, MOST_DICE: 2})
     if view.die_px > 60:
         return [_centred(rng, view, glyphs)] if count > 3 else _scattered(rng, view, min(count, 2), glyphs)
-    if count and rng.random() < 0.15 and not (style := _style(rng, glyphs)).polyhedron:
+    if count and rng.random() < 0.13 and not (style := _style(rng, glyphs)).polyhedron:
         return _packed(rng, view, style)
     return _scattered(rng, view, count, glyphs)
 
@@ -116,14 +116,14 @@ def _scattered(rng: Rng, view: View, count: int, glyphs: Glyphs) -> list[Die]:
             gap *= (edge + beside.edge) / 2
             x, y = beside.x + gap * math.cos(bearing), beside.y + gap * math.sin(bearing)
         pose = Pose(x=x, y=y, edge=edge, spin=spin)
-        if view.tilt < 0.4 and not aligned and rng.random() < 0.2:
+        if view.tilt < 0.4 and not aligned and rng.random() < 0.15:
             on_an_edge = spin + rng.integers(4) * math.pi / 2
             towards = on_an_edge if rng.random() < 0.5 else rng.uniform(0, math.tau)
             pose = replace(pose, lean=rng.uniform(0.35, 0.85), lean_towards=towards)
         margin_px = view.die_px * (-0.1 if rng.random() < 0.25 else min(0.6, 60 / view.die_px))
         if _in_view(pose, view, margin_px) and not any(overlaps(pose, die.pose) for die in dice):
             style = dice[0].style if dice and matching else _style(rng, glyphs)
-            spins = view.tilt < 0.4 and not aligned and rng.random() < 0.07
+            spins = view.tilt < 0.4 and not aligned and rng.random() < 0.055
             sweep = min(spread(rng, 0.45, 14), math.tau) if spins else 0
             faces = _faces(rng, style)
             pose = replace(pose, lean=0) if style.polyhedron else pose
@@ -133,7 +133,7 @@ def _scattered(rng: Rng, view: View, count: int, glyphs: Glyphs) -> list[Die]:
 
 def _glare(rng: Rng, style: Style) -> Glare | None:
     """Now and then a bulb's reflection, most often just where a pip could be."""
-    if rng.random() > (0.025 if style.colour is Colour.WHITE else 0.12):
+    if rng.random() > (0.02 if style.colour is Colour.WHITE else 0.075):
         return None
     place = pick(rng, {(0, 0): 4, tuple(rng.integers(-1, 2, 2)): 2, tuple(rng.uniform(-1.4, 1.4, 2)): 2})
     x, y = np.array(place) * style.pip_spacing + rng.normal(0, 0.04, 2)

@@ -60,7 +60,7 @@ def render_sample(rng: Rng, outside: OutsidePictures) -> Sample:
     surface = paper(rng, (SIDE_PX,) * 2, view.die_px) if bleached else _surface(rng, view, dice, outside)
     decoys = _seams(dice, view)[:3] + _strew(rng, surface, view.die_px, outside, busy=not dice)
     picture, owners = set_table(surface, dice, view, random_lighting(rng, gentle=bleached), rng)
-    if dice and rng.random() < 0.32:
+    if dice and rng.random() < 0.26:
         owners[_cover(rng, picture, *view.project(dice[0].pose.centre)[0])] = -1
     picture *= unevenness(rng, view)[..., None]
     if rng.random() < 0.12:

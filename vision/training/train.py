@@ -137,11 +137,11 @@ def train_referee(plan: Plan, resnet: str | None) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=7)
-    parser.add_argument("--scenes", type=int, default=36_000, help="each takes 130 kB of disk")
-    parser.add_argument("--detector-steps", type=int, default=10_000)
+    parser.add_argument("--seed", type=int, default=6)
+    parser.add_argument("--scenes", type=int, default=30_000, help="each takes 130 kB of disk")
+    parser.add_argument("--detector-steps", type=int, default=5_000)
     parser.add_argument("--classifier-steps", type=int, default=11_000)
-    parser.add_argument("--referee-steps", type=int, default=1_600)
+    parser.add_argument("--referee-steps", type=int, default=1_800)
     parser.add_argument("--work", type=Path, default=Path("build/training"), help="where checkpoints go")
     parser.add_argument("--models", type=Path, default=MODELS)
     parser.add_argument("--start-from", type=Path, help="a folder of models to train further")
