@@ -18,19 +18,20 @@ from vision.stages.reflections import find_reflection
 class Certainty:
     """How sure the reader must be. Each is a chance, or multiplies odds."""
 
-    # To be read, a detection must be this likely to be a die, and then, if it is one, to show its value.
+    # To be read, a detection must be this likely to be a die, and then, if it has pips, to show its value.
     # Higher misreads fewer dice and refuses more.
     surely_a_die: float = 0.95
     sure_of_value: float = 0.85
     # Nor is it read if its top is this likely to show no pips. Higher gives a logo a value more often.
-    might_be_unfamiliar: float = 0.2
+    might_be_unfamiliar: float = 0.3
     # One that is this likely to be a die must be read, or the frame is refused. Higher drops dice.
     might_be_a_die: float = 0.7
     # One that is this likely, and not sure, calls for a second view. Lower costs time.
     worth_a_second_view: float = 0.3
-    # Dice on one table are mostly within this factor of one size. Being so multiplies the odds
-    # of being a die, and being unlike every sure die divides them: that sinks only weak detections.
-    alike: float = 1.4
+    # Dice on one table are mostly of one size. Being within `alike` times a sure die multiplies the odds
+    # of being a die, and being beyond `unlike` from them all divides them: that sinks only weak detections.
+    alike: float = 1.25
+    unlike: float = 1.4
     odds_if_alike: float = 3.0
     odds_if_unlike: float = 0.1
     # A die that spins fast looks like a coin, so a blur of the others' size gets higher odds.
@@ -55,19 +56,21 @@ MOST_URGENT_FIRST = (
 
 
 def is_sure(face: FacePrediction) -> bool:
+    unfamiliar = float(face.kinds[UNFAMILIAR])
     return (
         face.presence >= CERTAINTY.surely_a_die
-        and face.confidence >= CERTAINTY.sure_of_value * face.presence
-        and face.kinds[UNFAMILIAR] < CERTAINTY.might_be_unfamiliar
+        and unfamiliar < CERTAINTY.might_be_unfamiliar
+        and face.confidence >= CERTAINTY.sure_of_value * (face.presence - unfamiliar)
     )
 
 
 def odds_from_size(face: FacePrediction, others: Sequence[FacePrediction]) -> float:
-    ratios = [face.spot.size / other.spot.size for other in others if is_sure(other)]
-    if not ratios:
+    sizes = [other.spot.size for other in others if is_sure(other)]
+    if not sizes:
         return 1
-    if not any(1 / CERTAINTY.alike < ratio < CERTAINTY.alike for ratio in ratios):
-        return CERTAINTY.odds_if_unlike
+    factor = min(max(size / face.spot.size, face.spot.size / size) for size in sizes)
+    if factor > CERTAINTY.alike:
+        return CERTAINTY.odds_if_unlike if factor > CERTAINTY.unlike else 1
     spinning = face.spins > CERTAINTY.spinning_in_a_photo
     return CERTAINTY.odds_if_alike_and_spinning if spinning else CERTAINTY.odds_if_alike
 
