@@ -13,7 +13,15 @@ from vision.stages.leaning import may_lean
 from vision.stages.network import Network
 from vision.stages.prediction import FacePrediction
 from vision.stages.taught import TaughtFace, match_taught_face
-from vision.stages.verdict import CERTAINTY, TOO_MANY, is_sure, judge, overlaps_die, possible_dice
+from vision.stages.verdict import (
+    CERTAINTY,
+    TOO_MANY,
+    is_sure,
+    judge,
+    might_be_a_die,
+    overlaps_die,
+    possible_dice,
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -94,8 +102,9 @@ def _add_view(analysis: Analysis, networks: Networks, search: Search, die_px: fl
     for detection in [] if analysis.crowded else detections[: EFFORT.most_detections]:
         if _needs_classifying(detection, analysis.classified):
             face = classify(networks.classifier, networks.referee, analysis.frame, detection)
-            if networks.taught and face.presence > CERTAINTY.worth_a_second_view:
-                face = match_taught_face(networks.taught, analysis.frame, face, is_sure=is_sure(face))
+            # A match makes a face sure. Two dice on a tray can match a 2, so a weak detection gets none.
+            if networks.taught and might_be_a_die(face, analysis.classified):
+                face = match_taught_face(networks.taught, analysis.frame, face)
             analysis.classified.append(face)
 
 

@@ -16,6 +16,7 @@ from procedure.dice import Colour
 from vision.media.pixels import Array, Frame
 from vision.results import Appearance
 from vision.stages.prediction import CROP_WIDTHS, NO_DIE, FacePrediction, appearance, crop
+from vision.stages.verdict import CERTAINTY, is_sure
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,7 +25,8 @@ class MatchLimits:
 
     # Higher reads more throws of a taught die, but begins to give its values to other faces.
     most_difference: float = 0.21
-    # This much will do where the networks' best guess agrees, or all six faces of that colour are known.
+    # This much will do for what is surely a die, if the networks' best guess agrees or all six faces of
+    # that colour are known.
     most_with_support: float = 0.28
     # Every picture of another value must differ this much more.
     least_margin: float = 0.08
@@ -78,11 +80,9 @@ def top_picture(frame: Frame, die: Appearance) -> Frame:
     return _warped(around, _about_the_middle(np.column_stack([foreshortened, (0, 0)])))
 
 
-def match_taught_face(
-    taught: Sequence[TaughtFace], frame: Frame, face: FacePrediction, *, is_sure: bool
-) -> FacePrediction:
+def match_taught_face(taught: Sequence[TaughtFace], frame: Frame, face: FacePrediction) -> FacePrediction:
     """The prediction with a taught value, if a picture clearly matches. Otherwise it is returned as it is."""
-    if is_sure and all(known.misread_as != face.value for known in taught):
+    if is_sure(face) and all(known.misread_as != face.value for known in taught):
         return face
     die = appearance(frame, face)
     alike = [known for known in taught if die.colour_odds[known.colour] >= LIMITS.least_colour_odds]
@@ -93,11 +93,9 @@ def match_taught_face(
     rival = min((other for other, known in ranked if known.value != best.value), default=math.inf)
     all_six = len({known.value for known in alike if known.colour is best.colour} - {0}) == 6
     agrees = face.value == best.value and face.confidence >= face.certainty
-    limit = (
-        LIMITS.most_with_support
-        if best.value and (agrees or all_six) and not is_sure
-        else LIMITS.most_difference
-    )
+    only_its_value_in_doubt = face.presence >= CERTAINTY.surely_a_die and not is_sure(face)
+    supported = best.value and (agrees or all_six) and only_its_value_in_doubt
+    limit = LIMITS.most_with_support if supported else LIMITS.most_difference
     if difference > limit or rival - difference < LIMITS.least_margin:
         return face
     return replace(face, kinds=np.eye(len(face.kinds))[best.value or NO_DIE], spins=0)

@@ -75,6 +75,10 @@ def odds_from_size(face: FacePrediction, others: Sequence[FacePrediction]) -> fl
     return CERTAINTY.odds_if_alike_and_spinning if spinning else CERTAINTY.odds_if_alike
 
 
+def might_be_a_die(face: FacePrediction, others: Sequence[FacePrediction]) -> bool:
+    return face.with_odds_times(odds_from_size(face, others)).presence >= CERTAINTY.might_be_a_die
+
+
 def overlaps_die(spot: Spot, die: FacePrediction) -> bool:
     """Whether a detection is too close to a die to be another: it is the die, its pip or its tray.
 
