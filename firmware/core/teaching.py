@@ -9,6 +9,8 @@ from vision.results import Appearance, Doubt, Outcome, Reason, Refusal, Sighting
 
 # With any other reason, the die does not lie flat and in view.
 TELLABLE = (Reason.UNCLEAR, Reason.UNFAMILIAR)
+# A lesson gives way only to a reading that is this sure. A bold 6 can be read as a 1, less surely.
+PLAINLY_PIPS = 0.99
 
 
 class Lesson(NamedTuple):
@@ -46,7 +48,7 @@ def lessons_of(outcome: Outcome, value: int) -> list[Lesson] | str:
 
 def disagreement(lesson: Lesson) -> str | None:
     die = lesson.die
-    if isinstance(die, Sighting) and die.value != lesson.value:
+    if isinstance(die, Sighting) and die.value != lesson.value and die.confidence > PLAINLY_PIPS:
         return f"The {die.colour} die shows {die.value}, not {lesson.value}."
     return None
 

@@ -32,6 +32,8 @@ class MatchLimits:
     least_margin: float = 0.08
     # The classifier must give the die this chance of being of the picture's colour.
     least_colour_odds: float = 0.05
+    # Pips that the networks are this sure of are compared only if they were once wrong about that value.
+    beyond_doubt: float = 0.99
 
 
 LIMITS = MatchLimits()
@@ -82,7 +84,7 @@ def top_picture(frame: Frame, die: Appearance) -> Frame:
 
 def match_taught_face(taught: Sequence[TaughtFace], frame: Frame, face: FacePrediction) -> FacePrediction:
     """The prediction with a taught value, if a picture clearly matches. Otherwise it is returned as it is."""
-    if is_sure(face) and all(known.misread_as != face.value for known in taught):
+    if face.confidence > LIMITS.beyond_doubt and all(known.misread_as != face.value for known in taught):
         return face
     die = appearance(frame, face)
     alike = [known for known in taught if die.colour_odds[known.colour] >= LIMITS.least_colour_odds]
