@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import combinations
 from typing import NamedTuple
 
 from vision.media.pixels import Frame
@@ -32,9 +31,8 @@ class SearchEffort:
     size_slack: float = 1.25
     # Dice that the first view saw smaller than this may have a fainter companion that it missed.
     comfortable_px: float = 12
-    # Of three or more dice, two whose centres are within this many edges may be part of a row or a block,
-    # whose other dice are easily missed.
-    packed_edges: float = 1.5
+    # A die with two others within this many edges may be in a row or a block, whose dice are easily missed.
+    packed_edges: float = 1.2
     most_detections: int = 160
 
 
@@ -109,8 +107,8 @@ def _add_view(analysis: Analysis, networks: Networks, search: Search, die_px: fl
 
 
 def _are_packed(spots: Sequence[Spot]) -> bool:
-    pairs = combinations(spots, 2)
-    return len(spots) > 2 and any(a.distance_to(b) < EFFORT.packed_edges * a.size for a, b in pairs)
+    reach = EFFORT.packed_edges
+    return any(sum(a.distance_to(b) < reach * a.size for b in spots if b is not a) >= 2 for a in spots)
 
 
 def _needs_classifying(detection: Detection, others: list[FacePrediction]) -> bool:

@@ -92,6 +92,8 @@ def match_taught_face(taught: Sequence[TaughtFace], frame: Frame, face: FacePred
     if not ranked:
         return face
     difference, best = ranked[0]
+    if is_sure(face) and best.value == face.value:
+        return face
     rival = min((other for other, known in ranked if known.value != best.value), default=math.inf)
     all_six = len({known.value for known in alike if known.colour is best.colour} - {0}) == 6
     agrees = face.value == best.value and face.confidence >= face.certainty
