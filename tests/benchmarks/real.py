@@ -57,7 +57,7 @@ def report(name, scored):
     counts["mean"] = Counter({verdict: total[verdict] / len(scored) for verdict in Verdict})
     for view, count in counts.items():
         cells = "  ".join(f"{count[verdict]:6g} {verdict}" for verdict in reversed(Verdict))
-        print(f"{name:8}{view:10}{cells}  {count[Verdict.RIGHT] / count.total():6.1%}")
+        print(f"{name:12}{view:10}{cells}  {count[Verdict.RIGHT] / count.total():6.1%}")
 
 
 def main():

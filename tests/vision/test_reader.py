@@ -15,6 +15,7 @@ from vision.scenes import clutter
 from vision.scenes.shading import Glare
 from vision.scenes.sprites import lay
 from vision.scenes.tray import Tray
+from vision.stages.detect import in_strips
 from vision.stages.network import MODELS
 
 PAIR = [(Colour.BLUE, 3), (Colour.WHITE, 5)]
@@ -205,3 +206,10 @@ def test_one_die_that_fills_the_frame_is_read(reader):
 def test_an_array_that_is_no_frame_is_named():
     with pytest.raises(ValueError, match="height x width x 3"):
         Reader().read(np.zeros((64, 64), np.uint8))
+
+
+@pytest.mark.parametrize("shape", [(476, 626), (631, 469), (300, 400), (45, 6001), (3001, 99)])
+def test_the_detector_gives_the_same_outputs_in_strips_as_whole(reader, shape):
+    frame, network = cv2.resize(picture("three-dice"), shape[::-1]), reader.networks.detector.finest
+    whole, joined = network(frame), in_strips(network, frame)
+    assert whole.shape == joined.shape and np.allclose(whole, joined, atol=1e-3)

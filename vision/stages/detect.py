@@ -10,11 +10,15 @@ import numpy as np
 
 from vision.media.pixels import BEYOND, Array, Frame, resized
 from vision.results import Spot
-from vision.stages.network import Network
+from vision.stages.network import Network, prepared
 
 # What the network was trained for: its grid, and the shortest, usual and longest edge of a die.
 CELL_PX = 4
 SMALLEST_PX, USUAL_PX, LARGEST_PX = 10, 17, 28
+# One of its outputs stands for a square of this side, and depends on pixels up to this far beyond it.
+STRIDE_PX, REACH_PX = 8, 48
+# Its memory grows with the area that it is given, by about 100 bytes a pixel.
+STRIP_AREA_PX = 130_000
 # From one level of the search to the next, so that their ranges of size just overlap.
 STEP = 2.3
 # Two detections of one die are within this factor of one size.
@@ -102,10 +106,22 @@ def _view(network: Network, level: Frame, search: Search) -> Iterator[tuple[floa
     shown = cv2.flip(level, 1) if search.mirrored else level
     if border:
         shown = cv2.copyMakeBorder(shown, *(border,) * 4, cv2.BORDER_CONSTANT, value=(BEYOND,) * 3)
-    for score, x, y, size in _peaks(network(shown), shown, search.least_score):
+    for score, x, y, size in _peaks(in_strips(network, shown), shown, search.least_score):
         x, y = x - border, y - border
         if -size / 4 < x < width + size / 4 and -size / 4 < y < height + size / 4:
             yield score, width - x if search.mirrored else x, y, size
+
+
+def in_strips(network: Network, shown: Frame) -> Array:
+    """The network's outputs. A large picture goes through in overlapping strips, to save memory."""
+    planes, (height, width) = prepared(shown), shown.shape[:2]
+    rows = STRIDE_PX * math.ceil(height / math.ceil(height * width / STRIP_AREA_PX) / STRIDE_PX)
+    parts = []
+    for top in range(0, height, rows):
+        above = min(top, REACH_PX)
+        outputs = network.run(planes[:, top - above : top + rows + REACH_PX])
+        parts.append(outputs[:, above // STRIDE_PX : (above + rows) // STRIDE_PX])
+    return np.concatenate(parts, 1)
 
 
 def _peaks(outputs: Array, shown: Frame, least_score: float) -> Iterator[tuple[float, float, float, float]]:

@@ -33,7 +33,14 @@ class Network:
             self._net = cv2.dnn.readNetFromONNX(np.fromfile(path, np.uint8))
         except (OSError, cv2.error) as error:
             raise ModelError(f"The model {path} is missing or damaged. Install Bluesday again.") from error
+        # From OpenCV 4.7, Winograd's convolution saves a tenth of the time, but costs about 11 MB.
+        if hasattr(self._net, "enableWinograd"):
+            self._net.enableWinograd(False)
 
     def __call__(self, frame: Frame) -> Array:
-        self._net.setInput(prepared(frame)[None])
+        return self.run(prepared(frame))
+
+    def run(self, planes: Array) -> Array:
+        """The outputs for pixels that have been prepared."""
+        self._net.setInput(planes[None])
         return np.array(self._net.forward()[0])
