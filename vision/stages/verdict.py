@@ -26,8 +26,8 @@ class Certainty:
     might_be_unfamiliar: float = 0.3
     # One that is this likely to be a die must be read, or the frame is refused. Higher drops dice.
     might_be_a_die: float = 0.7
-    # One that is this likely, and not sure, calls for a second view. Lower costs time.
-    worth_a_second_view: float = 0.3
+    # One that is this likely, and not sure, calls for a second view. Higher misses half-hidden dice.
+    worth_a_second_view: float = 0.2
     # Dice on one table are mostly of one size. Being within `alike` times a sure die multiplies the odds
     # of being a die, and being beyond `unlike` from them all divides them: that sinks only weak detections.
     alike: float = 1.25
