@@ -16,7 +16,7 @@ from vision.stages.network import Network, prepared
 CELL_PX = 4
 SMALLEST_PX, USUAL_PX, LARGEST_PX = 10, 17, 28
 # One of its outputs stands for a square of this side, and depends on pixels up to this far beyond it.
-STRIDE_PX, REACH_PX = 8, 48
+STRIDE_PX, REACH_PX = 2 * CELL_PX, 48
 # Its memory grows with the area that it is given, by about 100 bytes a pixel.
 STRIP_AREA_PX = 130_000
 # From one level of the search to the next, so that their ranges of size just overlap.
