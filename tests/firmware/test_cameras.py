@@ -15,6 +15,7 @@ import pytest
 
 from firmware.config import Settings
 from firmware.devices.button import PushButton
+from firmware.devices.cameras import webcam_numbers
 from firmware.devices.cameras.pi import PiCamera
 from firmware.devices.cameras.webcam import Webcam
 from firmware.errors import HardwareError
@@ -253,7 +254,12 @@ class BrighteningWebcam(QueueingWebcam):
         return True
 
     def retrieve(self):
-        return True, cv2.convertScaleAbs(self.scene, alpha=self.brightness_at(self.now_s))
+        frame = cv2.convertScaleAbs(self.scene, alpha=self.brightness_at(self.now_s))
+        frame[0, 0] = self.noise_at(self.now_s) % 8
+        return True, frame
+
+    def noise_at(self, now_s):
+        return round(now_s * 30)
 
     def get(self, _):
         return 30
@@ -291,6 +297,85 @@ def test_a_webcam_that_wakes_dim_for_a_second_is_not_too_dark(monkeypatch, reade
     outcome, _ = tray.watch_until_still()
     assert isinstance(outcome, Reading)
     assert sorted(die.value for die in outcome.dice) == [3, 5]
+
+
+def lit_webcam(monkeypatch):
+    driver = BrighteningWebcam(lambda _: 1)
+    monkeypatch.setattr("cv2.VideoCapture", lambda number, back_end: driver)
+    monkeypatch.setattr("firmware.devices.cameras.webcam.time", driver)
+    return driver, Webcam(0)
+
+
+def test_a_frozen_webcam_is_a_fault_until_its_picture_changes_again(monkeypatch):
+    driver, camera = lit_webcam(monkeypatch)
+    driver.noise_at = lambda _: 0
+    camera.capture(0)
+    for attempt in (lambda: camera.capture(0), lambda: Webcam(0)):
+        with pytest.raises(HardwareError, match="stuck on one picture"):
+            attempt()
+    del driver.noise_at
+    assert Webcam(0).capture(0).frame.any()
+
+
+def test_a_webcam_may_send_each_frame_several_times_or_a_blank_one_for_ever(monkeypatch):
+    driver, camera = lit_webcam(monkeypatch)
+    driver.noise_at = lambda now_s: int(now_s * 4)
+    assert len({camera.capture(0).frame[0, 0, 0] for _ in range(6)}) == 6
+    driver.noise_at = driver.brightness_at = lambda _: 0
+    assert not any(camera.capture(0).frame.any() for _ in range(60))
+
+
+@pytest.mark.parametrize(
+    ("nodes", "virtual", "meanings"),
+    [
+        pytest.param([], [], {0: 0, 1: 1}, id="no udev"),
+        pytest.param([0, 2], [], {0: 0, 1: 2, 2: 2}, id="two webcams"),
+        pytest.param([2, 0], [], {0: 0, 1: 2, 2: 2}, id="two, whose names are the other way round"),
+        pytest.param([8], [], {0: 8, 8: 8}, id="beside a Pi 5's camera module"),
+        pytest.param([10, 8], [], {0: 10, 1: 8, 8: 8, 10: 10}, id="two beside it, one plugged in again"),
+        pytest.param([1], [], {0: 1, 1: 1}, id="plugged in again"),
+        pytest.param([1], [0], {0: 0, 1: 1}, id="beside a program that poses as one"),
+    ],
+)
+def test_usb_n_is_the_nth_webcam_and_a_webcams_own_number_still_works(
+    monkeypatch, tmp_path, nodes, virtual, meanings
+):
+    monkeypatch.setattr(webcam_numbers, "LINKS", links := tmp_path / "v4l/by-id")
+    monkeypatch.setattr(webcam_numbers, "VIRTUAL", tmp_path / "virtual")
+    for name, node in zip("AB", nodes, strict=False):
+        links.mkdir(parents=True, exist_ok=True)
+        for index in (0, 1):
+            (links / f"usb-{name}-video-index{index}").symlink_to(f"../../video{node + index}")
+    for node in virtual:
+        (tmp_path / f"virtual/video{node}").mkdir(parents=True)
+    assert {nth: webcam_numbers.video_number(nth) for nth in meanings} == meanings
+
+
+def test_a_webcam_is_looked_for_afresh_as_it_wakes(monkeypatch):
+    numbers, opened = iter([8, 9]), []
+    monkeypatch.setattr("firmware.devices.cameras.webcam.video_number", lambda nth: next(numbers))
+    monkeypatch.setattr("cv2.VideoCapture", lambda number, _: opened.append(number) or QueueingWebcam())
+    (camera := Webcam(0)).wake()
+    assert (opened, camera.model) == ([8, 9], "usb:0")
+
+
+@pytest.mark.parametrize(
+    ("step", "error"),
+    [
+        ("allocators.dmaallocator.DmaHeap", RuntimeError("Could not open any dmaHeap device")),
+        ("allocators.dmaallocator.DmaHeap", PermissionError("/dev/dma_heap")),
+        ("Picamera2.create_still_configuration", KeyError("format")),
+    ],
+)
+def test_an_open_that_fails_after_it_has_the_camera_lets_go_of_it(plug, monkeypatch, step, error):
+    sensor = plug("imx219")
+    with monkeypatch.context() as broken:
+        broken.setattr(f"picamera2.{step}", MagicMock(side_effect=error))
+        with pytest.raises(HardwareError, match="did not start"):
+            PiCamera()
+    assert not sensor.busy
+    with closing(PiCamera()) as camera:
+        assert camera.capture(0).frame.any()
 
 
 def test_a_busy_camera_leaks_no_descriptor(plug):

@@ -1,5 +1,6 @@
 """A Raspberry Pi camera module on its ribbon cable, through picamera2."""
 
+import atexit
 import logging
 import math
 import os
@@ -197,18 +198,32 @@ def _open() -> Any:
         # libcamera lists cameras only as it starts, so it must start afresh to find a late one.
         cameras._cm.reset()
         raise HardwareError(f"No camera found. Check its ribbon cable, with the power off. {TRY_THE_DEMO}")
-    # An open that fails leaves a pipe open, which can be reached only through the half-made object.
+    # What a failed open leaves behind can be reached only through the half-made object.
     camera = cameras.__new__(cameras)
     try:
         camera.__init__()
-    except (RuntimeError, IndexError) as error:
-        if hasattr(camera, "notifyme_w") and not camera.is_open:
-            camera.notifymeread.close()
-            os.close(camera.notifyme_w)
+    except Exception as error:
+        acquired = getattr(camera, "is_open", False)
+        _undo_open(camera)
+        if acquired or not isinstance(error, RuntimeError | IndexError):
+            raise HardwareError(f"The camera did not start: {cause(error)}. Try a restart.") from error
         raise HardwareError(
             "The camera is busy. Close the other program, or stop the bluesday service."
         ) from error
     return camera
+
+
+def _undo_open(camera: Any) -> None:
+    """Give back what a half-made Picamera2 holds. Its own `close` works only on a whole one."""
+    atexit.unregister(camera.close)
+    if getattr(camera, "is_open", False):
+        camera.is_open = False
+        camera.camera.release()
+        for index in [index for index, listed in camera._cm.cameras.items() if listed is camera]:
+            camera._cm.cleanup(index)
+    if hasattr(camera, "notifyme_w"):
+        camera.notifymeread.close()
+        os.close(camera.notifyme_w)
 
 
 @contextmanager

@@ -5,10 +5,12 @@ import sys
 import time
 
 import cv2
+import numpy as np
 
+from firmware.devices.cameras.webcam_numbers import video_number
 from firmware.devices.interfaces import Camera, TimedFrame
 from firmware.errors import HardwareError
-from vision.media.pixels import in_rows
+from vision.media.pixels import Frame, in_rows
 
 # Left to choose, OpenCV may take GStreamer, which queues frames in its own way.
 BACK_END = cv2.CAP_V4L2 if sys.platform == "linux" else cv2.CAP_ANY
@@ -18,6 +20,10 @@ QUEUED_FRAMES, AT_ONCE_S = 4, 0.004
 BLACK_LEVEL, SETTLE_FRAMES, SETTLE_WITHIN_S = 8, 4, 4.0
 # So a picture whose mean is below this level is believed only after this long. A dark tray pays that wait.
 DIM_LEVEL, DIM_FOR_S = 80, 2.0
+# Real frames differ by noise. In poor light a webcam may send each a few times, but not for this long.
+FROZEN_AFTER_S = 1.5
+# It may also smooth all the noise out of a blank picture: one whose levels span less than this.
+BLANK_SPAN = 16
 
 
 class Webcam(Camera):
@@ -29,7 +35,8 @@ class Webcam(Camera):
         self.wake()
 
     def wake(self) -> None:
-        self._video = cv2.VideoCapture(self._number, BACK_END)
+        self._video = cv2.VideoCapture(video_number(self._number), BACK_END)
+        self._last: Frame | None = None
         try:
             if not self._video.isOpened():
                 raise HardwareError(
@@ -56,6 +63,21 @@ class Webcam(Camera):
                 steady_level, run = level, 0
 
     def capture(self, after_s: float) -> TimedFrame:
+        """A frame that repeats the one before is never given, since it may show an earlier throw."""
+        shot, began_s = self._newest(after_s), time.monotonic()
+        while self._is_repeat(shot.frame):
+            if time.monotonic() - began_s > FROZEN_AFTER_S:
+                raise HardwareError(f"Webcam {self.model} is stuck on one picture. Plug it in again.")
+            shot = self._newest(after_s)
+        self._last = shot.frame
+        return shot
+
+    def _is_repeat(self, frame: Frame) -> bool:
+        if self._last is None or not np.array_equal(frame, self._last):
+            return False
+        return bool(np.ptp(frame) >= BLANK_SPAN)
+
+    def _newest(self, after_s: float) -> TimedFrame:
         """A frame that had to be waited for is new, and its exposure began about one period ago."""
         for _ in range(QUEUED_FRAMES + 1):
             if self._grab() > AT_ONCE_S:

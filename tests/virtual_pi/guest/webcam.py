@@ -1,6 +1,7 @@
-"""Shows /run/tray.bgr on /dev/video0, ten times a second."""
+"""Shows /run/tray.bgr on /dev/video0, ten times a second, with a pixel of noise as a sign of life."""
 
 import fcntl
+import os
 import struct
 import time
 from pathlib import Path
@@ -13,5 +14,5 @@ if __name__ == "__main__":
     with open("/dev/video0", "wb", buffering=0) as video:
         fcntl.ioctl(video, VIDIOC_S_FMT, struct.pack("I4x200s", VIDEO_OUTPUT, pixels))
         while True:
-            video.write(Path("/run/tray.bgr").read_bytes())
+            video.write(Path("/run/tray.bgr").read_bytes()[:-3] + os.urandom(3))
             time.sleep(0.1)
