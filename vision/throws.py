@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import cv2
@@ -41,15 +41,20 @@ def throws_in(
     read = (reader or Reader()).read
     watcher = Watcher(lambda frame, still_s: read(frame, still_s=still_s))
     tray = throws.TrayState(status=throws.TrayStatus.DICE_AT_START)
+    last_rest: Throw | None = None
     for frame, at_s in source:
         watcher.feed(frame, at_s)
         match watcher.observe(in_motion=throws.needs_moving_frames(tray)):
             case InMotion(outcome):
                 tray = throws.after_motion(tray, outcome)
             case AtRest() as rest:
+                if last_rest and (missed := throws.left_unread(tray, rest)):
+                    tray = throws.after_answer(tray, missed)
+                    yield replace(last_rest, outcome=missed)
+                last_rest = Throw(rest.outcome, at_s, frame)
                 tray, is_new = throws.after_rest(tray, rest)
                 if is_new:
-                    yield Throw(rest.outcome, at_s, frame)
+                    yield last_rest
 
 
 def _webcam_frames(number: int) -> Iterator[tuple[Frame, float]]:

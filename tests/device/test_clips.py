@@ -20,12 +20,14 @@ def said(ran):
     ("clip", "throws"),
     [
         ("bump", [ROLL]),
+        ("cleared", ["white 2, white 3, white 4, white 5, white 6"]),
         ("hand-held", [ROLL]),
         ("long-frames", [ROLL, "blue 6, white 2"]),
         ("on-a-palm", [ROLL]),
         ("one-die-slid", [ROLL]),
         ("same-values-twice", ["blue 2, white 2"] * 2),
         ("spinning", ["blue 2, white 3"]),
+        ("turned", ["blue 4, white 2"]),
         ("values-swapped", [ROLL, "blue 5, white 3"]),
     ],
 )

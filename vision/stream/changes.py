@@ -20,24 +20,32 @@ class Change(Enum):
     SLID = auto()  # Some moved, and some did not.
     SCATTERED = auto()  # All moved, each its own way.
     FEWER = auto()  # Some are missing, and the rest have not moved.
+    FEWER_SLID = auto()  # Some are missing. Of the rest, some moved and some did not.
+    FEWER_SCATTERED = auto()  # Some are missing, and the rest have all moved.
     OTHER_DICE = auto()
 
 
-def change_between(before: Dice, now: Dice) -> Change:
+def change_between(before: Dice, now: Dice, touched: Dice = ()) -> Change:
+    """`touched` are dice that have moved, wherever they lie now."""
     if unmatched(now, before):
         return Change.OTHER_DICE
-    stayed = [_lies_among(before, die) for die in now]
+    stayed = [_lies_among(before, die) and not is_at_one_of(touched, die) for die in now]
     if len(now) < len(before):
-        return Change.FEWER if all(stayed) else Change.OTHER_DICE
+        return Change.FEWER if all(stayed) else Change.FEWER_SLID if any(stayed) else Change.FEWER_SCATTERED
     if all(stayed):
         return Change.NONE
-    right = fmean(die.x for die in now) - fmean(die.x for die in before)
-    down = fmean(die.y for die in now) - fmean(die.y for die in before)
+    right, down = mean_shift(before, now)
     slack_px = UNEVEN_SHIFT * math.hypot(right, down)
-    # One die alone always moves by one shift.
-    if len(now) > 1 and all(_lies_among(before, die.moved(1, -right, -down), slack_px) for die in now):
+    by_one_shift = all(_lies_among(before, die.moved(1, -right, -down), slack_px) for die in now)
+    if by_one_shift and len(now) > 1 and not touched:  # One die alone always moves by one shift.
         return Change.BUMPED
     return Change.SLID if any(stayed) else Change.SCATTERED
+
+
+def mean_shift(before: Dice, now: Dice) -> tuple[float, float]:
+    """How far the dice have moved on the whole, right and down."""
+    right = fmean(die.x for die in now) - fmean(die.x for die in before)
+    return right, fmean(die.y for die in now) - fmean(die.y for die in before)
 
 
 def unmatched(dice: Dice, others: Dice) -> list[Sighting]:
@@ -49,6 +57,15 @@ def unmatched(dice: Dice, others: Dice) -> list[Sighting]:
         else:
             left_over.append(die)
     return left_over
+
+
+def with_places_of(dice: Dice, seen: Dice) -> tuple[Sighting, ...]:
+    """The dice, with those of them that have been seen again in their new places."""
+    missing = list(dice)
+    for die in sorted(seen, key=lambda die: not _lies_among(dice, die)):  # Those that stayed, first.
+        if was := same_die_among(missing, die, may_slide=True):
+            missing.remove(was)
+    return *seen, *missing
 
 
 def same_die_among(dice: Dice, die: Sighting, *, may_slide: bool) -> Sighting | None:

@@ -1,12 +1,15 @@
 """Tells from pixels alone how long a scene has been still, even if the camera sways."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
 from vision.media.pixels import Array, Frame, within
+from vision.results import Spot
+from vision.stages.prediction import crop
 
 THUMBNAIL_PX = 160
 LOG_LEVELS = np.log(np.arange(256) + 30).astype(np.float32)
@@ -24,6 +27,10 @@ class Motion:
     fastest_sway: float = 0.25
     # After drifting this share of its longer side, the picture is compared with a newer frame.
     longest_drift: float = 0.015
+    # The mean change in a close-up of a die that is none: this many levels, and this many times the
+    # frame's noise. A die that spins changes by 4 levels or more. Higher reads a fast one as a 1.
+    close_up_levels: float = 0.8
+    close_up_noises: float = 0.7
 
 
 MOTION = Motion()
@@ -31,6 +38,32 @@ MOTION = Motion()
 
 def thumbnail(frame: Frame) -> Frame:
     return cv2.GaussianBlur(within(frame, THUMBNAIL_PX), (3, 3), 0)
+
+
+def detail_of(small: Frame) -> Array:
+    """A small picture's fine detail. Soft shadows and a change of exposure hardly alter it."""
+    levels = cv2.LUT(small, LOG_LEVELS)
+    return np.asarray(levels - cv2.blur(levels, (7, 7)))
+
+
+class CloseUps:
+    """Tells how long some dice have looked just the same. A spin is too fine for a thumbnail to show."""
+
+    def __init__(self, spots: Sequence[Spot], frame: Frame, at_s: float) -> None:
+        self.spots, self._anchor, self.since_s = spots, frame, at_s
+
+    def feed(self, frame: Frame, at_s: float) -> None:
+        noise = float(np.median(cv2.absdiff(frame[::8, ::8], self._anchor[::8, ::8])))
+        limit = MOTION.close_up_levels + MOTION.close_up_noises * noise
+        for spot in self.spots:
+            change = _close_up(frame, spot) - _close_up(self._anchor, spot)
+            if np.abs(change - change.mean()).mean() > limit:
+                self._anchor, self.since_s = frame, at_s
+
+
+def _close_up(frame: Frame, spot: Spot) -> Array:
+    pixels = crop(frame, spot.x, spot.y, spot.size * 0.7, 24)
+    return cv2.GaussianBlur(pixels.astype(np.float32), (3, 3), 0)
 
 
 class Stillness:
@@ -41,8 +74,7 @@ class Stillness:
 
     def feed(self, small: Frame, at_s: float) -> bool:
         """Take a frame's thumbnail, and say whether anything has moved."""
-        levels = cv2.LUT(small, LOG_LEVELS)
-        detail = levels - cv2.blur(levels, (7, 7))  # Soft shadows and a change of exposure hardly alter it.
+        detail = detail_of(small)
         anchor, elapsed_s, self._last_s = self._anchor, at_s - self._last_s, at_s
         if anchor is not None and anchor.shape == detail.shape:
             if cv2.norm(detail, anchor, cv2.NORM_INF) <= MOTION.most_change:

@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from vision.media.pixels import Frame
-from vision.results import Outcome, Reading, Reason, Refusal
-from vision.stream.changes import spots_of
+from vision.results import Doubt, Outcome, Reading, Reason, Refusal
+from vision.stream.changes import is_at_one_of, spots_of
 from vision.stream.hands import hand_at
+from vision.stream.knocks import Scene, with_history
 from vision.stream.observations import AtRest, InMotion, Observation
-from vision.stream.stillness import Stillness, thumbnail
+from vision.stream.stillness import CloseUps, Stillness, thumbnail
 
 Read = Callable[[Frame, float], Outcome]  # It is given a frame, and how long the scene has been still.
 MOVING = Refusal(
@@ -26,6 +27,8 @@ class WaitTimes:
 
     # Shorter answers sooner, but may catch a die that is still rocking.
     still_for_s: float = 0.25
+    # A die that seems to spin is at rest if its close-up stays the same for this long.
+    same_for_s: float = 0.3
     # Readings that still disagree after this many are refused.
     most_reads: int = 6
     # A press waits this long for dice that roll, spin or lie on a hand.
@@ -51,8 +54,10 @@ class Phase(Enum):
 class Watcher:
     """Feed it every frame. Only `observe` and `answer` run a network."""
 
-    def __init__(self, read: Read) -> None:
-        self._read = read
+    def __init__(self, read: Read, last_scene: Scene | None = None) -> None:
+        """`last_scene` carries on from an earlier watcher of the same picture."""
+        self._read, self.last_scene = read, last_scene
+        self._spinning: CloseUps | None = None  # The dice that seem to spin.
         self._stillness, self._phase = Stillness(), Phase.MOVING
         self._floor: Frame | None = None  # A thumbnail that is taken to have no hand in it.
         self._readings: list[Outcome] = []
@@ -66,9 +71,11 @@ class Watcher:
     def feed(self, frame: Frame, at_s: float) -> None:
         self._frame, self._small, self._at_s = frame, thumbnail(frame), at_s
         if self._stillness.feed(self._small, at_s):
-            self._phase, self._readings, self.rest = Phase.MOVING, [], None
+            self._phase, self._readings, self.rest, self._spinning = Phase.MOVING, [], None, None
         elif self._phase is Phase.MOVING:
             self._phase = Phase.SETTLING
+        if self._spinning:
+            self._spinning.feed(frame, at_s)
         if self._floor is None or self.still_for_s > WAIT_TIMES.floor_after_s:
             self._floor = self._small
 
@@ -123,23 +130,37 @@ class Watcher:
             self._phase, self._readings = Phase.SETTLING, []
         if self._phase is not Phase.SETTLING or (self._readings and not waited):
             return
-        self._read_s, latest = self._at_s, self._read(self._frame, self.still_for_s)
+        self._read_s, latest = self._at_s, self._read_still()
         agreed = _agree(self._readings[-1], latest) if self._readings else waited
         self._readings.append(latest)
         if agreed or len(self._readings) >= WAIT_TIMES.most_reads:
             outcome = latest if agreed else Refusal(Reason.UNCLEAR, WAVERING, doubts=spots_of(latest))
             self._phase, self.rest = Phase.SETTLED, self._rest_with(outcome)
 
+    def _read_still(self) -> Outcome:
+        """A die that is the same from frame to frame is at rest, whatever one frame looks like."""
+        watched = self._spinning
+        is_same = watched and self._at_s - watched.since_s >= WAIT_TIMES.same_for_s
+        outcome = self._read(self._frame, math.inf if is_same else self.still_for_s)
+        spots = [
+            spot for spot in spots_of(outcome) if isinstance(spot, Doubt) and spot.reason is Reason.MOVING
+        ]
+        if not all(watched and is_at_one_of(watched.spots, spot) for spot in spots):
+            self._spinning = CloseUps([*spots, *(watched.spots if watched else ())], self._frame, self._at_s)
+        return outcome
+
     def _rest_with(self, outcome: Outcome) -> AtRest:
         assert self._floor is not None
         scale = self._small.shape[1] / self._frame.shape[1]
         spots = [spot.moved(scale) for spot in spots_of(outcome)]
         if hand_at(spots, self._small, self._floor):
-            return AtRest(Refusal(Reason.MOVING, ON_A_HAND, doubts=spots_of(outcome)))
+            return AtRest(Refusal(Reason.MOVING, ON_A_HAND, doubts=spots_of(outcome)), held=True)
         uncovered = hand_at(spots, self._floor, self._small, gloved=True)
-        if isinstance(outcome, Reading):
-            self._floor = self._small
-        return AtRest(outcome, uncovered=uncovered)
+        if not isinstance(outcome, Reading):
+            return AtRest(outcome, uncovered=uncovered)
+        self._floor = self._small
+        scene = self.last_scene = with_history(Scene(self._frame, self._small, outcome), self.last_scene)
+        return AtRest(outcome, uncovered=uncovered, earlier=scene.earlier, touched=scene.touched)
 
 
 def _agree(a: Outcome, b: Outcome) -> bool:
