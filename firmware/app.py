@@ -2,18 +2,20 @@
 
 import logging
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass
+from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import dataclass, replace
 from functools import partial
 from queue import SimpleQueue
 
 from firmware.config import Settings
-from firmware.core.events import Held, LongHeld, Pressed, Tapped
-from firmware.core.game import Game, StoredState
+from firmware.core.answers import with_colours
+from firmware.core.calibration import Calibration
+from firmware.core.commands import Hold, LongHold, Press, Tap
+from firmware.core.events import Source
 from firmware.core.games import GAMES
-from firmware.core.results import JsonObject
+from firmware.core.plans import Plans
 from firmware.core.screen import Screen
-from firmware.core.state import State
+from firmware.core.state import Idle, Setup, State
 from firmware.devices.button import PushButton
 from firmware.devices.displays.lcd import Lcd
 from firmware.devices.displays.leds import Leds
@@ -22,20 +24,18 @@ from firmware.devices.displays.stick import Stick
 from firmware.devices.interfaces import Display, Hardware, Output
 from firmware.errors import HardwareError, InputError
 from firmware.runtime.camera_thread import CameraThread
-from firmware.runtime.loop import Loop
-from firmware.runtime.messages import Message
+from firmware.runtime.loop import Loop, Message
 from firmware.runtime.outputs import OutputThread
-from firmware.runtime.planner import Planner
 from firmware.runtime.tray_camera import TrayCamera
-from firmware.storage import history
+from firmware.storage import clock, database
 from firmware.storage.calibration import calibration_or_none
-from firmware.storage.files import Home
-from firmware.storage.identity import device_identity
+from firmware.storage.files import Home, device_identity
+from firmware.storage.history import new_roll_id
 from firmware.storage.owners_reader import OwnersReader
 from firmware.storage.saved_games import restore_game
+from firmware.storage.store import Store
 
 log = logging.getLogger(__name__)
-ELSEWHERE = ("typed", "photo")  # The origins of rolls whose dice never lay in the tray.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,6 +43,7 @@ class Device:
     settings: Settings
     home: Home
     loop: Loop
+    store: Store
     camera: CameraThread
     reader: OwnersReader  # Only the camera thread may read with it.
     flagged: Collection[str] = ()  # The fields of the settings that the command's flags have set.
@@ -70,25 +71,35 @@ def open_device(
     mistakes: tuple[str, ...] = (),
     flagged: Collection[str] = (),
     panel_addresses: Callable[[], Sequence[str]] = lambda: (),
-    reader: OwnersReader | None = None,
+    old: Device | None = None,
 ) -> Iterator[Device]:
-    """The device, ready for `loop.run()`. The reader of one that has been closed saves loading another."""
-    reader = reader or OwnersReader(home, settings.dice)
+    """The device, ready for `loop.run()`. It goes on from an `old` one that has been closed."""
+    reader = old.reader if old else OwnersReader(home, settings.dice)
     reader.colours = settings.dice
     inbox: SimpleQueue[Message] = SimpleQueue()
+    setup = Setup(
+        source=Source(hardware.origin, settings.camera, reader.version, hardware.recording),
+        can_switch_off=hardware.can_switch_off,
+        dice_set_by_flag="dice" in flagged,
+        mistakes=mistakes,
+    )
 
     @contextmanager
-    def open_tray_camera() -> Iterator[TrayCamera]:
+    def open_tray_camera(calibration: Calibration) -> Iterator[TrayCamera]:
         with hardware.open_camera() as camera:
-            yield TrayCamera(camera, reader, calibration_or_none(home.calibration), settings)
+            yield TrayCamera(camera, reader, calibration, settings)
 
     with ExitStack() as stack:
-        camera = stack.enter_context(closing(CameraThread(open_tray_camera, inbox.put, home.calibration)))
+        state, store = open_state(settings, home, setup, old)
+        camera = CameraThread(
+            open_tray_camera, inbox.put, state.calibration, partial(setattr, reader, "colours")
+        )
+        stack.enter_context(closing(camera))
         if not wait_for_camera:
             camera.open()
         pins = stack.enter_context(closing(hardware.open_pins())) if hardware.open_pins else None
         if pins:
-            tap, hold, long_hold = (partial(inbox.put, event) for event in (Tapped(), Held(), LongHeld()))
+            tap, hold, long_hold = (partial(inbox.put, event) for event in (Tap(), Hold(), LongHold()))
             button = PushButton(settings.button_pin, tap, hold, long_hold, pins=pins, on_down=camera.wake)
             stack.enter_context(closing(button))
         parts: list[Display] = [stack.enter_context(closing(part)) for part in _displays(settings, hardware)]
@@ -100,35 +111,70 @@ def open_device(
             if not wait_for_camera:
                 raise
             parts.append(_Unusable(str(error)))  # The panel must come up, to switch them off again.
-        rolls = history.History(
-            home.history, origin=hardware.origin, source=settings.camera, model=reader.version
-        )
-        rolls.check()
         if settings.mqtt_host:
             from firmware.devices.mqtt import Mqtt
 
             outputs = [*outputs, broker := Mqtt(settings, device_identity(home))]
-            broker.start(lambda: inbox.put(Pressed()))
-        planner = Planner(rolls, settings)
+            broker.start(lambda: inbox.put(Press()))
         loop = Loop(
-            State(
-                games=_games(settings, home, rolls),
-                cycle=settings.games,
-                pair=calibration_or_none(home.calibration).pair,
-                plans=planner.plans(),  # The panel may look before the loop has begun.
-                auto=settings.auto,
-                can_switch_off=hardware.can_switch_off,
-                mistakes=mistakes,
-            ),
+            state,
+            store,
             inbox,
             camera=camera,
             displays=[*parts, *displays],
             outputs=[stack.enter_context(closing(OutputThread(output))) for output in outputs],
-            planner=planner,
-            home=home,
             panel_addresses=panel_addresses,
         )
-        yield Device(settings=settings, home=home, loop=loop, camera=camera, reader=reader, flagged=flagged)
+        yield Device(
+            settings=settings,
+            home=home,
+            loop=loop,
+            store=store,
+            camera=camera,
+            reader=reader,
+            flagged=flagged,
+        )
+
+
+def open_state(settings: Settings, home: Home, setup: Setup, old: Device | None) -> tuple[State, Store]:
+    """The state to begin with, and its store. Play, and what is not saved, go on from an old device."""
+    store = old.store if old else Store(home, settings)
+    store.settings = settings
+    try:
+        database.upgrade(home.history, settings.first_day)
+    except InputError as error:  # The device can go on without.
+        log.warning("%s", error)
+    before = old.loop.snapshot.state if old else None
+    if before is None or (old and old.loop.exit and old.loop.exit.afresh):
+        state = replace(_stored_state(settings, store), attempt=before.attempt if before else 0)
+    else:
+        state = with_colours(replace(before, activity=Idle(), notice=None, fault=None), settings.dice)
+    source = setup.source._replace(first_id=state.next_id)
+    return replace(
+        state,
+        games=tuple(game.invite(settings.players) for game in state.games),
+        plans=replace(state.plans, first_day=settings.first_day),
+        calibration=calibration_or_none(home.calibration),
+        setup=replace(
+            setup, source=source, cycle=settings.games, auto=settings.auto, first_attempt=state.attempt
+        ),
+    ), store
+
+
+def _stored_state(settings: Settings, store: Store) -> State:
+    names, now = sorted(GAMES, key=lambda name: name != settings.mode), clock.moment()
+    restored = [restore_game(GAMES[name](colours=settings.dice), store.home) for name in names]
+    plans = Plans(today=now.time.date(), first_day=settings.first_day, clock_is_set=now.clock_is_set)
+    with suppress(InputError):  # The loop tries again, and says why.
+        if loaded := store.load(plans.today, again=True):
+            plans = replace(plans, rolls=loaded.rolls)
+    return State(
+        games=tuple(game for game, _ in restored),
+        tables={game.name: table for game, table in restored},
+        plans=plans,
+        title=settings.event_title,
+        next_id=new_roll_id(),
+    )
 
 
 def _displays(settings: Settings, hardware: Hardware) -> Iterator[Oled | Lcd | Stick]:
@@ -138,29 +184,3 @@ def _displays(settings: Settings, hardware: Hardware) -> Iterator[Oled | Lcd | S
         yield Lcd(settings)
     if settings.stick:
         yield Stick(settings)
-
-
-def _games(settings: Settings, home: Home, rolls: history.History) -> tuple[Game, ...]:
-    """Every game as it stood before the restart, from the one to begin with."""
-
-    def latest_roll(name: str) -> JsonObject | None:
-        return next(
-            (
-                row.as_json()
-                for row in history.recent(rolls.path, 20, game=name)
-                if row.origin not in ELSEWHERE
-            ),
-            None,
-        )
-
-    games, colours = [], calibration_or_none(home.calibration).colours(settings.dice)
-    for name in sorted(GAMES, key=lambda name: name != settings.mode):
-        game = GAMES[name](colours=colours)
-        try:
-            game = restore_game(
-                game, home.data, StoredState(latest_roll=partial(latest_roll, name), players=settings.players)
-            )
-        except InputError as error:
-            log.warning("%s", error)
-        games.append(game)
-    return tuple(games)

@@ -1,20 +1,24 @@
-"""The owner's settings. deploy/settings.toml explains each one."""
+"""The owner's settings. Each is declared once, here: the checks, the example and the panel's forms follow.
+
+`python -m firmware.config` prints the example, deploy/settings.toml.
+"""
 
 import difflib
 import re
+import textwrap
 import tomllib
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, fields
 from datetime import time
-from typing import Any, TypeVar
+from typing import Any, NamedTuple
 
-from firmware.core.games import GAMES, game_named
-from firmware.core.games.match import parse_players
+from firmware import config_kinds as kinds
+from firmware.config_kinds import SWITCH, TEXT, Kind, as_toml, matching, one_of, whole_number
+from firmware.core.calibration import Area
+from firmware.core.game import BLUE_AND_WHITE, Pair
+from firmware.core.games import GAMES
 from procedure.days import Day
-from procedure.dice import Colour
 
-T = TypeVar("T")
-Area = tuple[float, float, float, float]
 WHOLE: Area = (0.0, 0.0, 1.0, 1.0)
 HOST = r"(?a:[\w-]{1,63}(\.[\w-]{1,63})*\.?)|[0-9a-fA-F]*(:[0-9a-fA-F.]*){2,7}|"
 TOPIC = r"(?!\$)[^+#/\x00-\x1f]{1,100}(/[^+#/\x00-\x1f]{1,100}){0,9}"
@@ -22,203 +26,191 @@ TOPIC = r"(?!\$)[^+#/\x00-\x1f]{1,100}(/[^+#/\x00-\x1f]{1,100}){0,9}"
 PRIVATE = re.compile(r"mqtt|pass|pwd|user", re.IGNORECASE)
 SPI_PINS = range(7, 12)
 RESERVED_PINS = {0: "a HAT's EEPROM", 1: "a HAT's EEPROM", 2: "the I2C bus", 3: "the I2C bus"}
+OLEDS = {"none": "None", "ssd1306": "SSD1306 (most 0.96 inch ones)", "sh1106": "SH1106 (most 1.3 inch ones)"}
+EXAMPLE_HEAD = """# Bluesday's settings. Every one is optional, and the values shown are the defaults.
+# The panel's Set up page changes most of them, and keeps your comments.
+# After a change by hand, run `bluesday doctor` to check it, and `sudo systemctl restart bluesday`.
+"""
+# The panel's forms, each with its title and a hint. None has the pins, where a slip can short one, nor the
+# panel's own address, where it would shut the owner out.
+FORMS = {
+    "displays": ("Displays", "A stick works only if Bluesday was installed with --stick."),
+    "camera": ("Camera", ""),
+    "games": ("Dice and games", ""),
+    "week": ("Week and calendar", "The events' title is under Weeks."),
+    "mqtt": ("MQTT", ""),
+}
 
 
+class Row(NamedTuple):
+    """A setting's place in one of FORMS."""
+
+    form: str
+    label: str
+    needs: str = ""  # Keys, of which one must be on for it to be shown.
+
+
+class Setting(NamedTuple):
+    key: str
+    kind: Kind
+    comment: str  # For the example.
+    row: Row | None
+    name: str = ""  # That of its field.
+
+
+def setting(key: str, default: object, kind: Kind, comment: str = "", row: Row | None = None) -> Any:
+    declared = {"setting": Setting(key, kind, comment, row)}
+    return field(default=default, metadata=declared, repr=kind is not kinds.PASSWORD)
+
+
+# fmt: off
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    mode: str = next(iter(GAMES))
-    games: tuple[str, ...] = tuple(GAMES)
-    auto: bool = False
-    players: tuple[str, ...] = ()
-    dice: tuple[Colour, Colour] = (Colour.BLUE, Colour.WHITE)
-    first_day: Day = Day.SUNDAY
-    camera: str = "pi"
-    tray: Area = WHOLE
-    mains_hz: int = 0
-    button_pin: int = 17
-    led_pins: tuple[int, ...] = (12, 13, 16, 19, 20, 21, 26)
-    leds: bool = True
-    oled: str = "none"
-    oled_address: int = 0x3C
-    oled_upside_down: bool = False
-    lcd: bool = False
-    lcd_address: int = 0x27
-    stick: bool = False
-    stick_brightness: int = 40
-    stick_reversed: bool = False
-    blank_after_s: int = 120
-    panel: bool = False
-    host: str = "127.0.0.1"
-    port: int = 8035
-    event_title: str = "Bluesday"
-    event_time: time | None = None  # None is all day.
-    event_minutes: int = 60
-    reminder_minutes: int | None = None
-    mqtt_host: str = ""  # Empty is off.
-    mqtt_port: int = 0  # 0 is the usual one.
-    mqtt_username: str = ""
-    mqtt_password: str = field(default="", repr=False)
-    mqtt_tls: bool = False
-    mqtt_topic: str = "bluesday"
-    mqtt_discovery: bool = True
+    dice: Pair = setting(
+        "dice", BLUE_AND_WHITE, kinds.TWO_COLOURS,
+        "Your two dice; the first plays blue. Any two of white, blue, red, green, yellow and black. "
+        'Of two alike, as in ["white", "white"], the one on the left of the picture plays blue.',
+        Row("games", "Your dice"))
+    games: tuple[str, ...] = setting(
+        "games", tuple(GAMES), kinds.SOME_GAMES,
+        "The games that holding the button goes through, in this order.",
+        Row("games", "Holding the button goes through"))
+    mode: str = setting(
+        "mode", next(iter(GAMES)), kinds.GAME, "The game at start-up.", Row("games", "The game at start-up"))
+    players: tuple[str, ...] = setting(
+        "players", (), kinds.PLAYERS,
+        'For the scorecard, up to six, as in ["Ann", "Bo"]. The panel can name them too.')
+    auto: bool = setting(
+        "auto", False, SWITCH, "true answers each throw as it comes to rest. Days and dice only.",
+        Row("games", "Answer throws without a press"))
+    first_day: Day = setting(
+        "first_day", Day.SUNDAY, kinds.DAY, "Where the week begins, on the displays and in the calendar.",
+        Row("week", "The week begins on"))
+
+    camera: str = setting(
+        "camera.source", "pi", kinds.CAMERA,
+        '"pi", "usb:0" for the first webcam, or the path of a photo or a video.',
+        Row("camera", "Which camera"))
+    tray: Area = setting(
+        "camera.tray", WHOLE, kinds.AREA,
+        "The part of the picture to read: left, top, right and bottom, each from 0 to 1. "
+        "An area dragged out on the panel takes the place of this one.")
+    mains_hz: int = setting(
+        "camera.mains_hz", 0, one_of({0: "They do not", 50: "50 Hz mains", 60: "60 Hz mains"}),
+        "50 or 60, your mains frequency, if lamps make the picture flicker. 0 does nothing.",
+        Row("camera", "If lamps make the picture flicker"))
+
+    button_pin: int = setting(
+        "pins.button", 17, whole_number(0, 27),
+        "BCM (GPIO) numbers, not places on the header. The button goes between its pin and ground.")
+    led_pins: tuple[int, ...] = setting(
+        "pins.leds", (12, 13, 16, 19, 20, 21, 26), kinds.SEVEN_PINS,
+        "Sunday, Monday, Tuesday, Wednesday, Thursday, Friday, Saturday, whatever first_day is.")
+
+    leds: bool = setting(
+        "display.leds", True, SWITCH, "false if you have no LEDs.", Row("displays", "Seven LEDs"))
+    oled: str = setting(
+        "display.oled", "none", one_of(OLEDS),
+        'A 128x64 OLED on I2C: "ssd1306" (most 0.96 inch ones), "sh1106" (most 1.3 inch ones) or "none".',
+        Row("displays", "OLED"))
+    oled_address: int = setting(
+        "display.oled_address", 0x3C, kinds.address(0x3C, 0x3D), "Some are at 0x3D.",
+        Row("displays", "The OLED's address", "display.oled"))
+    oled_upside_down: bool = setting(
+        "display.oled_upside_down", False, SWITCH, "true if you mounted it that way.",
+        Row("displays", "The OLED is upside down", "display.oled"))
+    lcd: bool = setting(
+        "display.lcd", False, SWITCH, "A 16x2 LCD (HD44780) on an I2C backpack.", Row("displays", "16x2 LCD"))
+    lcd_address: int = setting(
+        "display.lcd_address", 0x27, kinds.address(0x27, 0x3F), "Some are at 0x3F.",
+        Row("displays", "The LCD's address", "display.lcd"))
+    stick: bool = setting(
+        "display.stick", False, SWITCH,
+        "A stick of eight WS2812 pixels on GPIO 10. To use it, run the installer again and reboot.",
+        Row("displays", "Stick of eight pixels"))
+    stick_brightness: int = setting(
+        "display.stick_brightness", 40, whole_number(1, 100),
+        "1 to 100. 100 is a quarter of the pixels' full power, which is all that the Pi should be asked for.",
+        Row("displays", "The stick's brightness, 1 to 100", "display.stick"))
+    stick_reversed: bool = setting(
+        "display.stick_reversed", False, SWITCH,
+        "true if the week should begin at the end that is far from the wires.",
+        Row("displays", "The week begins far from the wires", "display.stick"))
+    blank_after_s: int = setting(
+        "display.blank_after_s", 120, whole_number(1, 86400),
+        "Seconds without news before the OLED and the LCD's light go dark, so that nothing burns in.",
+        Row("displays", "Seconds until it goes dark", "display.oled display.lcd"))
+
+    panel: bool = setting("panel.enabled", False, SWITCH, "true serves the web page, as `run --panel` does.")
+    host: str = setting(
+        "panel.host", "127.0.0.1", TEXT,
+        '"127.0.0.1" is this machine alone. "0.0.0.0" opens the page, and so the camera, to everyone '
+        "on your network who has the link that `bluesday doctor` prints.")
+    port: int = setting("panel.port", 8035, whole_number(1, 65535))
+
+    event_title: str = setting("calendar.title", "Bluesday", TEXT, "The events that each week's days become.")
+    event_time: time | None = setting(
+        "calendar.time", None, kinds.TIME_OF_DAY, '"18:30", say, in the device\'s time zone. "" is all day.',
+        Row("week", "Events begin at (empty is all day)"))
+    event_minutes: int = setting(
+        "calendar.minutes", 60, whole_number(1, 24 * 60), "How long an event lasts, if it has a time.",
+        Row("week", "And last for, in minutes", "calendar.time"))
+    reminder_minutes: int | None = setting(
+        "calendar.reminder_minutes", None, kinds.REMINDER,
+        "A reminder this many minutes before each event begins, or false for none.", Row("week", "Reminder"))
+
+    mqtt_host: str = setting(
+        "mqtt.host", "", matching(HOST, "a name or an address in quotes, with no mqtt:// and no port"),
+        'Your broker\'s name or address. "" leaves MQTT off.',
+        Row("mqtt", "The broker's name or address (empty is off)"))
+    mqtt_port: int = setting(
+        "mqtt.port", 0, whole_number(0, 65535), "0 is the usual one: 1883, or 8883 with TLS.",
+        Row("mqtt", "Port (0 is the usual one)", "mqtt.host"))
+    mqtt_username: str = setting(
+        "mqtt.username", "", kinds.ANY_TEXT, "", Row("mqtt", "User name", "mqtt.host"))
+    mqtt_password: str = setting(
+        "mqtt.password", "", kinds.PASSWORD,
+        "With a password here, keep this file to yourself: chmod 600 settings.toml",
+        Row("mqtt", "Password", "mqtt.host"))
+    mqtt_tls: bool = setting(
+        "mqtt.tls", False, SWITCH,
+        "true encrypts the connection, and checks the broker's certificate against the system's.",
+        Row("mqtt", "Encrypt with TLS", "mqtt.host"))
+    mqtt_topic: str = setting(
+        "mqtt.topic", "bluesday", matching(TOPIC, 'a topic such as "home/dice", without + or #'),
+        "Every topic begins with this. Give each of several devices its own.",
+        Row("mqtt", "Topics begin with", "mqtt.host"))
+    mqtt_discovery: bool = setting(
+        "mqtt.discovery", True, SWITCH, "true announces the device to Home Assistant.",
+        Row("mqtt", "Announce to Home Assistant", "mqtt.host"))
+
+    def written(self, key: str) -> object:
+        """A setting's value, as the file and the forms have it."""
+        return KEYS[key].kind.written(getattr(self, KEYS[key].name))
+# fmt: on
 
 
-# Each of these gives a setting's value, or raises ValueError with what it should have been.
-
-
-def _one_of(choices: Mapping[Any, T]) -> Callable[[object], T]:
-    def check(value: object) -> T:
-        for written, meant in choices.items():
-            if type(value) is type(written) and str(value).strip().lower() == str(written).lower():
-                return meant
-        raise ValueError("written as one of " + ", ".join(_as_toml(choice) for choice in choices))
-
-    return check
-
-
-def _named(*choices: T) -> Callable[[object], T]:
-    return _one_of({choice: choice for choice in choices})
-
-
-def _whole_number(low: int, high: int) -> Callable[[object], int]:
-    def check(value: object) -> int:
-        if type(value) is not int or not low <= value <= high:
-            raise ValueError(f"a whole number from {low} to {high}, without quotes")
-        return value
-
-    return check
-
-
-def _switch(value: object) -> bool:
-    if not isinstance(value, bool):
-        raise ValueError("true or false, without quotes")
-    return value
-
-
-def _text(value: object) -> str:
-    if not isinstance(value, str) or not value.strip():
-        raise ValueError("some text in quotes")
-    return value.strip()
-
-
-def _matching(pattern: str, wanted: str) -> Callable[[object], str]:
-    def check(value: object) -> str:
-        if not isinstance(value, str) or not re.fullmatch(pattern, value.strip()):
-            raise ValueError(wanted)
-        return value.strip()
-
-    return check
-
-
-def _secret(value: object) -> str:
-    if not isinstance(value, str) or len(value) > 1000:
-        raise ValueError("some text in quotes")
-    return value
-
-
-def _time_of_day(value: object) -> time | None:
-    if isinstance(value, time):
-        return value
-    if value == "":
-        return None
-    typed = re.fullmatch(r"(\d{1,2})(?:[:.h](\d\d))?(?::00)? ?(am|pm)?", str(value).strip().lower())
-    if isinstance(value, str) and typed and (typed[2] or typed[3]):
-        hour, minute = int(typed[1]), int(typed[2] or 0)
-        if minute < 60 and hour in (range(1, 13) if typed[3] else range(24)):
-            return time(hour % 12 + 12 * (typed[3] == "pm") if typed[3] else hour, minute)
-    raise ValueError('a time of day in quotes, such as "18:30", or "" for all day')
-
-
-def _reminder(value: object) -> int | None:
-    return None if value is False else _whole_number(0, 7 * 24 * 60)(value)
-
-
-def _seven_pins(value: object) -> tuple[int, ...]:
-    if (
-        not isinstance(value, list)
-        or len(value) != 7
-        or not all(type(p) is int and 0 <= p <= 27 for p in value)
-    ):
-        raise ValueError("a list of seven BCM pin numbers up to 27, Sunday first")
-    return tuple(value)
-
-
-def _games(value: object) -> tuple[str, ...]:
-    try:
-        if isinstance(value, list) and value:
-            return tuple(dict.fromkeys(map(game_named, value)))
-    except ValueError as wanted:
-        raise ValueError(f"a list of games, each {wanted}") from None
-    raise ValueError('a list of at least one game, such as ["days", "dice"]')
-
-
-def parse_area(value: object) -> Area:
-    if (
-        isinstance(value, list)
-        and len(value) == 4
-        and all(type(n) in (int, float) and 0 <= n <= 1 for n in value)
-    ):
-        left, top, right, bottom = map(float, value)
-        if round(min(right - left, bottom - top), 6) >= 0.1:
-            return left, top, right, bottom
-    raise ValueError("[left, top, right, bottom], each from 0 to 1, at least 0.1 wide and tall")
-
-
-def parse_colours(value: object) -> tuple[Colour, Colour]:
-    known = [colour for colour in Colour if colour is not Colour.OTHER]
-    names = value.split(",") if isinstance(value, str) else value
-    names = [str(name).strip().lower() for name in names] if isinstance(names, list) else []
-    if len(names) != 2 or not set(names) <= set(known):
-        raise ValueError(f"two colours out of {', '.join(known)}")
-    return Colour(names[0]), Colour(names[1])
-
-
-KEYS: dict[str, tuple[str, Callable[[object], Any]]] = {
-    "mode": ("mode", game_named),
-    "games": ("games", _games),
-    "auto": ("auto", _switch),
-    "players": ("players", lambda typed: parse_players(typed) if typed != [] else ()),
-    "dice": ("dice", parse_colours),
-    "first_day": ("first_day", _one_of({name: day for day in Day for name in (day.full, day.short)})),
-    "camera.source": ("camera", _text),
-    "camera.tray": ("tray", parse_area),
-    "camera.mains_hz": ("mains_hz", _named(0, 50, 60)),
-    "pins.button": ("button_pin", _whole_number(0, 27)),
-    "pins.leds": ("led_pins", _seven_pins),
-    "display.leds": ("leds", _switch),
-    "display.oled": ("oled", _named("none", "ssd1306", "sh1106")),
-    "display.oled_address": ("oled_address", _whole_number(0x03, 0x77)),
-    "display.oled_upside_down": ("oled_upside_down", _switch),
-    "display.lcd": ("lcd", _switch),
-    "display.lcd_address": ("lcd_address", _whole_number(0x03, 0x77)),
-    "display.stick": ("stick", _switch),
-    "display.stick_brightness": ("stick_brightness", _whole_number(1, 100)),
-    "display.stick_reversed": ("stick_reversed", _switch),
-    "display.blank_after_s": ("blank_after_s", _whole_number(1, 86400)),
-    "panel.enabled": ("panel", _switch),
-    "panel.host": ("host", _text),
-    "panel.port": ("port", _whole_number(1, 65535)),
-    "calendar.title": ("event_title", _text),
-    "calendar.time": ("event_time", _time_of_day),
-    "calendar.minutes": ("event_minutes", _whole_number(1, 24 * 60)),
-    "calendar.reminder_minutes": ("reminder_minutes", _reminder),
-    "mqtt.host": (
-        "mqtt_host",
-        _matching(HOST, "a name or an address in quotes, with no mqtt:// and no port"),
-    ),
-    "mqtt.port": ("mqtt_port", _whole_number(0, 65535)),
-    "mqtt.username": ("mqtt_username", _secret),
-    "mqtt.password": ("mqtt_password", _secret),
-    "mqtt.tls": ("mqtt_tls", _switch),
-    "mqtt.topic": ("mqtt_topic", _matching(TOPIC, 'a topic such as "home/dice", without + or #')),
-    "mqtt.discovery": ("mqtt_discovery", _switch),
+KEYS: dict[str, Setting] = {
+    it.metadata["setting"].key: it.metadata["setting"]._replace(name=it.name) for it in fields(Settings)
 }
+
+
+def example() -> str:
+    """A settings file with every setting, explained and at its default."""
+    lines, last_section = [EXAMPLE_HEAD], ""
+    for key, declared in KEYS.items():
+        section, _, name = key.rpartition(".")
+        lines += [f"[{section}]"] * (section != last_section)
+        lines += textwrap.wrap(declared.comment, 108, initial_indent="# ", subsequent_indent="# ")
+        value, last_section = Settings().written(key), section
+        lines.append(f"{name} = {f'0x{value:02X}' if declared.kind.control.get('hex') else as_toml(value)}\n")
+    return "\n".join(lines)
 
 
 def parse_settings(text: str) -> Settings:
     """The settings in some TOML. A ValueError names the mistake and the fix."""
     settings = parse_each(text)
-    _check_pins(settings)
+    check_pins(settings)
     return settings
 
 
@@ -237,11 +229,10 @@ def checked(key: str, value: object) -> tuple[str, Any]:
     """The field of `Settings` that a key sets, and the value that it gets."""
     if key not in KEYS:
         raise ValueError(f"{key} is not a setting. {_suggestion(key)}")
-    name, check = KEYS[key]
     try:
-        return name, check(value)
+        return KEYS[key].name, KEYS[key].kind.parse(value)
     except ValueError as wanted:
-        said = "" if PRIVATE.search(key) else f" is {_as_toml(value)}, but"
+        said = "" if PRIVATE.search(key) else f" is {as_toml(value)}, but"
         raise ValueError(f"{key}{said} must be {wanted}.") from None
 
 
@@ -253,17 +244,21 @@ def _flattened(table: Mapping[str, Any], section: str = "") -> Iterator[tuple[st
             yield section + key, value
 
 
-def _suggestion(key: str) -> str:
-    """A setting of nearly that name, in any section, or else the names that the section has."""
-    section, _, name = key.lower().rpartition(".")
+def nearest_key(key: str) -> str | None:
+    """A setting of nearly that name, in any section."""
+    name = key.lower().rpartition(".")[2]
     close = [
         known
         for known in KEYS
         if name in known.split(".")
         or difflib.SequenceMatcher(None, name, known.split(".")[-1]).ratio() >= 0.75
     ]
-    if best := difflib.get_close_matches(key.lower(), close, 1, 0):
-        section, _, name = best[0].rpartition(".")
+    return next(iter(difflib.get_close_matches(key.lower(), close, 1, 0)), None)
+
+
+def _suggestion(key: str) -> str:
+    section, _, name = (nearest_key(key) or key.lower()).rpartition(".")
+    if nearest_key(key):
         return f"Did you mean {name}, {f'under [{section}]' if section else 'above the first [section]'}?"
     if beside := [known.split(".")[1] for known in KEYS if known.startswith(f"{section}.")]:
         return f"Those under [{section}] are {', '.join(beside)}."
@@ -282,7 +277,7 @@ def _syntax_advice(text: str, error: str) -> str:
     return f"cannot understand `{line.strip()}`: {error}. {fix}"
 
 
-def _check_pins(settings: Settings) -> None:
+def check_pins(settings: Settings) -> None:
     users = [("pins.button", settings.button_pin)]
     if settings.leds:
         users += [(f"pins.leds ({day.full})", settings.led_pins[day]) for day in Day]
@@ -298,5 +293,5 @@ def _check_pins(settings: Settings) -> None:
         taken[pin] = key
 
 
-def _as_toml(value: object) -> str:
-    return str(value).lower() if isinstance(value, bool) else repr(value).replace("'", '"')
+if __name__ == "__main__":
+    print(example(), end="")

@@ -1,14 +1,34 @@
-"""The failures that a user can mend: the reader's, and those of the hardware."""
+"""The failures that a user can fix: the reader's, and those of the hardware."""
 
 from vision.errors import BluesdayError, InputError, cause
 
-__all__ = ["BluesdayError", "HardwareError", "InputError", "cause", "error_message"]
+__all__ = [
+    "BluesdayError",
+    "ConfirmError",
+    "ConflictError",
+    "HardwareError",
+    "InputError",
+    "cause",
+    "error_message",
+]
 
 
 class HardwareError(BluesdayError):
     """A part that is missing, busy or broken."""
 
     exit_status = 3
+
+
+class ConflictError(InputError):
+    """What a command was meant for is no longer as its sender saw it."""
+
+
+class ConfirmError(ConflictError):
+    """A command would replace or drop something, and has not been confirmed."""
+
+    def __init__(self, question: str, prompt: str) -> None:
+        super().__init__(question)
+        self.prompt = prompt  # The same in a few words, for a small display.
 
 
 def error_message(error: Exception, part: str) -> str:

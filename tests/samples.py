@@ -1,16 +1,21 @@
 """Dice, pictures and expected values that several tests share."""
 
 import time
-from dataclasses import replace
-from datetime import date
+from datetime import UTC, datetime
 from pathlib import Path
 
 import cv2
 
+from firmware.core.events import AddAttempt, ChangePlans, Now, Source
 from firmware.core.game import BLUE_AND_WHITE, check_outcome, play
 from firmware.core.games.days import DaysGame
-from firmware.core.plans import Plan, Plans, Week
-from firmware.storage.plans import add_roll
+from firmware.core.games.yahtzee import YahtzeeGame
+from firmware.core.planning import new_roll
+from firmware.core.plans import Place, Plans
+from firmware.core.state import Setup, State
+from firmware.core.weeks import week_for_a_throw
+from firmware.storage import database, history
+from firmware.storage.plans import change_plans
 from procedure.days import Day
 from procedure.dice import Colour
 from vision.colour import TYPICAL
@@ -65,19 +70,26 @@ def days_from(outcome, colours=BLUE_AND_WHITE):
     return getattr(result, "refusal", result)
 
 
-def planned(days, today=date(2027, 1, 2)):
-    """Plans in which these days are for the week from Sunday 3 January 2027."""
-    week = Week(start=date(2027, 1, 3), plan=Plan(id=1, days=replace(days, week=date(2027, 1, 3)), time=""))
-    other = Week(start=date(2026, 12, 27) if today < week.start else date(2027, 1, 10))
-    return (
-        Plans(today=today, this=other, next=week)
-        if today < week.start
-        else Plans(today=today, this=week, next=other)
-    )
+NOON = datetime(2027, 1, 2, 12, tzinfo=UTC)  # A Saturday.
 
 
-def store_attempt(rolls, game, result, at):
-    return rolls.write(lambda db: add_roll(db, rolls, game, result, at, Day.SUNDAY))
+def new_state(*games, **setup):
+    games = games or (DaysGame(), YahtzeeGame())
+    return State(games=games, plans=Plans(today=NOON.date()), setup=Setup(**setup))
+
+
+def store_attempts(path, game, results, at, origin="camera", source="pi", week=None):
+    """Store results as the device would, with days for the next whole week unless another is given."""
+
+    def store(db):
+        for roll_id, result in enumerate(results, history.new_roll_id()):
+            history.add_attempt(db, AddAttempt(roll_id, game, result, at, Source(origin, source, "m")))
+            if result.pair():
+                roll = new_roll(roll_id, result, origin, Now(0, at))
+                roll = roll._replace(week=week or week_for_a_throw(at.date(), Day.SUNDAY))
+                change_plans(db, ChangePlans(Place(roll), at.date(), Day.SUNDAY))
+
+    database.write(path, Day.SUNDAY, store)
 
 
 def eventually(condition, within_s=30):

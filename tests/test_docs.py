@@ -40,23 +40,3 @@ def test_every_link_leads_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", text).lower().replace(" ", "-") for text in headings]
-
-
-def test_the_import_paths_of_the_first_release_still_work():
-    from firmware.cli import main
-    from procedure import days, dice, fairness, yahtzee
-    from vision import colour, reader, results
-
-    names = {
-        reader: "Reader judge",
-        results: "Spot Sighting Reason Reading Refusal Outcome ModelError values_of lie_among unmoved",
-        colour: "tell_apart",
-        days: "Day Case Choice choose_days weekday_after week_from explain",
-        dice: "Colour check_face bottom_face pip_places",
-        fairness: "assess Fairness DieTest",
-        yahtzee: "largest_group best_keep chance chance_keeping next_groups cases by_throw",
-    }
-    assert main(["odds"]) == 0
-    assert [
-        name for module, words in names.items() for name in words.split() if not hasattr(module, name)
-    ] == []

@@ -38,6 +38,7 @@ class Appearance(Spot):
     colour_odds: Mapping[Colour, float] = field(default_factory=dict, compare=False)
     body: tuple[float, ...] = field(default=(), compare=False)  # Blue, green and red, as seen.
     slant: tuple[float, float] = field(default=(0, 0), compare=False)  # The top face's normal: right, down.
+    taught: bool = field(default=False, compare=False)  # A taught picture gave its value, or put it in doubt.
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,4 +1,4 @@
-"""The `bluesday` command. Each module here has a `main`, and is loaded only when it is asked for."""
+"""The `bluesday` command. Each subcommand is a function of its name, loaded only when it is asked for."""
 
 import io
 import logging
@@ -10,6 +10,9 @@ from importlib import import_module
 from firmware.cli.arguments import parser
 from firmware.cli.console import Console
 from firmware.errors import BluesdayError, InputError, cause
+
+# The subcommands that share the module of another.
+MODULES = {"plan": "days", "read": "photos", "odds": "yahtzee", "restore": "backup", "fairness": "history"}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -31,7 +34,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             return 2
         if "stdout" in closed and args.command != "run":
             raise InputError("Standard output is closed, so there is nowhere to answer.")
-        import_module(f"firmware.cli.{args.command}").main(args, console)
+        module = import_module(f"firmware.cli.{MODULES.get(args.command, args.command)}")
+        getattr(module, args.command)(args, console)
         sys.stdout.flush()
     except BluesdayError as error:
         console.error(error)

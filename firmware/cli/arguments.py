@@ -7,7 +7,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NoReturn
 
-from firmware.config import parse_colours
+from firmware.config_kinds import parse_colours
 from firmware.core.games import GAMES, game_named
 from firmware.core.games.match import parse_players
 from firmware.core.plans import WEEK_NAMES

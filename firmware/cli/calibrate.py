@@ -10,15 +10,16 @@ from firmware.cli.options import become_the_owner, settings_for
 from firmware.core.results import Status
 from firmware.devices.cameras.opening import open_camera
 from firmware.runtime.tray_camera import TrayCamera
-from firmware.storage.calibration import Calibration, calibration_or_none, save_calibration
+from firmware.storage.calibration import calibration_or_none
 from firmware.storage.files import Home
 from firmware.storage.locks import running_device
 from firmware.storage.owners_reader import OwnersReader
+from firmware.storage.settings import change_settings
 from vision.results import Refusal
 from vision.stages.advice import focus_score
 
 
-def main(args: Namespace, console: Console) -> None:
+def calibrate(args: Namespace, console: Console) -> None:
     become_the_owner()
     home, settings = Home.find(), settings_for(args)
     if args.forget:
@@ -37,10 +38,11 @@ def main(args: Namespace, console: Console) -> None:
             console.refuse(learnt)
             console.tell("The calibration is unchanged.")
             return
-        save_calibration(home.calibration, calibration := learnt.calibration)
+        assert learnt.calibration
+        change_settings(home, {}, calibration := tray_camera.calibration.after(learnt.calibration))
         tray_camera.adopt(calibration)
         focus, die_px = round(focus_score(tray_camera.capture()[0])), round(tray_camera.die_px or 0)
-    lines = [f"A die is {die_px} pixels wide, and the focus score is {focus}.", learnt.news]
+    lines = [f"A die is {die_px} pixels wide, and the focus score is {focus}.", learnt.message]
     if lock := calibration.lock:
         lines.append(
             f"Locked white balance, and exposure at {lock.exposure_us / 1000:.1f} ms, gain {lock.gain:.1f}."
@@ -50,12 +52,12 @@ def main(args: Namespace, console: Console) -> None:
     else:
         lines.append("This camera keeps its own exposure and white balance.")
     fields = {"status": Status.OK, "die_px": die_px, "focus": focus, "lock": asdict(lock) if lock else None}
-    console.say({**fields, "message": learnt.news}, "\n".join([*lines, f"Saved {home.calibration}"]))
+    console.say({**fields, "message": learnt.message}, "\n".join([*lines, f"Saved {home.calibration}"]))
 
 
 def _forget(home: Home, console: Console) -> None:
     if home.calibration.exists():
-        save_calibration(home.calibration, Calibration(tray=calibration_or_none(home.calibration).tray))
+        change_settings(home, {}, calibration_or_none(home.calibration).forgotten())
     console.say({"status": Status.OK}, "Back to automatic. The tray area is kept.")
     if running_device(home.running):
         console.tell("The running device keeps its calibration until it is restarted.")

@@ -1,57 +1,96 @@
-"""`bluesday days`"""
+"""`bluesday days` and `bluesday plan`"""
 
 from argparse import Namespace
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from sqlite3 import Connection
 from typing import TYPE_CHECKING
 
 from firmware.cli.console import Console
-from firmware.cli.options import colours_for, settings_for
+from firmware.cli.options import settings_for
 from firmware.config import Settings
-from firmware.core.day_rolls import DAYS_GAME, Days, days_for, with_week
-from firmware.core.games.days import DaysGame
-from firmware.core.plans import Plan, week_named
-from firmware.core.results import Refused, Result
-from firmware.core.weeks import day_of, week_holding
+from firmware.core import planning
+from firmware.core.events import AddAttempt, ChangePlans, Source
+from firmware.core.games.days import DAYS_GAME, Days, DaysGame, days_for, with_week
+from firmware.core.plans import NO_CLOCK, NewFirstDay, Place, Plans
+from firmware.core.results import Refused, Result, dice_from_json
+from firmware.core.weeks import dates_in_words, day_of, week_holding
 from firmware.devices.terminal import as_text
 from firmware.errors import InputError
-from firmware.storage import clock, history, plans
-from firmware.storage.files import Home
+from firmware.storage import clock, database, history, plans
+from firmware.storage.files import JSON_DAMAGE, Home
 from procedure.dice import FACES
 
 if TYPE_CHECKING:
     from vision.reader import Reader
 
 
-def main(args: Namespace, console: Console) -> None:
+def days(args: Namespace, console: Console) -> None:
     if len(args.photos) == 2 and all(str(word).isdecimal() and not word.exists() for word in args.photos):
         _take_as_values(args)
     _check(args)
-    settings = replace(settings_for(args), dice=colours_for(args))
+    settings = settings_for(args)
     if args.photos:
         _from_photos(args, settings, console)
     elif not args.last:
         _say(days_for(args.blue, args.white, settings.dice), args, settings, console)
-    elif plan := _last_plan(settings):
-        _say(plan.days, args, settings, console, plan.source, plan.time)
     else:
+        _say_the_last(args, settings, console)
+
+
+def plan(args: Namespace, console: Console) -> None:
+    stored = plans.load_plans(Home.find().history, settings_for(args).first_day)
+    for name, week in stored.weeks.items():
+        words = f"{name.capitalize()} week, from {dates_in_words([week.start])}: "
+        words += f"{dates_in_words(week.dates) or 'no plan'}."
+        words += f" Also planned: {dates_in_words(week.other_dates)}." * bool(week.other_dates)
+        words += " Today is one of them." * any(map(stored.is_today, (*week.dates, *week.other_dates)))
+        console.say(week.to_json(), words)
+    if stored.undated:
+        console.tell(f"{stored.undated.result.summary()} will get their week once the clock is set.")
+
+
+def _say_the_last(args: Namespace, settings: Settings, console: Console) -> None:
+    stored = plans.load_plans(path := Home.find().history, settings.first_day)
+    if not ((roll := stored.latest) and isinstance(result := roll.result, Days)):
         raise InputError("The device has not chosen any days yet.")
+    with database.reading(path, settings.first_day) as db:
+        assert db
+        (row,) = history.select(db, "roll = :roll", {"roll": roll.id})
+    with suppress(*JSON_DAMAGE):  # A typed roll has no dice.
+        result = replace(result, told=row.told, dice=dice_from_json(row.as_json()["dice"]))
+    _say(stored.dated(result, roll), args, settings, console, row.source, roll.time)
 
 
-def _last_plan(settings: Settings) -> Plan | None:
-    stored = plans.load_plans(Home.find().history, clock.now().date(), settings.first_day)
-    return stored.undated or stored.latest
+def _store_as_plan(result: Days, name: str, settings: Settings, photo: object) -> Result:
+    """It goes by the device's own rule, within one transaction."""
+    now, first_day, path = clock.moment(), settings.first_day, Home.find().history
+    if not now.clock_is_set:
+        raise InputError(NO_CLOCK)
+    source, today = Source("photo" if photo else "typed", str(photo or "")), now.time.date()
+    week = Plans(today=today, first_day=first_day).start_of(name)
+    roll = planning.new_roll(history.new_roll_id(), result, source.origin, now)._replace(week=week)
+
+    def store(db: Connection) -> Result:
+        history.add_attempt(db, AddAttempt(roll.id, DAYS_GAME, result, now.time, source))
+        plans.change_plans(db, ChangePlans(NewFirstDay(), today, first_day))
+        return planning.with_dates(
+            result, roll.id, *plans.change_plans(db, ChangePlans(Place(roll), today, first_day))
+        )
+
+    return database.write(path, first_day, store)
 
 
-def _store_as_plan(days: Days, name: str, settings: Settings, photo: object) -> Result:
-    if not clock.is_set():
-        raise InputError(clock.NOT_SET)
-    now, first_day = clock.now(), settings.first_day
-    days = replace(days, week=week_named(name, week_holding(now.date(), first_day)))
-    rolls = history.History(
-        Home.find().history, origin="photo" if photo else "typed", source=str(photo or ""), model=""
-    )
-    return rolls.write(lambda db: plans.add_roll(db, rolls, DAYS_GAME, days, now, first_day))
+def _calendar_of(result: Days, args: Namespace, settings: Settings) -> bytes:
+    from firmware.storage import calendar_feed, calendar_file
+
+    if args.week or args.title is not None:
+        return calendar_file.one_roll(result.dates, settings, args.title)
+    stored = plans.load_plans(path := Home.find().history, settings.first_day)
+    with database.reading(path, settings.first_day) as db:
+        title = calendar_feed.stored_title(db, settings)
+    return calendar_feed.one_week(path, settings, clock.now(), stored, result.dates, title)
 
 
 def _take_as_values(args: Namespace) -> None:
@@ -80,9 +119,8 @@ def _check(args: Namespace) -> None:
 
 
 def _from_photos(args: Namespace, settings: Settings, console: Console) -> None:
-    from firmware.cli.batch import for_each  # These load OpenCV, which typed values do not need.
-    from firmware.cli.drawing import Drawings
-    from firmware.storage.photo_results import play_photo
+    from firmware.cli.photos import Drawings, for_each  # These load OpenCV, which typed values do not need.
+    from firmware.storage.owners_reader import play_photo
     from vision.media.photos import open_photo
 
     def read(path: Path, reader: "Reader") -> None:
@@ -115,9 +153,9 @@ def _say(
     if args.explain:
         fields["steps"] = roll.screen().steps
     if args.ics and isinstance(shown, Days):
-        from firmware.storage.calendar_file import one_roll, save_calendar
+        from firmware.storage.calendar_file import save_calendar
 
-        save_calendar(args.ics, one_roll(shown.dates, settings, args.title))
+        save_calendar(args.ics, _calendar_of(shown, args, settings))
         text += f"\nWrote {args.ics}: " + ", ".join(f"{day_of(when).short} {when}" for when in shown.dates)
     elif args.ics:
         text += f"\nThere are no days, so {args.ics} was not written."

@@ -20,7 +20,7 @@ from firmware.storage.files import Home
 THROWS = 3
 
 
-def main(args: Namespace, console: Console) -> None:
+def demo(args: Namespace, console: Console) -> None:
     if args.port is not None and not args.panel:
         raise InputError("--port goes with --panel.")
     simulator = Simulator(args.seed, overridden(Settings(), args))

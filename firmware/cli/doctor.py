@@ -11,7 +11,7 @@ from firmware.storage.files import Home
 from firmware.storage.locks import running_device
 
 
-def main(args: Namespace, console: Console) -> None:
+def doctor(args: Namespace, console: Console) -> None:
     become_the_owner()
     home = Home.find()
     if args.link:

@@ -1,31 +1,35 @@
-"""`bluesday history`. Rows stream from the database, however many there are."""
+"""`bluesday history` and `bluesday fairness`. Rows stream from the database, however many there are."""
 
 import csv
 import json
 import re
 import sys
 from argparse import Namespace
-from contextlib import suppress
+from collections.abc import Mapping
 from datetime import date
-from functools import cache
 from itertools import chain
+from typing import Any
 
 from firmware.cli.console import Console
 from firmware.cli.options import settings_for
-from firmware.config import Settings
+from firmware.core.plans import RollStatus
 from firmware.core.results import ROLLS, Status
-from firmware.core.weeks import dates_in, dates_in_words
+from firmware.core.weeks import dates_in_words
 from firmware.errors import InputError
-from firmware.storage import clock, database, history
+from firmware.storage import clock
+from firmware.storage.fairness import any_dice_report, fairness_report
 from firmware.storage.files import Home
-from firmware.storage.plans import every_plan, week_of
-from procedure.days import Day, choose_days
+from firmware.storage.history import COLUMNS, Row
+from firmware.storage.history import rows as stored_rows
+from firmware.storage.settings import usable_settings
 
+MARKED = (RollStatus.REPLACED, RollStatus.TAKEN_BACK, RollStatus.UNDATED)
 # A spreadsheet runs a cell that begins with one of these, even after blanks.
 FORMULA = re.compile(r"\s*[=+@-]|[\t\r\n]")
+BAR = 36
 
 
-def main(args: Namespace, console: Console) -> None:
+def history(args: Namespace, console: Console) -> None:
     if args.csv and args.json:
         raise InputError("Choose --csv or --json, not both.")
     if args.ics:
@@ -33,74 +37,48 @@ def main(args: Namespace, console: Console) -> None:
         return
     if args.title is not None:
         raise InputError("--title goes with --ics FILE.")
-    rows = history.rows(Home.find().history, tuple(Status) if args.all else ROLLS, since=args.since)
+    first_day = usable_settings(home := Home.find())[0].first_day  # It must open despite a mistake in them.
+    rows = stored_rows(
+        home.history, tuple(Status) if args.all else ROLLS, since=args.since, first_day=first_day
+    )
     first = next(rows, None)
     rows = chain([first] if first else [], rows)
     if first is None:
         news = "No rolls since then." if args.since else "No rolls yet. `bluesday run` stores each one."
         print(news, file=sys.stderr if args.csv else console.aside)
-    first_day = _first_day(args)
-    with database.reading(Home.find().history) as db:
-        standing = {plan.id for plan in every_plan(db, first_day).values()} if db else set()
-    marked = ((row, *_week_and_mark(row, first_day, standing)) for row in rows)
     if args.json:
-        replaced = {"replaced": True}
-        lines = (
-            json.dumps({**row.as_json(), **(replaced if mark == "replaced" else {})})
-            for row, _, mark in marked
-        )
-        sys.stdout.writelines(line + "\n" for line in lines)
+        sys.stdout.writelines(json.dumps(row.as_json()) + "\n" for row in rows)
     elif args.csv:
         table = csv.writer(sys.stdout)
-        table.writerow([*history.COLUMNS, "dates", "plan"])
-        for row, dates, mark in marked:
-            table.writerow([*map(_as_text, history.COLUMNS, row), " ".join(map(str, dates)), mark])
+        table.writerow([*COLUMNS, "dates", "plan"])
+        for row in rows:
+            dates, mark = _dates_and_mark(row)
+            table.writerow([*map(_as_text, COLUMNS, row), " ".join(map(str, dates)), mark])
     else:
-        sys.stdout.writelines(_in_words(*each) for each in marked)
+        sys.stdout.writelines(map(_in_words, rows))
 
 
-def _week_and_mark(
-    row: history.Row, first_day: Day, standing: set[int | None]
-) -> tuple[tuple[date, ...], str]:
+def _dates_and_mark(row: Row) -> tuple[tuple[date, ...], str]:
     """The dates of a roll's days, and what has become of them, unless they are still their week's plan."""
-    if row.blue and row.white and (choice := choose_days(row.blue, row.white)):
-        with suppress(InputError, ValueError):
-            dates = () if row.undated else _dates(week_of(row, first_day), choice.days)
-            if row.withdrawn or row.undated:
-                return dates, "withdrawn" if row.withdrawn else "undated"
-            return dates, "" if row.id in standing else "replaced"
-    return (), ""
+    roll = row.as_roll()
+    return (roll.dates, roll.status if roll.status in MARKED else "") if roll else ((), "")
 
 
-def _in_words(row: history.Row, dates: tuple[date, ...], mark: str) -> str:
-    notes = ", ".join(
-        filter(None, [dates_in_words(dates), mark.replace("withdrawn", "taken back"), "told" * row.told])
-    )
-    result = f"{row.result}  ({notes})" if notes else row.result
+def _in_words(row: Row) -> str:
+    dates, mark = _dates_and_mark(row)
+    notes = [dates_in_words(dates), mark.replace("withdrawn", "taken back"), "told" * row.told]
+    result = f"{row.result}  ({', '.join(filter(None, notes))})" if any(notes) else row.result
     return f"{row.id:5}  {row.time[:10]} {row.time[11:16]}  {row.mode:7}  {row.dice:16}  {result}\n"
 
 
-@cache
-def _dates(week: date, days: tuple[Day, ...]) -> tuple[date, ...]:
-    return dates_in(week, days)
-
-
-def _first_day(args: Namespace) -> Day:
-    """The setting, or its default if the file has a mistake, since the history must still open."""
-    try:
-        return settings_for(args).first_day
-    except InputError:
-        return Settings().first_day
-
-
 def _write_calendar(args: Namespace, console: Console) -> None:
-    from firmware.storage.calendar_feed import every_week
+    from firmware.storage.calendar_feed import record_events
     from firmware.storage.calendar_file import save_calendar
 
     if args.csv or args.all or args.since:
         raise InputError("--ics writes every week's plan, so it goes without --csv, --all and --since.")
     save_calendar(
-        args.ics, content := every_week(Home.find().history, settings_for(args), clock.now(), args.title)
+        args.ics, content := record_events(Home.find().history, settings_for(args), clock.now(), args.title)
     )
     weeks = content.count(b"\nBEGIN:VEVENT") // 3
     if args.ics.is_file():  # Otherwise the calendar itself may have gone to standard output.
@@ -114,3 +92,58 @@ def _as_text(column: str, cell: object) -> object:
     if isinstance(cell, str) and FORMULA.match(cell):
         return f"./{cell}" if column == "source" else f"'{cell}"
     return cell
+
+
+def fairness(args: Namespace, console: Console) -> None:
+    if args.mode == "dice":
+        report = any_dice_report(Home.find().history, args.since)
+        charts = [*_dice_charts(report, "dice"), *_total_tables(report)]
+    else:
+        report = fairness_report(Home.find().history, settings_for(args).dice, args.since)
+        charts = [*_dice_charts(report, "die"), *_days_charts(report)]
+    console.say(report, "\n".join([*charts, report["verdict"]]))
+
+
+def _dice_charts(report: Mapping[str, Any], noun: str) -> list[str]:
+    lines = []
+    for die in report["dice"] if report["rolls"] else ():
+        lines.append(f"{die['colour'].capitalize()} {noun} (fair: 16.7% each)")
+        lines += _bars(dict(enumerate(die["counts"], 1)), sum(die["counts"]))
+        if die["p_value"] is not None:
+            p_value = "p < 0.001" if die["p_value"] < 0.001 else f"p = {die['p_value']:.3f}"
+            finding = "uneven" if die["flagged"] else "no sign of bias"
+            lines.append(f"  chi-square {die['chi_square']:.1f}, {p_value}: {finding}")
+        lines.append("")
+    return lines
+
+
+def _total_tables(report: Mapping[str, Any]) -> list[str]:
+    lines = []
+    for group in report["totals"]:
+        lines += [f"Totals of {group['dice']}, in {group['rolls']:,} rolls", "  total   seen  expected"]
+        rows = ((total, seen, group["expected"][total]) for total, seen in group["counts"].items())
+        lines += [f"  {total:5} {seen:6,} {due:9,.1f}" for total, seen, due in rows if seen or due >= 0.05]
+        lines.append("")
+    return lines
+
+
+def _days_charts(report: Mapping[str, Any]) -> list[str]:
+    rolls, start_overs, refusals = report["rolls"], report["start_overs"], report["refusals"]
+    lines = []
+    if rolls > start_overs:
+        lines += ["Days chosen (fair: 3/7 = 42.9% each)", *_bars(report["days"], rolls - start_overs), ""]
+    if rolls:
+        lines.append(
+            f"Start-overs: {start_overs:,} of {rolls:,} rolls, {start_overs / rolls:.1%} (fair: 1/36 = 2.8%)"
+        )
+    if attempts := rolls + refusals:
+        lines += [f"Refusals: {refusals:,} of {attempts:,} attempts, {refusals / attempts:.1%}", ""]
+    return lines
+
+
+def _bars(counts: Mapping[Any, int], total: int) -> list[str]:
+    most = max(counts.values())
+    return [
+        f"  {name!s:>3} {'#' * round(BAR * n / most):{BAR}} {n:6,} {n / total:6.1%}"
+        for name, n in counts.items()
+    ]

@@ -7,8 +7,6 @@ from dataclasses import fields, replace
 from typing import Any
 
 from firmware.config import Settings
-from firmware.core.game import Pair
-from firmware.storage.calibration import calibration_or_none
 from firmware.storage.files import Home
 from firmware.storage.settings import load_settings
 
@@ -38,11 +36,5 @@ def overridden(settings: Settings, args: Namespace) -> Settings:
     return replace(settings, **flags_in(args))
 
 
-def colours_for(args: Namespace) -> Pair:
-    """The pair in use: that of --dice, or else the one chosen on the device, or else the settings'."""
-    chosen = calibration_or_none(Home.find().calibration).colours
-    return getattr(args, "dice", None) or chosen(settings_for(args).dice)
-
-
 def settings_for(args: Namespace) -> Settings:
-    return overridden(load_settings(Home.find().settings), args)
+    return overridden(load_settings(Home.find()), args)

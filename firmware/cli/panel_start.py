@@ -55,7 +55,9 @@ def start_panel(
 
 
 def _checks(device: Device) -> list[dict[str, str]]:
-    from firmware.doctor.live import live_findings  # It loads the renderer, which a real device seldom needs.
+    from firmware.doctor.checks import (
+        live_findings,
+    )  # It loads the renderer, which a real device seldom needs.
 
     return live_findings(device)
 

@@ -6,11 +6,11 @@ from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
 
-from firmware.cli.batch import files_at
 from firmware.cli.console import Console, describe
-from firmware.cli.options import colours_for, settings_for
-from firmware.core.day_rolls import as_pair
+from firmware.cli.options import settings_for
+from firmware.cli.photos import files_at
 from firmware.core.game import Pair
+from firmware.core.games.days import as_pair
 from firmware.core.results import Status
 from firmware.devices.cameras.opening import open_camera
 from firmware.errors import InputError
@@ -29,7 +29,7 @@ class Finish(Exception):  # noqa: N818 (it is no error)
     """The person has typed q, or the input has ended."""
 
 
-def main(args: Namespace, console: Console) -> None:
+def record(args: Namespace, console: Console) -> None:
     if args.photos and args.camera:
         raise InputError("Give --from or --camera, not both.")
     try:
@@ -47,14 +47,14 @@ def _from_the_camera(args: Namespace, console: Console) -> None:
         while True:
             _ask("Throw the dice and press Enter, or q to finish: ")
             outcome, frame = tray_camera.watch_until_still()
-            if label := _confirmed(outcome, colours_for(args)):
+            if label := _confirmed(outcome, settings_for(args).dice):
                 save(args.folder / (name := unused_name(args.folder)), jpeg(frame))
                 _add(args.folder, replace(label, file=name), camera.model, console)
 
 
 def _from_photos(args: Namespace, console: Console) -> None:
     """A photo is copied as it is, unless it is in the folder already."""
-    folder, colours = args.folder, colours_for(args)
+    folder, colours = args.folder, settings_for(args).dice
     reader = OwnersReader(Home.find(), colours)
     labels = load_labels(folder) if (folder / LABELS).exists() else []
     done = [path for label in labels if (path := folder / label.file).is_file()]

@@ -11,9 +11,9 @@ from firmware.cli.console import Console
 from firmware.cli.options import flags_in, overridden, settings_for
 from firmware.cli.serving import Serving
 from firmware.config import Settings
-from firmware.core.events import Event, Held, LongHeld, Tapped
+from firmware.core.commands import Command, Hold, LongHold, Tap
 from firmware.devices import keyboard
-from firmware.devices.cameras.opening import open_camera, origin_of
+from firmware.devices.cameras.opening import fingerprint, open_camera, origin_of
 from firmware.devices.gpio import open_pins
 from firmware.devices.interfaces import Camera, Hardware
 from firmware.errors import HardwareError, InputError
@@ -21,12 +21,12 @@ from firmware.storage.files import Home
 from firmware.storage.locks import is_service
 from firmware.storage.settings import usable_settings
 
-KEYS: dict[str, Event] = {"m": Held(), "?": LongHeld(after_hold=False)}
+KEYS: dict[str, Command] = {"m": Hold(), "?": LongHold(after_hold=False)}
 
 
-def main(args: Namespace, console: Console) -> None:
+def run(args: Namespace, console: Console) -> None:
     home, unattended = Home.find(), args.wait_for_camera or is_service()
-    settings = overridden(usable_settings(home.settings)[0], args) if unattended else settings_for(args)
+    settings = overridden(usable_settings(home)[0], args) if unattended else settings_for(args)
     if not settings.panel and (args.host or args.port is not None):
         raise InputError("--host and --port go with --panel.")
     # The installed service switches the Pi off if the program ends with this status.
@@ -47,13 +47,14 @@ def main(args: Namespace, console: Console) -> None:
         return Hardware(
             open_camera=partial(camera, settings),
             origin=origin_of(settings.camera),
+            recording=fingerprint(settings.camera),
             open_pins=None if args.no_gpio else open_pins,
             can_switch_off=bool(switch_off_status),
         )
 
     serving = Serving(home, flags_in(args), hardware_for, console)
     serving.run(_type if args.no_gpio else None, wait=args.wait_for_camera)
-    if switch_off_status and serving.device.loop.switching_off:
+    if switch_off_status and (ended := serving.device.loop.exit) and ended.switch_off:
         console.status = int(switch_off_status)
 
 
@@ -64,7 +65,7 @@ def _type(serving: Serving) -> None:
         if line == "q":
             break
         loop = serving.device.loop
-        loop.post(KEYS.get(line, Tapped(may_ask=False)))
+        loop.post(KEYS.get(line, Tap(may_ask=False)))
         if not (loop.wait_until_shown() or loop.reopening):
             return
     else:  # The input has ended, and so does the run unless something else can still work it.

@@ -17,7 +17,6 @@ from firmware.devices.interfaces import Hardware, Output
 from firmware.devices.terminal import JsonLines, Terminal
 from firmware.errors import HardwareError
 from firmware.panel.access import links
-from firmware.runtime.heap import share_one_heap
 from firmware.storage.files import Home
 from firmware.storage.locks import Running, lock_running
 from firmware.storage.settings import usable_settings
@@ -49,7 +48,6 @@ class Serving:
 
     def run(self, player: Callable[["Serving"], None] | None = None, *, wait: bool = False) -> None:
         """The player, if any, works the device from a thread of its own. `wait` is --wait-for-camera."""
-        share_one_heap()
         with self._signals:
             with self._opened(None, wait=wait):
                 if player:
@@ -76,13 +74,9 @@ class Serving:
     @contextmanager
     def _opened(self, old: Device | None, *, wait: bool) -> Iterator[None]:
         home, console = self._home, self._console
-        settings, mistakes = usable_settings(home.settings)
+        settings, mistakes = usable_settings(home)
         settings = replace(settings, **self._flags)
-        settings = replace(
-            settings,
-            mode=old.loop.snapshot.state.game.name if old else settings.mode,
-            port=settings.port or self._running.port or 0,
-        )
+        settings = replace(settings, port=settings.port or self._running.port or 0)
         for mistake in mistakes:
             log.warning("%s: %s", home.settings, mistake)
         outputs: list[Output] = [Terminal(console.aside, settings.first_day)]
@@ -99,7 +93,7 @@ class Serving:
                     mistakes=mistakes,
                     flagged=self._flags.keys(),
                     panel_addresses=self._panel_addresses,
-                    reader=old.reader if old else None,
+                    old=old,
                 )
             )
             if old is None:

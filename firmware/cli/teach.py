@@ -9,6 +9,7 @@ from pathlib import Path
 from firmware.cli.console import Console
 from firmware.cli.options import become_the_owner, settings_for
 from firmware.config import Settings
+from firmware.core.events import ChangeLessons
 from firmware.core.game import BLUE_AND_WHITE
 from firmware.core.results import Status
 from firmware.core.teaching import Lesson, disagreement, lessons_of, teachable_dice
@@ -27,10 +28,10 @@ from vision.stages.taught import TaughtFace
 
 # One way of pairing a label's dice with a photo's must fit this many times better than any that differs.
 CLEARLY_BETTER = 4
-MOST_DICE = 6
+MAX_DICE = 6
 
 
-def main(args: Namespace, console: Console) -> None:
+def teach(args: Namespace, console: Console) -> None:
     if bool(args.folder) + (args.forget is not None) + args.list + bool(args.camera) > 1:
         raise InputError("Give only one of a folder, --camera, --list and --forget.")
     become_the_owner()
@@ -38,7 +39,10 @@ def main(args: Namespace, console: Console) -> None:
     if args.list:
         _list(home, console)
     elif args.forget is not None:
-        count = taught.forget(home.taught, args.forget or None)
+        if count := len(faces := taught.faces_named(home.taught, args.forget or None)):
+            taught.save_taught(
+                home.taught, taught.changed(taught.load_taught(home.taught), [ChangeLessons(removed=faces)])
+            )
         if args.forget and not count:
             raise InputError(f"There is no picture {args.forget}. `bluesday teach --list` names them.")
         console.say({"status": Status.OK, "forgotten": count}, f"Forgot {count} picture{'s' * (count != 1)}.")
@@ -50,9 +54,9 @@ def main(args: Namespace, console: Console) -> None:
 
 def _list(home: Home, console: Console) -> None:
     for face in (faces := taught.load_taught(home.taught)):
-        fields = {"id": taught.id_of(face), "value": face.value, "colour": face.colour}
-        console.say(fields, f"{fields['id']}  {face.colour} {face.value or 'thing, which is no die'}")
-    console.tell(f"{len(faces)} of at most {taught.MOST_PICTURES} pictures.")
+        words = f"{taught.id_of(face)}  {face.colour} {face.value or 'thing, which is no die'}"
+        console.say(taught.listing(face), words + ("" if face.confirmed else "  (to be asked about)"))
+    console.tell(f"{len(faces)} of at most {taught.MAX_PICTURES} pictures.")
 
 
 def _from_the_camera(settings: Settings, home: Home, console: Console) -> None:
@@ -114,10 +118,10 @@ def _lessons_in(outcome: Outcome, label: Label) -> list[Lesson] | str:
         return dice
     if len(dice) != len(label.dice):
         return f"I see {len(dice)} dice, and the label has {len(label.dice)}."
-    if all(isinstance(die, Sighting) for die in dice) and len(dice) > MOST_DICE:
+    if all(isinstance(die, Sighting) for die in dice) and len(dice) > MAX_DICE:
         return []  # They are all read as it is.
-    if len(dice) > MOST_DICE:
-        return f"Teach me at most {MOST_DICE} dice in one photo."
+    if len(dice) > MAX_DICE:
+        return f"Teach me at most {MAX_DICE} dice in one photo."
     fits: dict[tuple[int, ...], float] = {}
     for order in permutations(label.dice):
         values = tuple(die.value for die in order)

@@ -1,33 +1,38 @@
-"""`bluesday yahtzee`"""
+"""`bluesday yahtzee` and `bluesday odds`"""
 
 import re
 from argparse import Namespace
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from firmware.cli.console import Console
 from firmware.core.game import BLUE_AND_WHITE
 from firmware.core.games.scorecard import advise
-from firmware.core.games.yahtzee import Hand, YahtzeeGame, in_words
+from firmware.core.games.yahtzee import Hand, YahtzeeGame, in_words, one_in, percent
 from firmware.core.results import Refused
 from firmware.devices.terminal import as_text
 from firmware.errors import InputError
 from procedure.days import Day
 from procedure.dice import FACES
 from procedure.scorecard import Box, Card, card_with
-from procedure.yahtzee import DICE, chance_keeping
+from procedure.yahtzee import DICE, by_throw, cases, chance_keeping, next_groups
 
 if TYPE_CHECKING:
     from vision.reader import Reader
 
 
 Say = Callable[[Hand, Path | None], None]
+EXPLANATION = (
+    "Each factor is one throw: the ways that the dice thrown can give that largest group, over all the ways\n"
+    "that they can fall. The group is kept for the next throw."
+)
 
 
-def main(args: Namespace, console: Console) -> None:
+def yahtzee(args: Namespace, console: Console) -> None:
     keep = None if args.keep is None else parse_values("" if args.keep.lower() == "none" else args.keep)
     if keep is not None and args.rolls_left == 0:
         raise InputError("With no throws left there is nothing to keep. Leave out --keep.")
@@ -84,8 +89,8 @@ def parse_values(text: str) -> list[int]:
 
 
 def _from_photos(paths: list[Path], rolls_left: int, say: Say, console: Console) -> None:
-    from firmware.cli.batch import for_each  # These load OpenCV, which typed values do not need.
-    from firmware.storage.photo_results import play_photo
+    from firmware.cli.photos import for_each  # These load OpenCV, which typed values do not need.
+    from firmware.storage.owners_reader import play_photo
     from vision.media.photos import open_photo
 
     def read(path: Path, reader: "Reader") -> None:
@@ -136,3 +141,36 @@ def _for_a_yahtzee(
 
 def _spaced(values: Sequence[int]) -> str:
     return " ".join(map(str, sorted(values)))
+
+
+def odds(args: Namespace, console: Console) -> None:
+    ways, throws = cases(), by_throw()
+    turn = sum(throws, Fraction())
+    lines = [f"{'Largest group after each throw':32}{'Exact':>15}{'Percent':>10}"]
+    for number, (name, subtotal) in enumerate(zip(("first", "second", "third"), throws, strict=True), 1):
+        for way in (way for way in ways if len(way) == number):
+            lines.append(_row("  " + ", ".join(map(str, way)), ways[way]))
+            lines += [f"      = {' x '.join(_steps(way))}"] * args.explain
+        lines += [_row(f"On the {name} throw", subtotal), ""]
+    lines += [_row("In a turn", turn), "", f"With best play, {percent(turn)} of turns end in a Yahtzee."]
+    lines += [EXPLANATION] * args.explain
+    fields = {
+        "turn": str(turn),
+        "by_roll": [str(odds) for odds in throws],
+        "cases": [
+            {"groups": list(way), "chance": str(odds), **({"steps": _steps(way)} if args.explain else {})}
+            for way, odds in ways.items()
+        ],
+    }
+    console.say(fields, "\n".join(lines))
+
+
+def _steps(way: Sequence[int]) -> list[str]:
+    """The chance of each throw of a case: the ways that its dice can fall so, over all the ways."""
+    kept = [0, *way[:-1]]
+    ways = [6 ** (DICE - size) for size in kept]
+    return [f"{next_groups(a)[b] * total}/{total}" for a, b, total in zip(kept, way, ways, strict=True)]
+
+
+def _row(name: str, odds: Fraction) -> str:
+    return f"{name:32}{odds!s:>15}{float(odds):>10.4%}   {one_in(odds)}"

@@ -1,226 +1,85 @@
-"""Events, which the machine is told of, and effects, which it asks the loop to carry out."""
+"""Reports, which the machine is told of, and effects, which it asks the loop to carry out."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from datetime import date, datetime
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from firmware.core.plans import Plans
-from firmware.core.questions import Question
-from firmware.core.results import JsonObject, Result
-from firmware.core.screen import Screen
+from firmware.core.calibration import Calibration
+from firmware.core.game import Game, Pair
+from firmware.core.plans import PlanChange, Plans, Roll
+from firmware.core.results import Result
 from firmware.core.teaching import Lesson
-from procedure.dice import Colour
-from vision.results import Outcome, Sighting
-from vision.stages.pair import KnownPair
+from procedure.days import Day
+from vision.results import Outcome
 from vision.stream.observations import Observation
 
-
-@dataclass(frozen=True)
-class Pressed:
-    """Read the dice, whatever is on the screen. It comes from the panel or MQTT."""
+if TYPE_CHECKING:  # Typed values need no OpenCV.
+    from vision.stages.taught import TaughtFace
 
 
-@dataclass(frozen=True)
-class Tapped:
-    """The button was tapped: read the dice, or step to a question's next choice."""
-
-    may_ask: bool = True  # False for the keyboard, since a script that types Enter expects only answers.
-
-
-@dataclass(frozen=True)
-class Held:
-    """The button has been down for a second: go to the next game, or take a question's choice."""
+class Now(NamedTuple):
+    s: float  # On the monotonic clock.
+    time: datetime
+    clock_is_set: bool = True
 
 
-@dataclass(frozen=True)
-class LongHeld:
-    """The button has stayed down: open the menu."""
+class Source(NamedTuple):
+    """Where a roll came from, as the history records it."""
 
-    after_hold: bool = True  # Whether the same push was reported as `Held` first.
+    origin: str
+    name: str = ""
+    model: str = ""
+    recording: str | None = None  # The fingerprint of a video or photo that stands in for the camera.
+    first_id: int = 0  # That of the first attempt since it was opened.
 
 
 @dataclass(frozen=True)
-class SwitchGame:
-    game: str
-
-
-@dataclass(frozen=True)
-class Ask:
-    question: Question
-
-
-@dataclass(frozen=True)
-class Chose:
-    """A choice was taken on the panel."""
-
-    question_number: int
-    index: int
-
-
-@dataclass(frozen=True)
-class PhoneAsks:
-    """A browser without the token asks to be let in. If the device is in use, `step` raises InputError."""
-
-    ticket: str = field(repr=False)  # The secret by which that browser is known.
-    number: int  # From 1 to 6. The browser and the device both show it.
-
-
-@dataclass(frozen=True)
-class LetIn:
-    ticket: str = field(repr=False)
-
-
-@dataclass(frozen=True)
-class Told:
-    """What the last refusal's doubts show, in order. 0 is no die."""
-
-    values: tuple[int, ...]
-    attempt: int | None = None  # The attempt that it is meant for, if the sender knows.
-    by_question: bool = True  # The values so far. The next question asks for the rest.
-
-
-@dataclass(frozen=True)
-class Corrected:
-    """One die of the last answer shows another value."""
-
-    index: int
-    value: int
-    attempt: int | None = None
-
-
-@dataclass(frozen=True)
-class UseColours:
-    """Play with the two dice that were last refused for their colours."""
-
-    attempt: int | None = None
-
-
-@dataclass(frozen=True)
-class ColoursChanged:
-    colours: tuple[Colour, Colour]
-    pair: KnownPair | None = None
-
-
-@dataclass(frozen=True)
-class Say:
-    """Show something that is no part of a game."""
-
-    screen: Screen
-
-
-@dataclass(frozen=True)
-class Teach:
-    on: bool
-
-
-@dataclass(frozen=True)
-class Remembered:
-    """The answer to Remember."""
-
-    complaint: str | None  # Why a lesson was not taken.
-
-
-@dataclass(frozen=True)
-class TakeBack:
-    """Withdraw a plan. Like `Restore`, the machine passes it on to the loop as an effect."""
-
-    id: int | None  # The roll's row in the history. None is the latest plan.
-
-
-@dataclass(frozen=True)
-class Restore:
+class AddAttempt:
     id: int
+    game: str
+    result: Result
+    time: datetime
+    source: Source
 
 
 @dataclass(frozen=True)
-class StartCalibration:
-    """Like `ShowAddress`, the machine passes it on to the loop, which answers with `Say`."""
+class AddCorrection:
+    id: int
+    result: Result
+    time: datetime
 
 
 @dataclass(frozen=True)
-class ShowAddress:
-    pass
+class ChangePlans:
+    """A change, with the date and the first day that it was made under, since it may be saved much later."""
+
+    change: PlanChange
+    today: date
+    first_day: Day
+
+    def applied_to(self, rolls: Mapping[int, Roll]) -> Plans:
+        return Plans(today=self.today, first_day=self.first_day, rolls=rolls).after(self.change)
 
 
 @dataclass(frozen=True)
-class SwitchOff:
-    """End the run, and have the system switch the Pi off."""
+class SaveTitle:
+    title: str
 
 
 @dataclass(frozen=True)
-class DiceRead:
-    """The answer to ReadDice: the dice came to rest, or never did."""
-
-    attempt: int
-    outcome: Outcome
-    frame: Any = field(default=None, compare=False)  # The pixels, which only the loop uses.
+class SaveGame:
+    game: Game
 
 
 @dataclass(frozen=True)
-class Observed:
-    """Something that the camera saw while it was watching."""
-
-    observation: Observation
-    frame: Any = field(default=None, compare=False)
+class ChangeLessons:
+    added: "tuple[TaughtFace, ...]" = ()
+    removed: "tuple[TaughtFace, ...]" = ()
 
 
-@dataclass(frozen=True)
-class WatchingRestarted:
-    """The camera was opened or adjusted, so whatever is in the tray now was not seen to be thrown."""
-
-
-@dataclass(frozen=True)
-class MoveMade:
-    """A move in the game. If the game does not allow it, `step` raises InputError."""
-
-    move: JsonObject
-
-
-@dataclass(frozen=True)
-class CameraFailed:
-    message: str
-
-
-@dataclass(frozen=True)
-class CameraRecovered:
-    pass
-
-
-@dataclass(frozen=True)
-class RollStored:
-    """The last roll as it was stored: with its dates, or a warning that it was not stored."""
-
-    roll: Result
-
-
-@dataclass(frozen=True)
-class PlansChanged:
-    """A plan was made, moved or taken back, or the date has changed."""
-
-    plans: Plans
-
-
-@dataclass(frozen=True)
-class Tick:
-    pass
-
-
-ButtonEvent = Pressed | Tapped | Held | LongHeld
-CameraEvent = DiceRead | Observed | WatchingRestarted | CameraFailed | CameraRecovered | ColoursChanged
-PersonEvent = SwitchGame | MoveMade | Ask | Chose | Told | Corrected | UseColours | Teach | TakeBack | Restore
-UpkeepEvent = StartCalibration | ShowAddress | SwitchOff
-PhoneEvent = PhoneAsks | LetIn
-Event = (
-    ButtonEvent
-    | CameraEvent
-    | PersonEvent
-    | UpkeepEvent
-    | PhoneEvent
-    | RollStored
-    | PlansChanged
-    | Remembered
-    | Say
-    | Tick
-)
+# These wait in the store's queue until they are on the disk.
+Save = AddAttempt | AddCorrection | ChangePlans | SaveTitle | SaveGame | ChangeLessons
 
 
 @dataclass(frozen=True)
@@ -244,23 +103,32 @@ class CheckCamera:
 
 
 @dataclass(frozen=True)
-class StoreAndPublish:
-    """An attempt has ended. Store the result unless it is a repeat, and then publish it."""
+class Measure:
+    """Tune the camera, and measure the dice in the tray."""
 
-    game: str
+
+@dataclass(frozen=True)
+class SetUp:
+    """Save this calibration, and then have the camera use it. If that fails, the whole step is refused."""
+
+    calibration: Calibration
+    dice: Pair | None = None  # A new pair for the settings.
+
+
+ToCamera = ReadDice | SetWatching | CheckCamera | Measure | SetUp
+
+
+@dataclass(frozen=True)
+class Publish:
+    """Tell the outputs how an attempt ended, once that has been saved."""
+
     result: Result
-    in_place_of: Result | None = None  # The misread roll that it corrects.
+    frame: Any = field(default=None, compare=False)  # A refused one is kept.
 
 
 @dataclass(frozen=True)
-class SaveGame:
-    game: str
-    saved: JsonObject
-
-
-@dataclass(frozen=True)
-class Remember:
-    """Keep a picture of each of these faces."""
+class Learn:
+    """Work out what these lessons add to the taught faces, and report `Learnt`."""
 
     lessons: tuple[Lesson, ...]
     frame: Any = field(compare=False)
@@ -268,12 +136,92 @@ class Remember:
 
 
 @dataclass(frozen=True)
-class UsePair:
-    """Learn these two dice as the owner's pair."""
-
-    first: Sighting
-    second: Sighting
+class FindAddress:
+    """Answer with a `Say` of the panel's address."""
 
 
-CameraEffect = ReadDice | SetWatching | CheckCamera | UsePair
-Effect = CameraEffect | StoreAndPublish | SaveGame | Remember | TakeBack | Restore | UpkeepEvent
+@dataclass(frozen=True)
+class Exit:
+    """End the loop: to switch the Pi off, or else so that the device is opened again."""
+
+    switch_off: bool = False
+    prepare: Callable[[], object] | None = None
+    afresh: bool = False
+
+
+Effect = Save | ToCamera | Publish | Learn | FindAddress | Exit
+
+
+@dataclass(frozen=True)
+class DiceRead:
+    """The answer to ReadDice: the dice came to rest, or never did."""
+
+    attempt: int
+    outcome: Outcome
+    frame: Any = field(default=None, compare=False)
+
+
+@dataclass(frozen=True)
+class Observed:
+    """Something that the camera saw while it was watching."""
+
+    observation: Observation
+    frame: Any = field(default=None, compare=False)
+
+
+@dataclass(frozen=True)
+class WatchingRestarted:
+    """The camera was opened or adjusted, so whatever is in the tray now was not seen to be thrown."""
+
+
+@dataclass(frozen=True)
+class Measured:
+    """The answer to Measure."""
+
+    calibration: Calibration | None  # None if it could not be made.
+    message: str
+
+
+@dataclass(frozen=True)
+class CameraFailed:
+    message: str
+
+
+@dataclass(frozen=True)
+class CameraRecovered:
+    pass
+
+
+@dataclass(frozen=True)
+class Learnt:
+    change: ChangeLessons
+    complaint: str | None = None  # Why a lesson was not taken.
+
+
+@dataclass(frozen=True)
+class Loaded:
+    """The history has been read again, since any program may have changed it."""
+
+    rolls: Mapping[int, Roll]
+    title: str
+
+
+@dataclass(frozen=True)
+class SavingChanged:
+    warning: str | None  # Why something is not saved yet, or None once all is.
+
+
+@dataclass(frozen=True)
+class Failed:
+    """A step that no phone waits for was refused."""
+
+    message: str
+
+
+@dataclass(frozen=True)
+class Tick:
+    pass
+
+
+FromCamera = DiceRead | Observed | WatchingRestarted | Measured | CameraFailed | CameraRecovered
+Report = FromCamera | Learnt | Loaded | SavingChanged | Failed | Tick

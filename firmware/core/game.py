@@ -1,11 +1,11 @@
 """What the device asks of a game."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import ClassVar, Self
 
-from firmware.core.questions import Choice
+from firmware.core.commands import Choice
 from firmware.core.results import JsonObject, Refused, Result
 from firmware.core.screen import Screen
 from firmware.errors import InputError
@@ -14,15 +14,6 @@ from vision.results import Outcome, Reading, Reason, Refusal
 
 Pair = tuple[Colour, Colour]
 BLUE_AND_WHITE = (Colour.BLUE, Colour.WHITE)
-
-
-@dataclass(frozen=True, kw_only=True)
-class StoredState:
-    """What a game can be restored from after a restart."""
-
-    latest_roll: Callable[[], JsonObject | None]  # Its last roll in the history.
-    saved: JsonObject | None = None  # What its `to_saved` last gave.
-    players: tuple[str, ...] = ()  # As the settings or the flags name them.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,6 +26,7 @@ class Game(ABC):
     keeps_dice: ClassVar[bool] = False  # Whether some dice may stay where they are during a throw.
     needs_colour: ClassVar[bool] = False
     shows_plan: ClassVar[bool] = False  # Whether the week's plan takes the place of its idle screen.
+    has_a_file: ClassVar[bool] = False  # Whether it has more to keep than the history does.
 
     colours: Pair = BLUE_AND_WHITE  # The owner's pair of dice.
     latest: Result | None = None  # The last roll, which is given again if there has been no new throw.
@@ -76,12 +68,21 @@ class Game(ABC):
         """The game after a player's choice, and the result if there is one. A bad move raises InputError."""
         raise InputError(f"The {self.name} game takes no moves.")
 
-    def to_saved(self) -> JsonObject | None:
-        """What to keep on the disk, beyond the history."""
+    @property
+    def position(self) -> object:
+        """How far play has come. The last throw can be corrected only while this stays the same."""
         return None
 
-    def restore(self, stored: StoredState) -> Self:
-        """The game as it stood before a restart."""
+    def to_saved(self) -> JsonObject:
+        """What its file holds."""
+        return {}
+
+    def restore(self, stored: JsonObject) -> Self:
+        """The game as it stood before a restart: from its file if it has one, or else from its last roll."""
+        return self
+
+    def invite(self, players: tuple[str, ...]) -> Self:
+        """The game with the players that the settings or the flags name."""
         return self
 
     def to_panel(self) -> JsonObject | None:

@@ -2,16 +2,17 @@
 
 from dataclasses import replace
 
-from firmware.core import answers, events, menus
-from firmware.core.events import Effect, Event
-from firmware.core.game import Game
-from firmware.core.plans import Plans
-from firmware.core.questions import Question
+from firmware.core import answers, commands, events, menus, planning, telling
+from firmware.core.calibration import Calibration
+from firmware.core.commands import Choice, Command, Question
+from firmware.core.events import Effect, Now, Report
+from firmware.core.games.days import DAYS_GAME
+from firmware.core.plans import NO_CLOCK
 from firmware.core.results import Fault, Refused
 from firmware.core.screen import Screen, ScreenKind
-from firmware.core.state import State, Step
-from firmware.core.teaching import lessons_of, prompt_for, tellable_doubts
-from firmware.errors import InputError
+from firmware.core.state import Asking, Calibrating, Idle, LastRead, Pairing, ReadingDice, State, Teaching
+from firmware.core.teaching import prompt_for, tellable_doubts
+from firmware.errors import ConfirmError, ConflictError, InputError
 from procedure.dice import FACES
 from vision.results import Outcome, Reading, Reason
 from vision.stream import throws
@@ -27,332 +28,373 @@ SHOWN_FOR_S = {
     ScreenKind.NOTICE: 45,
 }
 DAYS_SHOWN_FOR_S = 300
-# With no press for this long, a question closes, and teaching stops.
-QUESTION_OPEN_FOR_S, TEACHING_WAITS_S = 45, 300
+# With no press for this long a question closes, and the wait for a lesson or for this week's throw ends.
+QUESTION_OPEN_FOR_S, WAIT_FOR_DICE_S = 45, 300
 PHONE_ASKS_FOR_S = 60
 # A phone may ask only once the device has been left alone for this long. Players think between throws.
 LEFT_ALONE_S, LEFT_ALONE_IN_A_GAME_S = 15, 120
 # A hold that is reported sooner than this after a phone asked was begun for something else.
 TIME_TO_NOTICE_S = 2
 # Longer than waking the camera, the wait for rolling dice and the camera's own time-out together.
-ANSWER_WITHIN_S = 20
+ANSWER_WITHIN_S, CALIBRATE_WITHIN_S = 20, 60
 NO_ANSWER = "The camera is not answering. Check its cable."
-CALIBRATING = Screen(kind=ScreenKind.READING, headline="Calibrating...")
+BUSY = "The dice are being read. Try again in a moment."
+# These screens say nothing of what is stored, so they carry neither the news nor a warning.
+ABOUT_THE_MOMENT = (ScreenKind.READING, ScreenKind.QUESTION, ScreenKind.FAULT, ScreenKind.NOTICE)
 
 
-def step(state: State, event: Event, now_s: float) -> Step:
-    """The state after an event, and what the loop must then do. A bad request raises InputError."""
-    handled = (
-        _on_phone(state, event, now_s)
-        or _on_button(state, event, now_s)
-        or _on_camera(state, event, now_s)
-        or _on_request(state, event, now_s)
-        or _on_loop(state, event, now_s)
-    )
-    after, effects = handled or (state, [])
-    if after.watching != state.watching or (after.auto and after.game.name != state.game.name):
-        effects = [
-            *(it for it in effects if not isinstance(it, events.SetWatching)),
-            events.SetWatching(after.watching),
-        ]
-    return after, effects
+def step(state: State, event: Command | Report, now: Now) -> tuple[State, tuple[Effect, ...]]:
+    """The state after an event, and what the loop must then do. A bad command raises InputError."""
+    after = planning.follow_clock(state, now)
+    after = _on_command(after, event, now) if isinstance(event, Command) else _on_report(after, event, now)
+    if after.watching != state.watching or (after.setup.auto and after.game.name != state.game.name):
+        after = after.doing(events.SetWatching(after.watching))
+    return (replace(after, effects=()) if after.effects else after), after.effects
 
 
 def view(state: State) -> Screen:
     """What every display shows in this state."""
-    if state.reading:
-        screen = Screen(kind=ScreenKind.READING, headline="Reading...")
-    elif state.question:
-        screen = state.question.screen()
-    elif state.notice:
-        screen = state.notice
-    elif state.fault:
-        screen = Fault(state.fault).screen()
-    elif state.teaching:
-        screen = prompt_for(state.teaching)
-    elif state.mistakes and not state.attempt:
-        lines = (state.mistakes[0], "The rest works. Press to play.")
-        screen = Screen(kind=ScreenKind.FAULT, headline="Check settings", lines=lines)
-    elif state.game.shows_plan and state.plans and (plan := state.plans.screen()):
-        screen = plan
-    else:
-        screen = state.game.idle_screen() or replace(state.game.opening_screen(), kind=ScreenKind.READY)
-    return replace(screen, attempt=state.attempt)
+    screen = _screen(state)
+    if screen.kind in ABOUT_THE_MOMENT:
+        return replace(screen, attempt=state.attempt)
+    warning = None if screen.kind is ScreenKind.REFUSAL else state.not_saved
+    return replace(screen, lines=(*screen.lines, *state.news), warning=warning, attempt=state.attempt)
 
 
-def _on_phone(state: State, event: Event, now_s: float) -> Step | None:
-    """A phone's request to be let in, and whatever happens while that is open."""
-    asking, waited_s = state.question and state.question.uninvited, now_s - state.since_s
-    match event:
-        case events.PhoneAsks() if asking:
-            raise InputError("Another phone is asking. Hold the button only if that one is yours too.")
-        case events.PhoneAsks():
-            in_a_game = state.attempt and (state.game.in_mid_turn or state.game.under_way)
-            too_soon = waited_s < (LEFT_ALONE_IN_A_GAME_S if in_a_game else LEFT_ALONE_S)
-            if too_soon or state.reading or state.question or state.teaching:
-                raise InputError("The device is in use. Leave its button alone for a while.")
-            return _ask(state, menus.let_in(event), None, now_s), []
-        case events.LetIn(ticket):
-            return replace(state, let_in=ticket), []
-        case events.Held() if waited_s >= TIME_TO_NOTICE_S:
-            return None
-        case events.Chose():
-            return None
-        case events.Tick() if asking and waited_s > PHONE_ASKS_FOR_S:
-            return replace(state, question=None, since_s=now_s), []
-        case _ if asking:
-            after, effects = step(replace(state, question=None), event, now_s)
-            played = (after.since_s, after.attempt) != (state.since_s, state.attempt)
-            return after if played else replace(after, question=state.question), effects
-    return None
+def _screen(state: State) -> Screen:
+    match state.activity:
+        case ReadingDice():
+            return Screen(kind=ScreenKind.READING, headline="Reading...")
+        case Calibrating():
+            return Screen(kind=ScreenKind.READING, headline="Calibrating...")
+        case Asking(question) | Pairing(question):
+            return question.screen()
+    if state.notice and not state.notice_expired:
+        return state.notice
+    if state.fault:
+        return Fault(state.fault).screen()
+    if state.teaching:
+        return prompt_for(state.teaching)
+    ready = replace(state.game.opening_screen(), kind=ScreenKind.READY)
+    if state.for_this_week:
+        return replace(ready, headline="For this week")
+    if state.setup.mistakes and state.attempt == state.setup.first_attempt:
+        lines = (state.setup.mistakes[0], "The rest works. Press to play.")
+        return Screen(kind=ScreenKind.FAULT, headline="Check settings", lines=lines)
+    return (state.plans.screen() if state.game.shows_plan else state.game.idle_screen()) or ready
 
 
-def _on_button(state: State, event: Event, now_s: float) -> Step | None:
-    match event:
-        case events.Tapped() if state.question:
+def _on_command(state: State, command: Command, now: Now) -> State:
+    handled = (
+        _on_button(state, command, now)
+        or _on_play(state, command, now)
+        or _on_plans(state, command, now)
+        or _on_upkeep(state, command, now)
+    )
+    return handled or state
+
+
+def _on_button(state: State, command: Command, now: Now) -> State | None:
+    match command, state.activity:
+        case commands.Tap(), Asking(question) as asking:
             # The dice are read as well. If they have changed, the tap was meant for them.
-            state = replace(
-                state, question=state.question.stepped(), since_s=now_s, rechecking=not state.fault
+            state = state.begin(replace(asking, question=question.stepped(), rechecking=not state.fault), now)
+            return state if state.fault else state.doing(events.ReadDice(state.attempt, now.s))
+        case commands.Press() | commands.Tap(), _:
+            by_button = isinstance(command, commands.Tap) and command.may_ask
+            return _read(state, ReadingDice(by_button=by_button, lesson=state.teaching), now)
+        case commands.Hold(), Asking(question):
+            return _choose(replace(state, game_before_hold=None), question.choices[question.selected], now)
+        case commands.Hold(), Pairing(question, since_s) if now.s - since_s >= TIME_TO_NOTICE_S:
+            return _choose(replace(state, game_before_hold=None), question.choices[0], now)
+        case commands.Hold() | commands.LongHold(), Calibrating():
+            return state
+        case commands.Hold(), _ if state.teaching:
+            return replace(state, game_before_hold=None).showing(None, now)
+        case commands.Hold(), _:
+            return _switch_game(replace(state, game_before_hold=state.game.name), _next_game(state), now)
+        case commands.LongHold(after_hold), _ if state.game_before_hold or not after_hold:
+            state = _switch_game(state, (after_hold and state.game_before_hold) or state.game.name, now)
+            state = _interrupted(replace(state, game_before_hold=None), now)
+            return _ask(
+                state, Asking(menus.menu(state), state.in_view if state.answers_throws else None), now
             )
-            return state, [events.ReadDice(state.attempt, now_s)] if state.rechecking else []
-        case events.Pressed() | events.Tapped() if state.fault:
-            return replace(state, attempt=state.attempt + 1), _failure(state, state.fault)
-        case events.Pressed() | events.Tapped() if not state.reading:
-            by_button = isinstance(event, events.Tapped) and event.may_ask
-            state = replace(
-                _dismissed(state, now_s), attempt=state.attempt + 1, reading=True, by_button=by_button
-            )
-            return state, [events.ReadDice(state.attempt, now_s)]
-        case events.Held() if state.question:
-            return _choose(
-                replace(state, game_before_hold=None), state.question, state.question.selected, now_s
-            )
-        case events.Held() if state.teaching:
-            return step(replace(state, game_before_hold=None), events.Teach(on=False), now_s)
-        case events.Held():
-            return _switch_game(replace(state, game_before_hold=state.game.name), _next_game(state), now_s)
-        case events.LongHeld(after_hold) if state.game_before_hold or not after_hold:
-            state, effects = _switch_game(
-                state, (after_hold and state.game_before_hold) or state.game.name, now_s
-            )
-            in_view = state.in_view if state.answers_throws else None
-            return _ask(replace(state, game_before_hold=None), menus.menu(state), in_view, now_s), effects
+        case commands.Choose(number, index), Asking(question) | Pairing(question) if (
+            number == state.questions_asked and index in range(len(question.choices))
+        ):
+            return _choose(state, question.choices[index], now)
+        case commands.Choose(), _:
+            raise InputError("That question is no longer open.")
+        case commands.Ask(question), _:
+            return _ask(state, Asking(question), now)
     return None
 
 
-def _on_camera(state: State, event: Event, now_s: float) -> Step | None:
-    match event:
-        case events.DiceRead(attempt, outcome, frame) if state.reading and attempt == state.attempt:
-            return _answer(replace(state, reading=False, since_s=now_s), outcome, frame, now_s)
-        case events.DiceRead(attempt, outcome, frame) if state.rechecking and attempt == state.attempt:
-            if not _dice_have_changed(state, outcome):
-                return replace(state, rechecking=False, asked_about=state.asked_about or outcome), []
-            return _answer(replace(_dismissed(state, now_s), attempt=attempt + 1), outcome, frame, now_s)
-        case events.Observed(AtRest(outcome) as rest) if state.question and not state.rechecking:
-            if not _dice_have_changed(state, outcome):
-                return replace(state, asked_about=state.asked_about or outcome), []
-            return (
-                step(_dismissed(state, now_s), event, now_s)
-                if isinstance(outcome, Reading) or rest.lasting
-                else None
-            )
-        case events.Observed(InMotion(outcome)) if state.answers_throws:
-            return state.with_tray(throws.after_motion(state.tray, outcome)), []
-        case events.Observed(AtRest() as rest, frame) if state.answers_throws:
-            return (
-                None
-                if state.reading or state.rechecking or state.fault
-                else answers.answer_rest(state, rest, frame, now_s)
-            )
-        case events.WatchingRestarted():
-            return replace(state, in_view=None).with_tray(
-                TrayState(answered=state.tray.answered, misread=state.tray.misread)
-            ), []
-        case events.CameraFailed(message):
-            effects = _failure(state, message) if state.reading else []
-            return replace(state, fault=message, reading=False, rechecking=False, notice=None), effects
-        case events.CameraRecovered():
-            return replace(state, fault=None), []
-        case events.ColoursChanged(colours, pair) if colours == state.game.colours:
-            return replace(state, pair=pair), []
-        case events.ColoursChanged(colours, pair):
-            games = (
-                replace(game, colours=colours, latest=None if game.needs_colour else game.latest)
-                for game in state.games
-            )
-            trays = {game.name: state.tray_of(game) for game in state.games if not game.needs_colour}
-            return replace(state, games=tuple(games), trays=trays, pair=pair), []
-    return None
-
-
-def _on_request(state: State, event: Event, now_s: float) -> Step | None:
-    """What a person asks for, on the panel or by a choice."""
-    match event:
-        case events.MoveMade() | events.Told() | events.Corrected() | events.UseColours() if state.reading:
-            raise InputError("The dice are being read. Look again in a moment.")
+def _on_play(state: State, command: Command, now: Now) -> State | None:
+    match command:
+        case commands.SwitchGame(name):
+            return _switch_game(state, name, now)
         case (
-            events.Told(attempt=int(meant))
-            | events.Corrected(attempt=int(meant))
-            | events.UseColours(int(meant))
+            commands.MakeMove() | commands.Tell() | commands.CorrectDie() | commands.UseColours()
+            | commands.Undo() | commands.Remember() | commands.Teach(on=True)
+        ) if isinstance(state.activity, ReadingDice | Calibrating):  # fmt: skip
+            raise InputError(BUSY)
+        case (
+            commands.Tell(attempt=int(meant))
+            | commands.CorrectDie(attempt=int(meant))
+            | commands.UseColours(int(meant))
         ) if meant != state.attempt:
             raise InputError("The dice have been read again since. Look again.")
-        case events.Chose(number, index):
-            if not (
-                state.question
-                and number == state.questions_asked
-                and index in range(len(state.question.choices))
-            ):
-                raise InputError("That question is no longer open.")
-            return _choose(state, state.question, index, now_s)
-        case events.Ask(question):
-            return _ask(state, question, state.asked_about, now_s), []
-        case events.MoveMade(move):
-            return answers.apply_result(_dismissed(state, now_s), *state.game.play_move(move))
-        case events.Told(values, by_question=True) if state.last_read and len(values) < len(
+        case commands.MakeMove(move):
+            return telling.make_move(state, move, now)
+        case commands.Tell(values, by_question=True) if state.last_read and len(values) < len(
             doubts := tellable_doubts(outcome := state.last_read.outcome)
         ):
-            return _ask(state, menus.which_face(doubts, outcome.dice, values), outcome, now_s), []
-        case events.Told(values):
-            return answers.tell(replace(_dismissed(state, now_s), attempt=state.attempt + 1), values)
-        case events.Corrected(index, value):
-            return answers.correct(replace(_dismissed(state, now_s), attempt=state.attempt + 1), index, value)
-        case events.UseColours():
-            if not (pair := answers.refused_pair(state)):
+            return _ask(state, Asking(menus.which_face(doubts, outcome.dice, values), outcome), now)
+        case commands.Tell(values):
+            return telling.tell(state, values, now)
+        case commands.CorrectDie(index, value):
+            return telling.correct(state, index, value, now)
+        case commands.Remember():
+            return telling.remember(state, command)
+        case commands.Undo():
+            return telling.undo(state, now)
+        case commands.UseColours():
+            if not (refused := answers.refused_pair(state)):
                 raise InputError("No two dice have been refused for their colours.")
-            state, effects = step(state, events.Pressed(), now_s)
-            return state, [events.UsePair(*pair), *effects]
-        case events.Teach(on):
-            return replace(_dismissed(state, now_s), teaching=FACES[0] if on else None, read=None), []
-        case events.StartCalibration():
-            return replace(state, notice=CALIBRATING), [event]
-        case events.SwitchOff() if not state.can_switch_off:
+            return _read(state, ReadingDice(refused_pair=refused), now)
+        case commands.Teach(on=True):
+            return replace(state, news=()).with_table(last_read=None).begin(Teaching(FACES[0]), now)
+        case commands.Teach(on=False) if state.teaching:
+            return state.showing(None, now)
+        case commands.ForgetFaces(faces):
+            return replace(state, news=()).doing(events.ChangeLessons(removed=faces))
+    return None
+
+
+def _on_plans(state: State, command: Command, now: Now) -> State | None:
+    match command:
+        case commands.TakeBack(None):
+            if state.plans.latest is None:
+                raise InputError("No days are chosen.")
+            return _on_plans(state, commands.TakeBack(state.plans.latest.id), now)
+        case commands.TakeBack(roll_id):
+            return telling.forget_lessons_of(planning.on_command(state, command, now), roll_id)
+        case commands.BringBack() | commands.Move() | commands.AddPlan():
+            return planning.on_command(state, command, now)
+        case commands.ThrowForThisWeek():
+            if not state.plans.clock_is_set:
+                raise InputError(NO_CLOCK)
+            state = _interrupted(_switch_game(state, DAYS_GAME, now), now)
+            return replace(state, for_this_week=True, news=()).showing(None, now)
+        case commands.SetTitle(title):
+            return replace(state, title=title).doing(events.SaveTitle(title))
+    return None
+
+
+def _on_upkeep(state: State, command: Command, now: Now) -> State | None:
+    match command:
+        case commands.Calibrate() | commands.Restart() | commands.Say() if state.waits_for_camera:
+            raise InputError(BUSY)
+        case commands.Calibrate() if state.fault:
+            raise ConflictError(state.fault)
+        case commands.Calibrate():
+            return state.begin(Calibrating(), now).doing(events.Measure())
+        case commands.ForgetCalibration():
+            return _with_calibration(state, state.calibration.forgotten())
+        case commands.SetTray(area):
+            return _with_calibration(state, replace(state.calibration, tray=area))
+        case commands.Say(screen):
+            return state.showing(screen, now)
+        case commands.ShowAddress():
+            return state.doing(events.FindAddress())
+        case commands.AskToPair():
+            _check_left_alone(state, now)
+            return _ask(state, Pairing(menus.let_in(command), now.s), now)
+        case commands.LetIn(ticket):
+            return replace(state, let_in=ticket)
+        case commands.SwitchOff() if not state.setup.can_switch_off:
             raise InputError("Only the installed service can switch the Pi off.")
-        case events.TakeBack() | events.Restore() | events.ShowAddress() | events.SwitchOff():
-            return state, [event]
-        case events.SwitchGame(name):
-            return _switch_game(state, name, now_s)
+        case commands.SwitchOff(confirmed=False) | commands.Restart(afresh=True, confirmed=False) if (
+            state.not_saved
+        ):
+            raise ConfirmError(f"{state.not_saved} Go on, and lose what is not saved?", "Lose the unsaved?")
+        case commands.SwitchOff():
+            return state.doing(events.Exit(switch_off=True))
+        case commands.Restart(prepare, afresh):
+            return state.doing(events.Exit(prepare=prepare, afresh=afresh))
     return None
 
 
-def _on_loop(state: State, event: Event, now_s: float) -> Step | None:
-    """What the loop reports: the passing of time, and how its effects went."""
-    waited_s = now_s - state.since_s
-    match event:
-        case events.RollStored(roll):
-            game = replace(state.game, latest=replace(roll, repeat=False))
-            return replace(state.with_game(game), notice=roll.screen()), []
-        case events.Say(screen):
-            return replace(state, notice=screen, since_s=now_s), []
-        case events.PlansChanged(plans):
-            return replace(
-                state, plans=plans, notice=None if _is_outdated(state, plans) else state.notice
-            ), []
-        case events.Remembered(str(complaint)) if state.teaching:
-            return replace(state, notice=_not_learnt(complaint)), []
-        case events.Remembered(str(complaint)) if state.notice:
-            return replace(state, notice=replace(state.notice, lines=(*state.notice.lines, complaint))), []
-        case events.Remembered() if state.teaching == FACES[-1]:
-            done = Screen(
-                kind=ScreenKind.NEW_GAME, headline="All six learnt", lit=state.game.opening_screen().lit
+def _on_report(state: State, report: Report, now: Now) -> State:
+    match report, state.activity:
+        case events.DiceRead(state.attempt, outcome, frame), ReadingDice() as reading:
+            return _answer(state, reading, LastRead(outcome=outcome, frame=frame), now)
+        case events.DiceRead(state.attempt, outcome, frame), Asking(rechecking=True) as asking:
+            if not _have_changed(asking, outcome):
+                return replace(
+                    state, activity=replace(asking, rechecking=False, about=asking.about or outcome)
+                )
+            read = LastRead(outcome=outcome, frame=frame)
+            return _answer(answers.next_attempt(state), ReadingDice(by_button=True), read, now)
+        case events.Observed(AtRest(outcome) as rest), Asking(rechecking=False) as asking:
+            if not _have_changed(asking, outcome):
+                return replace(state, activity=replace(asking, about=asking.about or outcome))
+            if isinstance(outcome, Reading) or rest.lasting:
+                return _on_report(state.showing(None, now), report, now)
+        case events.Observed(InMotion(outcome)), _ if state.answers_throws:
+            return state.with_table(tray=throws.after_motion(state.table.tray, outcome))
+        case events.Observed(AtRest() as rest, frame), Idle() | Pairing() if (
+            state.answers_throws and not state.fault
+        ):
+            return answers.answer_rest(state, rest, frame, now)
+        case events.WatchingRestarted(), _:
+            tray = TrayState(answered=state.table.tray.answered, misread=state.table.tray.misread)
+            return replace(state, in_view=None).with_table(tray=tray)
+        case events.Measured(measured, message), _:
+            if measured:
+                state = _with_calibration(state, state.calibration.after(measured))
+            kind, headline = (
+                (ScreenKind.NOTICE, "Calibrated") if measured else (ScreenKind.REFUSAL, "Cannot calibrate")
             )
-            return replace(state, teaching=None, notice=done), []
-        case events.Remembered() if state.teaching:
-            return replace(state, teaching=state.teaching + 1), []
-        case events.Tick() if (state.reading or state.rechecking) and waited_s > ANSWER_WITHIN_S:
-            state, effects = step(state, events.CameraFailed(NO_ANSWER), now_s)
-            return state, [*effects, events.CheckCamera()]
-        case events.Tick() if state.question and waited_s > QUESTION_OPEN_FOR_S:
-            return _dismissed(state, now_s), []
-        case events.Tick() if state.notice and waited_s > _shown_for_s(state.game, state.notice):
-            return replace(state, notice=None), []
-        case events.Tick() if state.teaching and waited_s > TEACHING_WAITS_S:
-            return replace(state, teaching=None), []
-    return None
+            if isinstance(state.activity, Calibrating):
+                return state.showing(Screen(kind=kind, headline=headline, lines=(message,)), now)
+        case events.CameraFailed(message), _:
+            return _camera_failed(state, message, now)
+        case events.CameraRecovered(), _:
+            return replace(state, fault=None)
+        case events.Learnt() as learnt, _:
+            return telling.on_learnt(state, learnt, now)
+        case events.Loaded(rolls, title), _:
+            return planning.follow_clock(replace(state, title=title), now, replace(state.plans, rolls=rolls))
+        case events.SavingChanged(warning), _:
+            return replace(state, not_saved=warning)
+        case events.Failed(message), _:
+            return state.showing(Screen(kind=ScreenKind.REFUSAL, headline="Not done", lines=(message,)), now)
+        case events.Tick(), _:
+            return _on_tick(state, now)
+    return state
 
 
-def _answer(state: State, outcome: Outcome, frame: object, now_s: float) -> Step:
+def _on_tick(state: State, now: Now) -> State:
+    waited_s, activity = now.s - state.since_s, state.activity
+    if state.waits_for_camera:
+        limit_s = CALIBRATE_WITHIN_S if isinstance(activity, Calibrating) else ANSWER_WITHIN_S
+        return (
+            _camera_failed(state, NO_ANSWER, now).doing(events.CheckCamera()) if waited_s > limit_s else state
+        )
+    open_for_s = {Asking: QUESTION_OPEN_FOR_S, Pairing: PHONE_ASKS_FOR_S, Teaching: WAIT_FOR_DICE_S}
+    if waited_s > open_for_s.get(type(activity), float("inf")):
+        return state.showing(None, now)
+    if state.for_this_week and waited_s > WAIT_FOR_DICE_S:
+        state = replace(state, for_this_week=False)
+    if state.notice and not state.notice_expired:
+        otherwise_s = DAYS_SHOWN_FOR_S if state.game.shows_plan else float("inf")
+        if waited_s > SHOWN_FOR_S.get(state.notice.kind, otherwise_s):
+            return replace(state, notice_expired=True)
+    return state
+
+
+def _read(state: State, reading: ReadingDice, now: Now) -> State:
+    """Begin an attempt. A press during a read joins that read."""
+    if isinstance(state.activity, ReadingDice):
+        return state
+    state = answers.next_attempt(state)
+    if isinstance(state.activity, Calibrating):
+        return _failure(state, "I am calibrating. Press again in a moment.", now)
+    if state.fault:
+        return _failure(state.showing(None, now), state.fault, now)
+    return state.begin(reading, now).doing(events.ReadDice(state.attempt, now.s))
+
+
+def _answer(state: State, reading: ReadingDice, read: LastRead, now: Now) -> State:
     """Answer a press. If the button found no throw to play, the game may ask how to end the turn."""
-    if state.teaching:
-        if isinstance(lessons := lessons_of(outcome, state.teaching), str):
-            return replace(state, notice=_not_learnt(lessons)), []
-        return state, [events.Remember(tuple(lessons), frame)]
-    state, effects = answers.answer_press(state, outcome, frame)
-    result = next(it.result for it in effects if isinstance(it, events.StoreAndPublish))
+    if reading.lesson:
+        return telling.read_lesson(state, reading.lesson, read, now)
+    if reading.refused_pair:
+        state = answers.use_pair_if_there(state, reading.refused_pair, read.outcome)
+        read = replace(read, outcome=answers.as_the_owners_pair(state, read.outcome))
+    state = answers.answer_press(state, read, now)
+    result = next(effect.result for effect in state.effects if isinstance(effect, events.Publish))
     must_wait = isinstance(result, Refused) and result.refusal.reason is Reason.TURN_OVER
-    if state.by_button and (result.repeat or must_wait):
+    if reading.by_button and (result.repeat or must_wait):
         for choice in state.game.menu():
-            if choice.ends_turn and isinstance(choice.event, events.Ask):
-                asked = _ask(state, choice.event.question, outcome, now_s)
-                return replace(asked, throw_waits=must_wait), effects
-    return state, effects
+            if choice.ends_turn and isinstance(choice.command, commands.Ask):
+                return _ask(state, Asking(choice.command.question, read.outcome, throw_waits=must_wait), now)
+    return state
 
 
-def _choose(state: State, question: Question, index: int, now_s: float) -> Step:
-    event, waiting = question.choices[index].event, state.last_read if state.throw_waits else None
-    state = replace(_dismissed(state, now_s), asked_about=state.asked_about)
-    if event is None:
-        return state, []
-    state, effects = step(state, event, now_s)
+def _choose(state: State, choice: Choice, now: Now) -> State:
+    """Carry out a choice. One that must be confirmed leads to another question."""
+    asking = state.activity if isinstance(state.activity, Asking) else Asking(Question("", ()))
+    waiting, state = state.last_read if asking.throw_waits else None, state.showing(None, now)
+    if choice.command is None:
+        return state
+    try:
+        state = _on_command(state, choice.command, now)
+    except ConfirmError as unconfirmed:
+        assert isinstance(choice.command, commands.Confirmable)
+        yes = Choice("Yes", replace(choice.command, confirmed=True))
+        state = _ask(state, Asking(commands.question(unconfirmed.prompt, [yes])), now)
+    if isinstance(following := state.activity, Asking):
+        return replace(state, activity=replace(following, about=following.about or asking.about))
     if waiting and state.game.under_way:  # The next player's throw, which had to wait for this choice.
-        state, more = answers.answer_press(state, waiting.outcome, waiting.frame)
-        return state, [*effects, *more]
-    return state, effects
+        return answers.answer_press(state, replace(waiting, outcome=Reading(waiting.outcome.dice)), now)
+    return state
 
 
-def _ask(state: State, question: Question, about: Outcome | None, now_s: float) -> State:
-    return replace(
-        state, question=question, questions_asked=state.questions_asked + 1, asked_about=about, since_s=now_s
-    )
+def _ask(state: State, activity: Asking | Pairing, now: Now) -> State:
+    return replace(state, questions_asked=state.questions_asked + 1).begin(activity, now)
 
 
-def _dismissed(state: State, now_s: float) -> State:
-    """The state with no question and no notice."""
-    return replace(
-        state,
-        question=None,
-        asked_about=None,
-        rechecking=False,
-        throw_waits=False,
-        notice=None,
-        since_s=now_s,
-    )
+def _check_left_alone(state: State, now: Now) -> None:
+    if isinstance(state.activity, Pairing):
+        raise InputError("Another phone is asking. Hold the button only if that one is yours too.")
+    in_a_game = state.attempt and (state.game.in_mid_turn or state.game.under_way)
+    too_soon = now.s - state.since_s < (LEFT_ALONE_IN_A_GAME_S if in_a_game else LEFT_ALONE_S)
+    if too_soon or not isinstance(state.activity, Idle):
+        raise InputError("The device is in use. Leave its button alone for a while.")
 
 
-def _dice_have_changed(state: State, outcome: Outcome) -> bool:
-    return state.asked_about is not None and throws.has_changed(state.asked_about, outcome)
+def _have_changed(asking: Asking, outcome: Outcome) -> bool:
+    return asking.about is not None and throws.has_changed(asking.about, outcome)
 
 
-def _not_learnt(why: str) -> Screen:
-    return Screen(
-        kind=ScreenKind.REFUSAL, headline="Not learnt", lines=(why, "Put that right, and press again.")
-    )
-
-
-def _shown_for_s(game: Game, screen: Screen) -> float:
-    return SHOWN_FOR_S.get(screen.kind, DAYS_SHOWN_FOR_S if game.shows_plan else float("inf"))
-
-
-def _is_outdated(state: State, plans: Plans) -> bool:
-    """Whether the days on show have just stopped being a plan with those dates."""
-    return bool(
-        state.notice and state.plans and state.plans.include(state.notice) and not plans.include(state.notice)
-    )
+def _with_calibration(state: State, calibration: Calibration) -> State:
+    return replace(state, calibration=calibration).doing(events.SetUp(calibration))
 
 
 def _next_game(state: State) -> str:
-    cycle = state.cycle or tuple(game.name for game in state.games)
+    cycle = state.setup.cycle or tuple(game.name for game in state.games)
     return cycle[(cycle.index(state.game.name) + 1) % len(cycle) if state.game.name in cycle else 0]
 
 
-def _switch_game(state: State, name: str, now_s: float) -> Step:
+def _switch_game(state: State, name: str, now: Now) -> State:
     if name == state.game.name:
-        return state, []
+        return state.showing(None, now) if isinstance(state.activity, Pairing) else state
     games = tuple(sorted(state.games, key=lambda game: game.name != name))
-    effects = _failure(state, "The game was switched before the dice were read.") if state.reading else []
-    return replace(
-        _dismissed(state, now_s), games=games, reading=False, notice=games[0].opening_screen()
-    ), effects
+    return replace(_interrupted(state, now), games=games, for_this_week=False).showing(
+        games[0].opening_screen(), now
+    )
 
 
-def _failure(state: State, message: str) -> list[Effect]:
-    return [events.StoreAndPublish(state.game.name, Fault(message))]
+def _interrupted(state: State, now: Now) -> State:
+    """A press that will now get no reading still gets its answer."""
+    is_reading = isinstance(state.activity, ReadingDice)
+    return (
+        _failure(state, "Something else was chosen before the dice were read.", now) if is_reading else state
+    )
+
+
+def _camera_failed(state: State, message: str, now: Now) -> State:
+    if isinstance(state.activity, Asking):
+        return replace(state, fault=message, activity=replace(state.activity, rechecking=False))
+    if isinstance(state.activity, ReadingDice):
+        state = _failure(state, message, now)
+    if state.waits_for_camera:
+        state = state.begin(Teaching(state.teaching) if state.teaching else Idle(), now)
+    return replace(state, fault=message, notice=None)
+
+
+def _failure(state: State, message: str, now: Now) -> State:
+    return answers.record(state, Fault(message), now).doing(events.Publish(Fault(message)))

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
-from firmware.core import events
-from firmware.core.answers import correctable_dice, refused_pair
-from firmware.core.questions import NEVER_MIND, Choice, Question, question
+from firmware.core import commands
+from firmware.core.answers import refused_pair
+from firmware.core.commands import NEVER_MIND, Choice, Question, question
+from firmware.core.plans import Plans
 from firmware.core.state import State
 from firmware.core.teaching import tellable_doubts
+from firmware.core.telling import correctable_dice, offered_lesson, undo_label
 from procedure.dice import FACES
 from vision.results import Appearance, Doubt, Sighting
 
@@ -17,30 +19,39 @@ def menu(state: State) -> Question:
 
 def _menu_choices(state: State) -> Iterator[Choice]:
     if state.last_read and tellable_doubts(state.last_read.outcome):
-        yield Choice("Tell me the die", events.Told(()))
+        yield Choice("Tell me the die", commands.Tell(()))
     if refused_pair(state):
-        yield Choice("Use these dice", events.UseColours())
+        yield Choice("Use these dice", commands.UseColours())
+    if label := undo_label(state):
+        yield Choice(label, commands.Undo())
+    if offered_lesson(state):
+        yield Choice("Remember that", commands.Remember())
     yield from state.game.menu()
     if dice := correctable_dice(state):
-        yield Choice("Correct a die", events.Ask(_which_die(dice)))
-    if state.game.shows_plan and (plans := state.plans):
-        current = [plan for plan in (plans.undated, plans.this.plan, plans.next.plan) if plan]
-        if current:
-            yield Choice("Take days back", events.TakeBack(max(plan.id or 0 for plan in current) or None))
-        for name, week in plans.by_name.items():
-            if week.taken_back and week.taken_back.id:
-                yield Choice(f"Restore {name} wk", events.Restore(week.taken_back.id))
-    yield Choice("Teach my dice", events.Teach(on=True))
-    yield Choice("Calibrate", events.StartCalibration())
-    yield Choice("Panel's address", events.ShowAddress())
-    if state.can_switch_off:
-        surely = question("Switch off?", [Choice("Yes, switch off", events.SwitchOff())])
-        yield Choice("Switch off", events.Ask(surely))
+        yield Choice("Correct a die", commands.Ask(_which_die(dice)))
+    if state.game.shows_plan:
+        yield from _plan_choices(state.plans)
+    yield Choice("Teach my dice", commands.Teach(on=True))
+    yield Choice("Calibrate", commands.Calibrate())
+    yield Choice("Panel's address", commands.ShowAddress())
+    if state.game.shows_plan and state.plans.clock_is_set:
+        yield Choice("For this week", commands.ThrowForThisWeek(), about="Throw days")
+    if state.setup.can_switch_off:
+        surely = question("Switch off?", [Choice("Yes, switch off", commands.SwitchOff())])
+        yield Choice("Switch off", commands.Ask(surely))
 
 
-def let_in(phone: events.PhoneAsks) -> Question:
-    yes = Choice(f"Let in phone {phone.number}", events.LetIn(phone.ticket), phone.number)
-    return Question("A phone asks", (yes, NEVER_MIND), uninvited=True)
+def _plan_choices(plans: Plans) -> Iterator[Choice]:
+    if (latest := plans.latest) and not plans.why_fixed(latest):
+        yield Choice("Take days back", commands.TakeBack(latest.id), about=latest.result.summary())
+    for name, week in plans.weeks.items():
+        if (roll := week.taken_back) and not plans.why_fixed(roll):
+            yield Choice(f"Restore {name} wk", commands.BringBack(roll.id), about=roll.result.summary())
+
+
+def let_in(phone: commands.AskToPair) -> Question:
+    yes = Choice(f"Let in phone {phone.number}", commands.LetIn(phone.ticket), phone.number)
+    return Question("A phone asks", (yes, NEVER_MIND), hint="tap: no, hold: OK")
 
 
 def which_face(doubts: Sequence[Doubt], dice: Sequence[Sighting], told: tuple[int, ...]) -> Question:
@@ -48,18 +59,20 @@ def which_face(doubts: Sequence[Doubt], dice: Sequence[Sighting], told: tuple[in
     doubt = doubts[len(told)]
     likeliest = doubt.guess if doubt.is_die else 0
     values = sorted((*FACES, 0), key=lambda value: value != likeliest)
-    choices = (Choice(f"It shows {v}" if v else "It is no die", events.Told((*told, v)), v) for v in values)
+    choices = (Choice(f"It shows {v}" if v else "It is no die", commands.Tell((*told, v)), v) for v in values)
     return question(f"{_name(doubt, [*doubts, *dice])}?", choices)
 
 
 def _which_die(dice: Sequence[Sighting]) -> Question:
     def faces_for(index: int, name: str) -> Question:
         others = (value for value in FACES if value != dice[index].value)
-        return question(f"{name}?", (Choice(f"It shows {v}", events.Corrected(index, v), v) for v in others))
+        return question(
+            f"{name}?", (Choice(f"It shows {v}", commands.CorrectDie(index, v), v) for v in others)
+        )
 
     names = [_name(die, dice) for die in dice]
     choices = (
-        Choice(f"{name}: {dice[i].value}", events.Ask(faces_for(i, name))) for i, name in enumerate(names)
+        Choice(f"{name}: {dice[i].value}", commands.Ask(faces_for(i, name))) for i, name in enumerate(names)
     )
     return question("Which die?", list(choices)[:13])
 

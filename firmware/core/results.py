@@ -35,7 +35,7 @@ class Result(ABC):
     dice: tuple[Sighting, ...] = ()  # The roll, if it came from a picture.
     repeat: bool = False  # It is an earlier answer again, since there was no new throw.
     told: bool = False  # A person said what one of its dice shows.
-    warning: str | None = None  # Why it was not stored.
+    warning: str | None = None  # Why it is not saved yet.
 
     @abstractmethod
     def _own_json(self) -> JsonObject:
@@ -68,7 +68,7 @@ class Result(ABC):
         return {"status": self.status, **self._own_json(), **{name: it for name, it in extras.items() if it}}
 
     def screen(self) -> Screen:
-        return replace(self._screen(), warning=self.warning if self.status in ROLLS else None)
+        return replace(self._screen(), told=self.told and self.status in ROLLS)
 
 
 @dataclass(frozen=True)
@@ -141,6 +141,7 @@ def die_json(die: Sighting) -> JsonObject:
         "colour": die.colour,
         **spot_json(die),
         "confidence": round(die.confidence, 3),
+        **({"taught": True} if die.taught else {}),
     }
 
 

@@ -30,6 +30,10 @@ class Marker(StrEnum):
     CHOSEN = "chosen"
 
 
+class ButtonHint(str):
+    """A line on how to do something with the one button. The panel, which has its own, leaves it out."""
+
+
 @dataclass(frozen=True)
 class ShownDie:
     value: int
@@ -45,6 +49,9 @@ class Screen:
     dice: tuple[ShownDie, ...] = ()
     week: Mapping[Day, Marker] = field(default_factory=dict)
     dates: tuple[date, ...] = ()  # Those of the chosen days.
+    first_date: date | None = None  # That of their week.
+    time: str | None = None  # When those were thrown.
+    told: bool = False  # A person said what one of the dice shows.
     steps: tuple[str, ...] = ()
     lit: frozenset[Day] = frozenset()  # The answer for those who have only LEDs.
     lit_in_turn: tuple[Day, ...] = ()  # Or else the LEDs show these, one after another.
@@ -53,3 +60,13 @@ class Screen:
     note: str = ""  # Two short words beside the answer, such as "this week".
     warning: str | None = None
     attempt: int = 0  # Makes a repeated answer a new screen.
+
+
+def leds_for(number: int) -> frozenset[Day]:
+    """Monday to Saturday are 1 to 6, and Sunday adds 6. The lit ones add up to the number; Sunday alone is 0.
+
+    >>> [sorted(day.short for day in leds_for(number)) for number in (0, 3, 8, 13)]
+    [['Sun'], ['Wed'], ['Sun', 'Tue'], ['Mon', 'Sat', 'Sun']]
+    """
+    parts = [number] if number <= 6 else [0, number - 6] if number <= 12 else [0, 6, number - 12]
+    return frozenset(map(Day, parts))

@@ -1,8 +1,9 @@
 """Which dice a person may name, and the lessons that their word makes."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
-from firmware.core.screen import Screen, ScreenKind, ShownDie
+from firmware.core.screen import ButtonHint, Screen, ScreenKind, ShownDie
 from procedure.days import Day
 from procedure.dice import Colour
 from vision.results import Appearance, Doubt, Outcome, Reason, Refusal, Sighting
@@ -27,7 +28,7 @@ def tellable_doubts(outcome: Outcome) -> tuple[Doubt, ...]:
 
 def as_told(die: Appearance, value: int) -> Sighting:
     looks = {name: getattr(die, name) for name in Appearance.__dataclass_fields__}
-    return Sighting(**looks, value=value, confidence=1.0)
+    return replace(Sighting(**looks, value=value, confidence=1.0), taught=False)
 
 
 def teachable_dice(outcome: Outcome) -> list[Appearance] | str:
@@ -57,7 +58,16 @@ def prompt_for(value: int) -> Screen:
     return Screen(
         kind=ScreenKind.TEACHING,
         headline=f"Show me {value}",
-        lines=(f"Turn each die to its {value}, then press.", "Hold to stop."),
+        lines=(f"Turn each die to its {value}, then press.", ButtonHint("Hold to stop.")),
         dice=(ShownDie(value, Colour.WHITE),),
         lit=frozenset({Day(value)}),
     )
+
+
+def not_learnt(why: str) -> Screen:
+    lines = (why, "Put that right, and press again.")
+    return Screen(kind=ScreenKind.REFUSAL, headline="Not learnt", lines=lines)
+
+
+def face_in_words(colour: Colour, value: int) -> str:
+    return f"the {colour} {value}" if value else f"the {colour} thing that is no die"

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import date, timedelta
+from functools import lru_cache
 
 from firmware.errors import InputError
 from procedure.days import Day
@@ -25,7 +26,8 @@ def week_for_a_throw(thrown: date, first_day: Day) -> date:
     return this_week if this_week == thrown else this_week + timedelta(weeks=1)
 
 
-def dates_in(week: date, days: Iterable[Day]) -> tuple[date, ...]:
+@lru_cache(maxsize=1000)
+def dates_in(week: date, days: tuple[Day, ...]) -> tuple[date, ...]:
     return tuple(sorted(week + timedelta(days=(day - day_of(week)) % 7) for day in days))
 
 
@@ -39,3 +41,7 @@ def short_dates(dates: Sequence[date]) -> str:
         return ""
     numbers = ",".join(str(when.day) for when in dates)
     return f"{numbers}{' ' * (len(numbers) < 8)}{MONTHS[dates[-1].month - 1]}"
+
+
+def past_in_words(past: Sequence[date]) -> str:
+    return f"{dates_in_words(past)} {'is' if len(past) == 1 else 'are'} past already." if past else ""

@@ -32,7 +32,6 @@ PREFIX=/opt/bluesday
 VENV=${DESTDIR:-}$PREFIX
 UNIT=${DESTDIR:-}/etc/systemd/system/bluesday.service
 LINK=${DESTDIR:-}/usr/local/bin/bluesday
-OLD_WORKING_FOLDER=${DESTDIR:-}/var/lib/bluesday
 BOOT_CONFIG=${DESTDIR:-}/boot/firmware/config.txt
 HERE=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 PANEL_FLAGS=" --panel --host 0.0.0.0"
@@ -96,12 +95,6 @@ set_core_clock() {
     echo "$BOOT_CONFIG has changed. Reboot for that to apply."
 }
 
-# Earlier releases ran there. The folder stays if the owner keeps anything in it.
-remove_old_working_folder() {
-  [ ! -d "$OLD_WORKING_FOLDER" ] ||
-    { rm -f "$OLD_WORKING_FOLDER"/.lgd-nfy* && rmdir --ignore-fail-on-non-empty "$OLD_WORKING_FOLDER"; }
-}
-
 dry_run='' uninstall='' panel='' stick='' start=yes owner=${SUDO_USER:-} earlier_owner=''
 if [ -f "$UNIT" ]; then
   earlier_owner=$(sed -n 's/^User=//p' "$UNIT")
@@ -127,7 +120,6 @@ done
 if [ -n "$uninstall" ]; then
   [ ! -f "$UNIT" ] || run systemctl disable --now bluesday.service
   run rm -rf "$UNIT"{,.new} "$LINK" "$VENV"{,.new,.old}
-  run remove_old_working_folder
   run set_core_clock usual
   run systemctl daemon-reload
   run sync
@@ -212,7 +204,6 @@ run ln -sf "$VENV/bin/bluesday" "$LINK"
 run systemctl daemon-reload
 run systemctl enable bluesday.service
 run rm -rf "$VENV.old"
-run remove_old_working_folder
 run sync
 [ -z "$start" ] || echo "+ systemctl restart bluesday.service"
 [ -z "$dry_run" ] || { echo "That was a dry run: nothing has changed."; exit 0; }

@@ -6,12 +6,11 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
-from firmware.config import Area
+from firmware.core.calibration import Area, Controls
 from firmware.core.plans import Plans
 from firmware.core.results import Result
 from firmware.core.screen import Screen
 from firmware.errors import InputError
-from firmware.storage.calibration import Controls
 
 if TYPE_CHECKING:  # Typed values need no OpenCV.
     from vision.media.pixels import Frame
@@ -86,6 +85,9 @@ class Output:
     def plan(self, plans: Plans) -> None:
         """Called at the start, and whenever they or the date change."""
 
+    def catch_up(self) -> None:
+        """Return once it has dealt with every call so far."""
+
     def close(self) -> None:
         """Called last, and given only a moment."""
 
@@ -96,6 +98,7 @@ class Hardware:
 
     open_camera: Callable[[], AbstractContextManager[Camera]]
     origin: Origin
+    recording: str | None = None  # The fingerprint of a file that stands in for the camera.
     open_pins: Callable[[], Any] | None = None  # None means no button and no LEDs.
     connect_oled: Callable[[], Any] | None = None  # None means the real I2C bus.
     can_switch_off: bool = False

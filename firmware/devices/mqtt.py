@@ -13,11 +13,12 @@ from typing import Any
 from paho.mqtt import client as paho
 
 from firmware.config import Settings
-from firmware.core.plans import Plans
+from firmware.core.plans import Plans, Week
 from firmware.core.results import ROLLS, Result, in_words
 from firmware.devices.home_assistant import discovery
 from firmware.devices.interfaces import Output
 from firmware.errors import HardwareError, cause
+from vision.results import values_of
 
 log = logging.getLogger(__name__)
 
@@ -57,16 +58,15 @@ class Mqtt(Output):
                 f"{self._topic}/result", json.dumps({"source": self._settings.camera, **result.to_json()})
             )
         if self._connected and not result.repeat and "total" in (fields := result.to_json()):
-            event = {"event_type": "roll", "values": fields["values"], "total": fields["total"]}
+            event = {"event_type": "roll", "values": values_of(result.dice), "total": fields["total"]}
             self._client.publish(f"{self._topic}/roll", json.dumps(event))
         if result.status in ROLLS:
             self._retain("dice", in_words(result.dice))
 
     def plan(self, plans: Plans) -> None:
-        latest = plans.undated or plans.latest
-        fields = latest.days.to_json() if latest else {}
-        self._retain("week", json.dumps({name: fields.get(name, []) for name in ("days", "dates")}))
-        for name, week in plans.by_name.items():
+        latest = Week(start=plans.today, plan=plans.latest).to_json()
+        self._retain("week", json.dumps({name: latest[name] for name in ("days", "dates")}))
+        for name, week in plans.weeks.items():
             self._retain(f"{name}_week", json.dumps(week.to_json()))
         self._retain("next_date", plans.next_date.isoformat() if plans.next_date else "None")
         self._retain("today", "ON" if plans.next_date == plans.today else "OFF")

@@ -65,7 +65,7 @@ class Simulator(Camera):
         self._rng, self._settings = np.random.default_rng(seed), settings
         self._tray = Tray(np.random.default_rng(TRAY_SEED), felt=True, die_px=62)
         self._tray.rng = self._rng
-        self._game = settings.mode
+        self._game, self._colours = settings.mode, settings.dice
         self._dice: dict[str, list[Die]] = defaultdict(list)
         self._kept: list[Die] = []
         self._extra: list[Die] = []
@@ -77,7 +77,6 @@ class Simulator(Camera):
         self.oled = OledMemory()
 
     def hardware_for(self, settings: Settings) -> Hardware:
-        """The next throw is of these settings' dice."""
         self._settings = settings
         return Hardware(
             open_camera=lambda: nullcontext(self),
@@ -107,7 +106,7 @@ class Simulator(Camera):
 
     def throw(self, game: Game, showing: int | None = None) -> list[int]:
         """Throw the dice that are not kept, or lay them all `showing` one face. Return the values."""
-        first, second = self._settings.dice
+        first, second = self._colours = game.colours
         with self._changing:
             self.follow(game)
             self._extra = []
@@ -163,7 +162,7 @@ class Simulator(Camera):
 
     def _troubled(self, dice: Sequence[Die]) -> list[Die]:
         if "same_colour" in self.troubles:
-            dice = [replace(die, style=self._tray.styles[self._settings.dice[1]]) for die in dice]
+            dice = [replace(die, style=self._tray.styles[self._colours[1]]) for die in dice]
         dice = [replace(die, style=_in_make(die.style, self.make)) for die in dice]
         return [*dice, *self._extra * ("extra_die" in self.troubles)]
 

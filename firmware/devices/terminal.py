@@ -54,7 +54,8 @@ class Terminal(Output):
         resting = (
             screen.kind in (ScreenKind.READY, ScreenKind.EARLIER)
             and before
-            and before.kind not in (ScreenKind.FAULT, ScreenKind.READING)
+            and before.kind not in (ScreenKind.FAULT, ScreenKind.READING, ScreenKind.QUESTION)
+            and (before.kind is not ScreenKind.EARLIER or before.lines == screen.lines)
         )
         if not resting:
             print(as_text(screen, self._first_day), file=self._stream, flush=True)

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from firmware.config import Settings
-from firmware.storage.calibration import Calibration
+from firmware.core.calibration import Calibration
 from firmware.storage.files import Home
 from firmware.storage.locks import Running
-from vision.reader import Reader
+from firmware.storage.owners_reader import OwnersReader
 
 
 class Skip(Exception):  # noqa: N818 (it is no error)
@@ -25,7 +25,7 @@ class CheckContext:
     # Earlier checks fill these in for later ones.
     settings: Settings
     calibration: Calibration = field(default_factory=Calibration)
-    reader: Reader | None = None
+    reader: OwnersReader | None = None
     pins: Any = None
 
     @property

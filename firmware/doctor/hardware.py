@@ -41,7 +41,7 @@ def judge_view(context: CheckContext, model: str, outcome: Outcome, frame: Frame
         raise HardwareError(f"{about} {outcome.message}")
     if isinstance(outcome, Refusal):
         raise Skip(f"{about} Only dice can show that it is in focus. {outcome.message}")
-    checked = GAMES[settings.mode](colours=context.calibration.colours(settings.dice)).check(outcome)
+    checked = GAMES[settings.mode](colours=settings.dice).check(outcome)
     seen = f"{about} I see {' '.join(map(str, values_of(outcome.dice)))}."
     if isinstance(checked, Refusal) and checked.reason is Reason.COLOURS:
         raise HardwareError(f"{seen} {checked.message} If these are your pair, run `bluesday calibrate`.")

@@ -13,19 +13,19 @@ from firmware.errors import HardwareError, InputError, cause
 from firmware.panel.access import feed_path, is_loopback, links, load_token, token_for
 from firmware.storage import database
 from firmware.storage.calibration import load_calibration
-from firmware.storage.identity import device_identity
+from firmware.storage.files import device_identity
 from firmware.storage.owners_reader import OwnersReader
 from firmware.storage.settings import load_settings
 from procedure.dice import Colour
 from vision.results import Reading, values_of
 from vision.scenes.tray import Tray
 
-LEAST_FREE_MB = 50
+MIN_FREE_MB = 50
 
 
 def settings(context: CheckContext) -> str:
     path = context.home.settings
-    context.settings = context.adjust(load_settings(path))
+    context.settings = context.adjust(load_settings(context.home))
     return str(path) if path.exists() else f"The defaults. To change them, create {path}"
 
 
@@ -62,7 +62,7 @@ def storage(context: CheckContext) -> str:
     if context.home.history.exists() and not os.access(context.home.history, os.W_OK):
         raise InputError(f"{context.home.history} is read-only. Make it yours with chown and chmod.")
     free_mb = shutil.disk_usage(folder).free // 10**6
-    if free_mb < LEAST_FREE_MB:
+    if free_mb < MIN_FREE_MB:
         raise HardwareError(f"Only {free_mb} MB is free in {folder}. Make room, or rolls will not be saved.")
     return f"{folder}, {free_mb:,} MB free."
 

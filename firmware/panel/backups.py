@@ -10,19 +10,19 @@ from tempfile import TemporaryFile
 from flask import Flask, Response, abort, jsonify, request
 
 from firmware.app import Device
+from firmware.core.commands import Restart
 from firmware.panel.access import Keys, load_token
 from firmware.panel.guard import give_token
-from firmware.panel.json_api import wait_for_change
-from firmware.panel.settings import is_a_camera
-from firmware.runtime.messages import Reopen
+from firmware.panel.json_api import carry_out, posts
+from firmware.panel.setup import is_a_camera
 from firmware.storage.backup import make_backup
 from firmware.storage.files import Home
 from firmware.storage.restoring import kept_folders, put_in_place, staged
 from firmware.storage.settings import load_settings, usable_settings
 
 RESTORE = "/api/backup/restore"
-MOST_BYTES = 30_000_000
-TOO_LARGE = f"That file is over {MOST_BYTES // 10**6} MB. A backup that large needs `bluesday restore`."
+MAX_BYTES = 30_000_000
+TOO_LARGE = f"That file is over {MAX_BYTES // 10**6} MB. A backup that large needs `bluesday restore`."
 NAMES_A_FILE = "That backup's camera is a file, which the panel may not set. Use `bluesday restore`."
 
 
@@ -38,9 +38,9 @@ def add_backups(app: Flask, device: Device, keys: Keys) -> None:
         finally:
             lock.release()
 
-    def swap_in(new: Home) -> Response:
+    def swap_in(new: Home, *, confirmed: bool) -> Response:
         """The backup brings its own token, and the phone that sent it gets that."""
-        wait_for_change(device, Reopen(partial(put_in_place, new, home)))
+        carry_out(device, Restart(partial(put_in_place, new, home), afresh=True, confirmed=confirmed))
         response = jsonify(status="ok")
         if keys.token:
             give_token(response, load_token(home.token))
@@ -54,19 +54,19 @@ def add_backups(app: Flask, device: Device, keys: Keys) -> None:
 
     @app.post(RESTORE)
     def restore_backup() -> Response:
-        if (request.content_length or 0) > MOST_BYTES:
+        if (request.content_length or 0) > MAX_BYTES:
             abort(413, TOO_LARGE)
         with one_at_a_time(), TemporaryFile() as upload:
             shutil.copyfileobj(request.stream, upload)
             with staged(upload, "That file", home) as new:
-                camera = load_settings(new.settings).camera
-                if not is_a_camera(camera) and camera != usable_settings(home.settings)[0].camera:
+                camera = load_settings(new).camera
+                if not is_a_camera(camera) and camera != usable_settings(home)[0].camera:
                     abort(400, NAMES_A_FILE)
-                return swap_in(new)
+                return swap_in(new, confirmed=request.args.get("confirmed") == "true")
 
-    @app.post("/api/backup/undo")
-    def undo_restore() -> Response:
+    @posts(app, device)("backup/undo")
+    def undo_restore(confirmed: bool = False) -> Response:
         if not (kept := kept_folders(home)):
             abort(400, "Nothing has been restored.")
         with one_at_a_time(), staged(kept[-1], kept[-1].name, home) as old:
-            return swap_in(old)
+            return swap_in(old, confirmed=confirmed)

@@ -1,45 +1,56 @@
-"""Helpers for the JSON routes: reading a request's body, and waiting for the device to act on it."""
+"""What the routes for commands share: reading a request's body, and waiting for the device to act on it."""
 
+import inspect
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
-from typing import Any, TypeVar
+from types import UnionType
+from typing import Any, get_args, get_origin
 
-from flask import abort, request
+from flask import Flask, abort, request
+from flask.typing import ResponseReturnValue
 
 from firmware.app import Device
-from firmware.runtime.messages import Change, Request
+from firmware.core.commands import Command
+from firmware.core.state import State
+from firmware.runtime.loop import Request
 
-T = TypeVar("T")
 Json = dict[str, Any]
-ACCEPTED = ({"status": "accepted"}, 202)
-MOST_BODY_BYTES = 2000
+Route = Callable[..., Command | ResponseReturnValue | None]
+MAX_BODY_BYTES = 2000
 BEGIN_WITHIN_S = 10
 KINDS = {int: "a whole number", str: "text", list: "a list", bool: "true or false"}
 
 
-def json_body() -> Json:
-    found = None
-    if 0 < (request.content_length or 0) < MOST_BODY_BYTES:
-        with suppress(RecursionError):
-            found = request.get_json(force=True, silent=True)
-    if not isinstance(found, dict):
-        abort(400, "Send a small JSON object.")
-    return found
+def posts(app: Flask, device: Device) -> Callable[[str], Callable[[Route], None]]:
+    """A decorator for POST routes under /api/. A route's parameters are the fields of its JSON body.
+
+    Any other body is refused. If the route returns a command, the device carries it out before the answer.
+    """
+
+    def register(path: str, route: Route) -> None:
+        parameters = inspect.signature(route).parameters
+
+        def handle() -> ResponseReturnValue:
+            answer = route(**_checked(_json_body(), parameters))
+            if isinstance(answer, Command):
+                carry_out(device, answer)
+            return ({"status": "accepted"}, 202) if answer is None or isinstance(answer, Command) else answer
+
+        app.add_url_rule(f"/api/{path}", path, handle, methods=["POST"])
+
+    return lambda path: lambda route: register(path, route)
 
 
-def required_field(name: str, kind: type[T]) -> T:
-    value = json_body().get(name)
-    if type(value) is not kind or (isinstance(value, int) and abs(value) >= 2**63):
-        abort(400, f'Send a JSON object whose "{name}" is {KINDS[kind]}.')
-    return value
-
-
-def optional_field(name: str, kind: type[T]) -> T | None:
-    has_object = request.is_json or request.get_data().lstrip().startswith(b"{")
-    given = request.content_length and has_object and json_body().get(name) is not None
-    return required_field(name, kind) if given else None
+def carry_out(device: Device, command: Command, *, until_answered: bool = False) -> State:
+    """The state after a command. A refusal raises InputError. One that is not begun in time is dropped."""
+    device.loop.post(asked := Request(command, until_answered))
+    with suppress(TimeoutError):
+        return asked.done.result(min(BEGIN_WITHIN_S, seconds_left()))
+    if asked.done.cancel():
+        abort(503, "The device is busy, so nothing was done. Try again in a moment.")
+    return asked.done.result()
 
 
 def seconds_left() -> float:
@@ -47,17 +58,35 @@ def seconds_left() -> float:
     return request.headers.get("X-Not-After", math.inf, float) - time.monotonic()
 
 
-def wait_for_change(device: Device, change: Change) -> tuple[Json, int]:
-    """Have the loop make a change. Its refusal comes out as an InputError."""
-    wait_for(device.loop.post, change)
-    return ACCEPTED
+def _json_body() -> Json:
+    found = None
+    if (request.content_length or 0) < MAX_BODY_BYTES and request.args.keys() <= {"token"}:
+        with suppress(RecursionError):
+            found = request.get_json(force=True, silent=True) if request.get_data() else {}
+    if not isinstance(found, dict):
+        abort(400, 'Send a small JSON object as the body, such as {"id": 1}, or no body at all.')
+    return found
 
 
-def wait_for(post: Callable[[Request], None], change: Change) -> str:
-    """Post a request, and return its message. One that is not begun in time is cancelled."""
-    post(asked := Request(change))
-    with suppress(TimeoutError):
-        return asked.done.result(min(BEGIN_WITHIN_S, seconds_left()))
-    if asked.done.cancel():
-        abort(503, "The device is busy, so nothing was done. Try again in a moment.")
-    return asked.done.result()
+def _checked(body: Json, parameters: Mapping[str, inspect.Parameter]) -> Json:
+    if any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values()):
+        return body  # The route checks its own.
+    for name in body.keys() - parameters.keys():
+        abort(400, f'"{name}" is no field of this route. It takes {", ".join(parameters) or "none"}.')
+    for name, parameter in parameters.items():
+        kind, value = _type_of(parameter), body.get(name)
+        if name not in body and parameter.default is not parameter.empty:
+            continue
+        if name not in body or (
+            kind in KINDS and (type(value) is not kind or (kind is int and abs(body[name]) >= 2**63))
+        ):
+            abort(400, f'Send a JSON object whose "{name}" is {KINDS.get(kind, "given")}.')
+    return body
+
+
+def _type_of(parameter: inspect.Parameter) -> Any:
+    """`int` for `int | None`, and `list` for `list[int]`."""
+    annotation = parameter.annotation
+    return (
+        get_args(annotation)[0] if isinstance(annotation, UnionType) else get_origin(annotation) or annotation
+    )

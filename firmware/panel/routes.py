@@ -1,4 +1,4 @@
-"""The panel's routes. They post events and read snapshots; none touches the hardware."""
+"""The panel's routes. They post commands and read snapshots; none touches the hardware."""
 
 import io
 import secrets
@@ -9,34 +9,22 @@ from flask import Flask, Response, abort, request
 from werkzeug.exceptions import HTTPException
 
 from firmware.app import Device
-from firmware.config import parse_area
-from firmware.core.events import MoveMade, Pressed, SwitchGame
+from firmware.core import commands
+from firmware.core.commands import Command
 from firmware.core.games import game_named
 from firmware.core.results import Fault
-from firmware.errors import InputError
+from firmware.errors import ConfirmError, ConflictError, InputError
 from firmware.panel.access import Keys, feed_path
 from firmware.panel.backups import add_backups
-from firmware.panel.calendar import add_calendar
 from firmware.panel.guard import guard
-from firmware.panel.json_api import (
-    ACCEPTED,
-    Json,
-    json_body,
-    required_field,
-    seconds_left,
-    wait_for,
-    wait_for_change,
-)
+from firmware.panel.json_api import Json, posts, seconds_left
 from firmware.panel.pages import add_pages
 from firmware.panel.pairing import add_pairing
-from firmware.panel.settings import add_settings
-from firmware.panel.teaching import add_teaching
-from firmware.panel.upkeep import Checks, add_upkeep
+from firmware.panel.setup import Checks, add_setup
 from firmware.panel.uploads import add_uploads
 from firmware.panel.views import Preview, bench_view, history_view, state_view
-from firmware.runtime.messages import Adjustment, Calibrate, ForgetCalibration, PanelViewed, SetTray
-from firmware.storage import history
-from firmware.storage.plans import ConflictError, WeekTakenError
+from firmware.panel.weeks import add_weeks
+from firmware.runtime.camera_thread import Wake
 from firmware.storage.restoring import kept_folders
 
 if TYPE_CHECKING:
@@ -53,14 +41,11 @@ def create_app(
     add_pages(app)
     add_pairing(app, device, keys)
     add_uploads(app, device)
-    add_calendar(app, device)
-    add_teaching(app, device)
-    add_settings(app, device)
+    add_weeks(app, device)
+    add_setup(app, device, checks)
     add_backups(app, device, keys)
-    add_upkeep(app, device, checks)
     _explain_errors(app)
-    _add_controls(app, device)
-    _add_results(app, device)
+    _add_play(app, device)
     if simulator:
         _add_simulator(app, device, simulator)
     preview, run = Preview(), secrets.token_hex(4)  # The page can tell one run from the next.
@@ -74,9 +59,18 @@ def create_app(
         access = {"feed": feed_path(keys.feed), "needs_token": keys.token is not None}
         return {**state_view(device), **hardware, **access, **about, "run": run}
 
+    @app.get("/api/history")
+    def past() -> Json:
+        return history_view(device)
+
+    @app.before_request
+    def refuse_late_commands() -> None:
+        if request.method == "POST" and seconds_left() < 0:
+            abort(408, "That came too late, so nothing was done. Try again.")
+
     @app.get("/api/preview.jpg")
     def picture() -> Response:
-        device.camera.ask(PanelViewed())
+        device.camera.ask(Wake(for_a_viewer=True))
         if (scene := device.camera.live_view) is None:
             return Response(status=204)
         content, focus = preview.of(scene)
@@ -92,96 +86,80 @@ def _explain_errors(app: Flask) -> None:
 
     @app.errorhandler(InputError)
     def bad_input(error: InputError) -> tuple[Json, int]:
-        confirm = {"confirm": True} if isinstance(error, WeekTakenError) else {}
+        confirm = {"confirm": True} if isinstance(error, ConfirmError) else {}
         return {**Fault(str(error)).to_json(), **confirm}, 409 if isinstance(error, ConflictError) else 400
 
 
-def _add_controls(app: Flask, device: Device) -> None:
-    @app.before_request
-    def refuse_late_commands() -> None:
-        if request.method == "POST" and seconds_left() < 0:
-            abort(408, "That came too late, so nothing was done. Try again.")
+def _add_play(app: Flask, device: Device) -> None:
+    post = posts(app, device)
 
-    @app.post("/api/press")
-    def press() -> tuple[Json, int]:
-        device.loop.post(Pressed())
-        return ACCEPTED
+    @post("press")
+    def press() -> None:
+        device.loop.post(commands.Press())
 
-    @app.post("/api/mode")
-    def mode() -> tuple[Json, int]:
+    @post("mode")
+    def switch_game(mode: str) -> Command:
         try:
-            name = game_named(json_body().get("mode"))
+            return commands.SwitchGame(game_named(mode))
         except ValueError as wanted:
             abort(400, f"The mode must be {wanted}.")
-        return wait_for_change(device, SwitchGame(name))
 
-    @app.post("/api/move")
-    def move() -> tuple[Json, int]:
-        return wait_for_change(device, MoveMade(json_body()))
+    @post("move")
+    def make_move(**move: object) -> Command:
+        return commands.MakeMove(move)
 
-    @app.post("/api/tray")
-    def tray() -> Json:
-        try:
-            area = None if (corners := json_body().get("area", ())) is None else parse_area(corners)
-        except ValueError:
-            abort(400, "The area must be within the picture, and at least 10% of its width and height.")
-        return adjust(SetTray(area))
+    @post("answer")
+    def answer(id: int, choice: int) -> Command:
+        return commands.Choose(id, choice)
 
-    @app.post("/api/calibrate")
-    def calibrate() -> Json:
-        return adjust(Calibrate())
+    @post("tell")
+    def tell(values: list[int], attempt: int | None = None) -> Command:
+        return commands.Tell(tuple(values), attempt, by_question=False)
 
-    @app.post("/api/forget")
-    def forget() -> Json:
-        return adjust(ForgetCalibration())
+    @post("correct")
+    def correct(die: int, value: int, attempt: int | None = None) -> Command:
+        return commands.CorrectDie(die, value, attempt)
 
-    def adjust(job: Adjustment) -> Json:
-        if fault := device.loop.snapshot.state.fault:
-            abort(409, fault)
-        return {"status": "ok", "message": wait_for(device.camera.ask, job)}
+    @post("remember")
+    def remember(confirmed: bool = False) -> Command:
+        return commands.Remember(confirmed=confirmed)
 
+    @post("undo-told")
+    def undo_told() -> Command:
+        return commands.Undo()
 
-def _add_results(app: Flask, device: Device) -> None:
-    @app.get("/api/history")
-    def past() -> Json:
-        return history_view(device)
-
-    @app.get("/api/first-visit")
-    def first_visit() -> Json:
-        """A device is new until it has been calibrated or has read a roll."""
-        used = device.home.calibration.exists() or history.recent(device.home.history, 1)
-        return {"is_new": not used}
+    @post("use-colours")
+    def use_colours(attempt: int | None = None) -> Command:
+        return commands.UseColours(attempt)
 
 
 def _add_simulator(app: Flask, device: Device, simulator: "Simulator") -> None:
-    @app.post("/api/throw")
+    post = posts(app, device)
+
+    @post("throw")
     def throw() -> Json:
         state = device.loop.snapshot.state
         return {"thrown": simulator.throw(state.game, state.teaching)}
 
-    @app.post("/api/make")
-    def make() -> tuple[Json, int]:
-        if (name := required_field("make", str)) not in simulator.MAKES:
+    @post("make")
+    def set_make(make: str) -> None:
+        if make not in simulator.MAKES:
             abort(400, f"The make must be one of {', '.join(simulator.MAKES)}.")
-        simulator.set_make(name)
-        return ACCEPTED
+        simulator.set_make(make)
 
-    @app.post("/api/keep")
-    def keep() -> tuple[Json, int]:
-        simulator.keep(required_field("die", int), required_field("on", bool))
-        return ACCEPTED
+    @post("keep")
+    def keep(die: int, on: bool) -> None:
+        simulator.keep(die, on)
 
-    @app.post("/api/empty")
-    def empty() -> tuple[Json, int]:
+    @post("empty")
+    def empty() -> None:
         simulator.empty()
-        return ACCEPTED
 
-    @app.post("/api/trouble")
-    def trouble() -> tuple[Json, int]:
-        if (name := required_field("trouble", str)) not in simulator.TROUBLES:
+    @post("trouble")
+    def set_trouble(trouble: str, on: bool) -> None:
+        if trouble not in simulator.TROUBLES:
             abort(400, f"The trouble must be one of {', '.join(simulator.TROUBLES)}.")
-        simulator.set_trouble(name, required_field("on", bool))
-        return ACCEPTED
+        simulator.set_trouble(trouble, on)
 
     @app.get("/api/oled.png")
     def oled() -> Response:

@@ -20,15 +20,15 @@ from firmware.errors import InputError, cause
 from firmware.panel import backups
 from firmware.panel.access import token_for
 from firmware.panel.routes import create_app
-from firmware.panel.upkeep import Checks
-from firmware.panel.uploads import MOST_BYTES, TOO_LARGE
+from firmware.panel.setup import Checks
+from firmware.panel.uploads import MAX_BYTES, TOO_LARGE
 
 if TYPE_CHECKING:
     from firmware.devices.simulator import Simulator
 
-MOST_CONNECTIONS = 80
+MAX_CONNECTIONS = 80
 # Waitress takes in this much, on disk, before the app sees it. On more it answers, and hangs up.
-MOST_REQUEST_BYTES = 4 * MOST_BYTES
+MAX_REQUEST_BYTES = 4 * MAX_BYTES
 
 
 class _ExplainedError(ErrorTask):  # type: ignore[misc]
@@ -63,7 +63,7 @@ def open_panel(
             sockets=[listener],
             threads=4,
             channel_timeout=20,
-            max_request_body_size=MOST_REQUEST_BYTES,
+            max_request_body_size=MAX_REQUEST_BYTES,
         )
         server.channel_class = _Channel
         stopping = threading.Event()
@@ -86,11 +86,11 @@ def open_panel(
 
 def _make_room(channels: Collection[Any]) -> None:
     """Drop the connections that have been idle longest, or stalled ones would use up waitress's 100."""
-    if len(channels) > MOST_CONNECTIONS:
+    if len(channels) > MAX_CONNECTIONS:
         idle = sorted(
             (channel for channel in channels if not channel.requests), key=attrgetter("last_activity")
         )
-        for channel in idle[: len(channels) - MOST_CONNECTIONS]:
+        for channel in idle[: len(channels) - MAX_CONNECTIONS]:
             channel.handle_close()
 
 

@@ -2,27 +2,24 @@
 
 import io
 import threading
-from datetime import date
 
 from flask import Flask, abort, request
 
 from firmware.app import Device
-from firmware.core.day_rolls import DAYS_GAME, with_week
 from firmware.core.game import Game
-from firmware.core.games.days import DaysGame
+from firmware.core.games.days import DAYS_GAME, DaysGame
 from firmware.core.results import Result
 from firmware.panel.json_api import Json
 from firmware.panel.views import screen_view
 from firmware.storage.files import Home
-from firmware.storage.owners_reader import OwnersReader
-from firmware.storage.photo_results import play_photo
+from firmware.storage.owners_reader import OwnersReader, play_photo
 from vision.media.photos import HeicError, decode_photo
 
-MOST_BYTES = 8_000_000
+MAX_BYTES = 8_000_000
 # The page shrinks photos first. A small file can hide more pixels than a Pi Zero has memory for. With the
 # file itself and a second reader, this keeps an upload under 100 MB.
-MOST_DECODED_BYTES = 70_000_000
-TOO_LARGE = f"That photo is over {MOST_BYTES // 10**6} MB. Send a smaller one, or a JPEG."
+MAX_DECODED_BYTES = 70_000_000
+TOO_LARGE = f"That photo is over {MAX_BYTES // 10**6} MB. Send a smaller one, or a JPEG."
 HEIC = (
     "{name} is a HEIC photo, which this device cannot open. Take a new photo from this page, "
     "or send a screenshot of that one."
@@ -46,19 +43,19 @@ class Uploads:
         try:
             self._reader = self._reader or OwnersReader(self._home, game.colours)
             self._reader.colours = game.colours
-            photo = decode_photo(io.BytesIO(content), name, MOST_DECODED_BYTES)
+            photo = decode_photo(io.BytesIO(content), name, MAX_DECODED_BYTES)
             return play_photo(game.for_a_photo(), photo, self._reader)
         finally:
             self._lock.release()
 
 
 def add_uploads(app: Flask, device: Device) -> None:
-    first_day, uploads = device.settings.first_day, Uploads(device.home)
+    uploads = Uploads(device.home)
 
     @app.post("/api/photo")
     def photo() -> Json:
         """Reads the photo for the game in play, or with `?mode=days` for the days."""
-        if (request.content_length or 0) > MOST_BYTES:
+        if (request.content_length or 0) > MAX_BYTES:
             abort(413, TOO_LARGE)
         name, game = request.args.get("name", "The photo")[:200], device.loop.snapshot.state.game
         if request.args.get("mode") == DAYS_GAME:
@@ -69,4 +66,6 @@ def add_uploads(app: Flask, device: Device) -> None:
             abort(429, "Another photo is being read. Try again in a moment.")
         except HeicError:
             abort(400, HEIC.format(name=name))
-        return screen_view(with_week(result, date.today(), first_day).screen(), first_day)
+        return screen_view(
+            result.screen(), device.loop.snapshot.state.plans
+        )  # Days get dates once they get a week.

@@ -2,27 +2,30 @@
 
 import threading
 import time
+from collections.abc import Collection
+from dataclasses import replace
 from datetime import date, timedelta
 from typing import TYPE_CHECKING, Any
 
 from firmware.app import Device
 from firmware.config import Settings
-from firmware.core.answers import correctable_dice, refused_pair
-from firmware.core.plans import Plan, Week
+from firmware.core.answers import refused_pair
+from firmware.core.machine import view
+from firmware.core.plans import Plans, Roll, RollStatus, Week
 from firmware.core.results import die_json, spot_json
-from firmware.core.screen import Screen
+from firmware.core.screen import ButtonHint, Screen, ScreenKind
 from firmware.core.state import State
 from firmware.core.teaching import tellable_doubts
-from firmware.core.weeks import day_of
-from firmware.runtime.messages import LiveView
+from firmware.core.telling import correctable_dice, offered_lesson, undo_label
+from firmware.core.weeks import dates_in_words, day_of, past_in_words
+from firmware.runtime.camera_thread import LiveView
 from firmware.storage import history
 from firmware.storage.database import files_set_aside
 from firmware.storage.fairness import fairness_report
-from firmware.storage.plans import plan_in
 from procedure.days import Day, week_from
 from vision.media.photos import jpeg
 from vision.media.pixels import within
-from vision.results import Reading, Refusal, values_of
+from vision.results import Reading, Refusal
 from vision.stages.advice import focus_score
 from vision.stream.changes import is_at_one_of, spots_of
 
@@ -31,59 +34,86 @@ if TYPE_CHECKING:
 
 PREVIEW_PX = 720
 RECENT_ROLLS = 8
+ABOUT_THE_TRAY = (ScreenKind.RESULT, ScreenKind.CELEBRATION, ScreenKind.START_OVER)
 
 
-def screen_view(screen: Screen, first_day: Day) -> dict[str, Any]:
+def screen_view(screen: Screen, plans: Plans) -> dict[str, Any]:
     return {
         "look": screen.kind,
         "headline": screen.headline,
         "lines": screen.lines,
         "dice": [{"value": die.value, "colour": die.colour, "kept": die.kept} for die in screen.dice],
         "days": [day.short for day in screen.week],
-        "week": [
-            {"day": day.short, "number": day.value, "marker": screen.week.get(day)}
-            for day in week_from(first_day)
-        ],
+        "week": [{"day": day.short, "marker": screen.week.get(day)} for day in week_from(plans.first_day)],
+        "strip": _strip(screen.first_date, screen.week, plans),
         "dates": [when.isoformat() for when in screen.dates],
+        "time": screen.time,
         "steps": screen.steps,
         "note": screen.note,
+        "told": screen.told,
         "warning": screen.warning,
     }
 
 
 def state_view(device: Device) -> dict[str, Any]:
     snapshot, live = device.loop.snapshot, device.camera.live_view
-    state, screen, plans = snapshot.state, snapshot.screen, snapshot.state.plans
-    standing = filter(None, (plans.this.plan, plans.next.plan, plans.latest) if plans else ())
+    state, plans = snapshot.state, snapshot.state.plans
+    is_current = _answer_is_current(state, live)
     return {
         "mode": state.game.name,
-        "modes": list(dict.fromkeys([*state.cycle, state.game.name])),
+        "modes": list(dict.fromkeys([*state.setup.cycle, state.game.name])),
         "colours": state.game.colours,
         "needs_colour": state.game.needs_colour,
         "keeps_dice": state.game.keeps_dice,
         "game": state.game.to_panel(),
         "attempt": state.attempt,
-        **screen_view(screen, device.settings.first_day),
-        "time": next(
-            (plan.time for plan in standing if screen.dates and plan.days.dates == screen.dates), None
-        ),
+        **screen_view(snapshot.screen, plans),
+        "answer": _answer_view(state, is_current=is_current),
+        "news": [line for line in state.news if not isinstance(line, ButtonHint)],
+        "undo": undo_label(state),
+        "can_remember": offered_lesson(state) is not None,
+        "not_saved": state.not_saved,
         "question": _question_view(state),
-        "last_read": _last_read_view(state),
-        "told": bool(screen.dice and state.game.latest and state.game.latest.told),
+        "last_read": _last_read_view(state, is_current=is_current),
         "teaching": state.teaching is not None,
-        "answer_is_current": _answer_is_current(state, live),
-        "weeks": plans and {name: _week_view(week, plans.today) for name, week in plans.by_name.items()},
-        "undated": plans and _plan_view(plans.undated),
-        "title": snapshot.title,
+        "answer_is_current": is_current,
+        "weeks": {name: _week_view(week, plans) for name, week in plans.weeks.items()},
+        "undated": _plan_view(plans.undated),
+        "clock_is_set": plans.clock_is_set,
+        "title": state.title,
         "now_s": time.monotonic(),
         "changes": snapshot.changes,
         "troubles": snapshot.troubles,
         "camera_fault": state.fault,
-        "mistakes": state.mistakes,
-        "can_switch_off": state.can_switch_off,
+        "mistakes": state.setup.mistakes,
+        "can_switch_off": state.setup.can_switch_off,
         "displays": _displays_in_use(device.settings),
-        "view": live and _outlines(live),
+        "view": live and _outlines(live, state),
     }
+
+
+def _answer_view(state: State, *, is_current: bool) -> dict[str, Any]:
+    """The screen as the page shows it. There a refusal stays until the dice move, or play goes on."""
+    was_refused = state.last_read and isinstance(state.last_read.outcome, Refusal)
+    kind = state.notice.kind if state.notice and not state.fault else None
+    stays = kind is ScreenKind.START_OVER or (kind is ScreenKind.REFUSAL and (was_refused or state.teaching))
+    screen = view(replace(state, news=(), notice_expired=state.notice_expired and not stays))
+    screen = replace(screen, lines=tuple(line for line in screen.lines if not isinstance(line, ButtonHint)))
+    is_refusal = screen.kind is ScreenKind.REFUSAL
+    if not is_current and (is_refusal or (screen.kind in ABOUT_THE_TRAY and screen.dice)):
+        last = f"Last try: {screen.lines[0]}" if is_refusal else f"Last answer: {screen.headline}"
+        # The scorecard's boxes are still for the hand that was read, so that stays in sight.
+        dice = screen.dice if state.game.under_way and state.game.in_mid_turn else ()
+        advice = "Read the next throw, or fill a box." if dice else "Read them for a new answer."
+        moved = Screen(kind=screen.kind, headline="The dice have moved", lines=(advice, last), dice=dice)
+        return {**screen_view(moved, state.plans), "look": "moved"}
+    shown = screen_view(screen, state.plans)
+    if screen.kind is not ScreenKind.EARLIER:
+        return shown
+    if screen.week:
+        label = f"Your plan for {screen.note}" if screen.note.endswith("week") else "Your plan"
+        return {**shown, "label": label, "dice": []}
+    return {**shown, "label": "Your turn so far" if state.game.keeps_dice else "The last throw"}
 
 
 def _displays_in_use(settings: Settings) -> list[str]:
@@ -108,89 +138,104 @@ def _question_view(state: State) -> dict[str, Any] | None:
     }
 
 
-def _last_read_view(state: State) -> dict[str, Any] | None:
-    if (read := state.last_read) is None:
+def _last_read_view(state: State, *, is_current: bool) -> dict[str, Any] | None:
+    read, correctable = state.last_read, correctable_dice(state)
+    if not (read or correctable):
         return None
-    refusal, correctable = (
-        read.outcome if isinstance(read.outcome, Refusal) else None,
-        correctable_dice(state),
-    )
+    refusal = read.outcome if read and isinstance(read.outcome, Refusal) else None
     doubts = refusal.doubts if refusal else ()
     return {
         "attempt": state.attempt,
         "message": refusal and refusal.message,
-        "dice": [die_json(die) for die in correctable or read.outcome.dice],
+        "dice": [die_json(die) for die in correctable or (read.outcome.dice if read else ())],
         "doubts": [{**spot_json(doubt), "guess": getattr(doubt, "guess", None)} for doubt in doubts],
-        "can_tell": bool(tellable_doubts(read.outcome)),
+        "can_tell": bool(refusal and tellable_doubts(refusal)),
         "can_correct": bool(correctable),
-        "can_use_colours": refused_pair(state) is not None,
+        "can_use_colours": is_current and refused_pair(state) is not None,
     }
 
 
 def _answer_is_current(state: State, live: LiveView | None) -> bool:
-    """Whether the dice in view, as far as they are known, lie where they were last read."""
-    if not (state.last_read and live and live.outcome):
+    """Whether the things in view, as far as they are known, are those that were last read."""
+    if not ((read := state.last_read) and live and live.outcome):
         return True
-    before, now = (spots_of(outcome) for outcome in (state.last_read.outcome, live.outcome))
-    shown = correctable_dice(state) or state.last_read.outcome.dice
-    same_values = (
-        not isinstance(live.outcome, Reading)
-        or len(shown) < len(now)
-        or values_of(live.outcome.dice) in (values_of(shown), values_of(state.last_read.outcome.dice))
+    answered = correctable_dice(state) or spots_of(read.outcome)
+    # What a person called no die may still be seen as one.
+    seen, now = (*spots_of(read.outcome), *read.told, *answered), spots_of(live.outcome)
+    if not (all(is_at_one_of(seen, it) for it in now) and all(is_at_one_of(now, it) for it in answered)):
+        return False
+    known = [*read.outcome.dice, *correctable_dice(state)]
+    read_now = (die for die in live.outcome.dice if not is_at_one_of(read.told, die))
+    return not isinstance(live.outcome, Reading) or all(
+        not is_at_one_of(known, die) or is_at_one_of([it for it in known if it.value == die.value], die)
+        for die in read_now
     )
-    return len(before) == len(now) and all(is_at_one_of(before, spot) for spot in now) and same_values
 
 
-def _week_view(week: Week, today: date) -> dict[str, Any]:
-    dates = [week.start + timedelta(days) for days in range(7)]
+def _strip(start: date | None, chosen: Collection[Day], plans: Plans) -> list[dict[str, Any]]:
+    """A week's seven days, with their dates if it has any."""
+    if start is None:
+        return [{"day": day.short, "chosen": day in chosen} for day in week_from(plans.first_day)]
+    return [
+        {
+            "day": day_of(when).short,
+            "chosen": day_of(when) in chosen,
+            "date": when.isoformat(),
+            "number": when.day,
+            "today": plans.is_today(when),
+        }
+        for when in (start + timedelta(days) for days in range(7))
+    ]
+
+
+def _week_view(week: Week, plans: Plans) -> dict[str, Any]:
+    past = past_in_words([when for when in week.dates if when < plans.today])
+    also = f"Also planned: {dates_in_words(week.other_dates)}." if week.other_dates else ""
     return {
         "week": week.start.isoformat(),
-        "dates": [
-            {
-                "date": when.isoformat(),
-                "day": day_of(when).short,
-                "chosen": when in week.dates,
-                "today": when == today,
-            }
-            for when in dates
-        ],
+        "dates": _strip(week.start, week.plan.days if week.plan else (), plans),
+        "notes": list(filter(None, [past, also])),
         "plan": _plan_view(week.plan),
         "taken_back": _plan_view(week.taken_back),
     }
 
 
-def _plan_view(plan: Plan | None) -> dict[str, Any] | None:
-    if plan is None:
+def _plan_view(roll: Roll | None) -> dict[str, Any] | None:
+    if roll is None:
         return None
     return {
-        "id": plan.id,
-        "days": [day.short for day in plan.days.choice.days],
-        "dates": [when.isoformat() for when in plan.days.dates],
-        "dice": [{"value": die.value, "colour": die.colour} for die in plan.days.screen().dice],
-        "time": plan.time,
-        "origin": plan.origin,
+        "id": roll.id,
+        "days": [day.short for day in roll.days],
+        "dates": [when.isoformat() for when in roll.dates],
+        "dice": [
+            {"value": it, "colour": colour}
+            for it, colour in zip((roll.blue, roll.white), roll.colours, strict=True)
+        ],
+        "time": roll.time,
+        "origin": roll.origin,
     }
 
 
 def history_view(device: Device) -> dict[str, Any]:
-    path, first_day = device.home.history, device.settings.first_day
+    path, state = device.home.history, device.loop.snapshot.state
     return {
-        "rolls": [_roll_view(row, first_day) for row in history.recent(path, RECENT_ROLLS)],
+        "rolls": [_roll_view(row, state.plans) for row in history.recent(path, RECENT_ROLLS)],
         "set_aside": files_set_aside(path),
-        "fairness": fairness_report(path, device.loop.snapshot.state.game.colours),
+        "fairness": fairness_report(path, state.game.colours),
     }
 
 
-def _roll_view(row: history.Row, first_day: Day) -> dict[str, Any]:
+def _roll_view(row: history.Row, plans: Plans) -> dict[str, Any]:
+    roll = plans.rolls.get(row.roll) or row.as_roll()
     return {
-        **{name: getattr(row, name) for name in ("id", "time", "mode", "origin", "result")},
         "days": [],
-        "dates": [],
         "dice": row.as_json().get("dice", []),
-        **(_plan_view(plan_in(row, first_day)) or {}),
-        "withdrawn": bool(row.withdrawn),
-        "replaced": row.replaced_by is not None,
-        "told": row.told,
+        **(_plan_view(roll) or {}),
+        **{name: getattr(row, name) for name in ("id", "time", "mode", "origin", "told")},
+        "result": row.result.replace("; ", " · "),
+        "strip": _strip(roll.week, roll.days, plans) if roll else [],
+        "withdrawn": bool(roll and roll.status is RollStatus.TAKEN_BACK),
+        "replaced": bool(roll and roll.status is RollStatus.REPLACED),
     }
 
 
@@ -204,14 +249,14 @@ def bench_view(simulator: "Simulator") -> dict[str, Any]:
     }
 
 
-def _outlines(scene: LiveView) -> dict[str, Any]:
+def _outlines(scene: LiveView, state: State) -> dict[str, Any]:
     outcome = scene.outcome
     doubts = outcome.doubts if isinstance(outcome, Refusal) else ()
     return {
         "width": scene.frame.shape[1],
         "height": scene.frame.shape[0],
         "tray": scene.area,
-        "own_tray": scene.calibration.tray is not None,
+        "own_tray": state.calibration.tray is not None,
         "calibrated": scene.calibrated,
         "dice": [die_json(die) for die in outcome.dice] if outcome else [],
         "doubts": [spot_json(spot) for spot in doubts],

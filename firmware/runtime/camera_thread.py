@@ -1,26 +1,24 @@
 """The camera thread. It owns the camera and the reader, takes jobs, and reports by posting messages."""
 
 import errno
-import logging
 import math
 import threading
 import time
 from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack, suppress
 from dataclasses import dataclass, replace
-from pathlib import Path
 from queue import Empty, SimpleQueue
+from typing import NamedTuple
 
 from firmware.core import events
+from firmware.core.calibration import Area, Calibration
+from firmware.core.game import Pair
 from firmware.devices.interfaces import VideoEndedError
-from firmware.errors import HardwareError, InputError, cause, error_message
-from firmware.runtime import messages
+from firmware.errors import BluesdayError, HardwareError, InputError, cause, error_message
 from firmware.runtime.tray_camera import TrayCamera
-from firmware.storage.calibration import Calibration, save_calibration
-from vision.results import Refusal
+from vision.media.pixels import Frame
+from vision.results import Outcome, Refusal
 from vision.stream.watcher import MOVING, WAIT_TIMES
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,15 +35,41 @@ class Intervals:
 INTERVALS = Intervals()
 
 
+@dataclass(frozen=True)
+class Wake:
+    """The button has gone down, so a press is likely to follow, or someone has the panel open."""
+
+    for_a_viewer: bool = False
+
+
+@dataclass(frozen=True)
+class Finished:
+    """The run is over, and why, if that was a failure."""
+
+    error: BluesdayError | None = None
+
+
+class LiveView(NamedTuple):
+    """What the camera last saw, for the panel."""
+
+    frame: Frame
+    tray_frame: Frame
+    area: Area
+    calibrated: bool  # Whether the calibration is for this camera.
+    outcome: Outcome | None
+
+
 class CameraThread:
     def __init__(
         self,
-        open_tray_camera: Callable[[], AbstractContextManager[TrayCamera]],
-        post: Callable[[messages.Message], None],
-        calibration_file: Path,
+        open_tray_camera: Callable[[Calibration], AbstractContextManager[TrayCamera]],
+        post: Callable[[events.FromCamera | Finished], None],
+        calibration: Calibration,
+        use_colours: Callable[[Pair], None],
     ) -> None:
-        self._open_tray_camera, self._post, self._calibration_file = open_tray_camera, post, calibration_file
-        self._jobs: SimpleQueue[messages.Job | None] = SimpleQueue()
+        self._open_tray_camera, self._post = open_tray_camera, post
+        self._calibration, self._use_colours = calibration, use_colours
+        self._jobs: SimpleQueue[events.ToCamera | Wake | None] = SimpleQueue()
         self._opened = ExitStack()
         self._tray: TrayCamera | None = None
         self._thread = threading.Thread(target=self._run, name="camera", daemon=True)
@@ -57,12 +81,12 @@ class CameraThread:
         self._viewed_s, self._wanted_s = -math.inf, time.monotonic()
         # Other threads may read these.
         self.heartbeat_s = time.monotonic()
-        self.live_view: messages.LiveView | None = None
+        self.live_view: LiveView | None = None
 
     def open(self) -> TrayCamera:
         """Open the camera. Call it before `start` to hear of a failure at once."""
         if self._tray is None:
-            self._tray = self._opened.enter_context(self._open_tray_camera())
+            self._tray = self._opened.enter_context(self._open_tray_camera(self._calibration))
             self._wanted_s = time.monotonic()
             self._post(events.WatchingRestarted())
         return self._tray
@@ -70,13 +94,13 @@ class CameraThread:
     def start(self) -> None:
         self._thread.start()
 
-    def ask(self, job: messages.Job) -> None:
+    def ask(self, job: events.ToCamera | Wake) -> None:
         """Safe from any thread."""
         self._jobs.put(job)
 
     def wake(self) -> None:
         """Start a sleeping camera ahead of a press. Safe from any thread."""
-        self.ask(messages.Wake())
+        self.ask(Wake())
 
     def close(self) -> None:
         self._stopping.set()
@@ -98,11 +122,11 @@ class CameraThread:
             except InputError as end:
                 if self._press:
                     self._post(events.DiceRead(self._press.attempt, MOVING))
-                self._post(messages.Finished(None if isinstance(end, VideoEndedError) else end))
+                self._post(Finished(None if isinstance(end, VideoEndedError) else end))
                 break
             except Exception as error:
                 if _out_of_files(error):  # No retry can help, but a restart will.
-                    self._post(messages.Finished(HardwareError(f"Cannot open the camera: {cause(error)}.")))
+                    self._post(Finished(HardwareError(f"Cannot open the camera: {cause(error)}.")))
                     break
                 self._fault_shown = True
                 self._post(events.CameraFailed(error_message(error, "Reading")))
@@ -141,15 +165,14 @@ class CameraThread:
         with suppress(Empty):
             while job := self._jobs.get(timeout=max(0, until_s - time.monotonic())):
                 self._take(tray, job)
-                if not (isinstance(job, messages.PanelViewed | messages.Wake) and self.live_view):
+                if not (isinstance(job, Wake) and self.live_view):
                     until_s = 0
 
-    def _take(self, tray: TrayCamera | None, job: messages.Job) -> None:
+    def _take(self, tray: TrayCamera | None, job: events.ToCamera | Wake) -> None:
         match job:
-            case messages.PanelViewed():
-                self._viewed_s = time.monotonic()
-            case messages.Wake():
+            case Wake(for_a_viewer):
                 self._wanted_s = time.monotonic()
+                self._viewed_s = self._wanted_s if for_a_viewer else self._viewed_s
             case events.CheckCamera():
                 self._fault_shown, self._press = True, None
             case events.SetWatching(on):
@@ -159,21 +182,18 @@ class CameraThread:
                     tray.watcher.read_again()
             case events.ReadDice() if tray:
                 self._press, self._press_seen_s = job, None
-            case events.UsePair(first, second) if tray:
-                try:
-                    self._adopt(tray, tray.with_pair(first, second))
-                except InputError as error:
-                    log.warning("%s", error)
-            case messages.Request(change, done) if done.set_running_or_notify_cancel():
-                self._wanted_s = time.monotonic()
-                try:
-                    done.set_result(self._adjust(tray, change))
-                except Exception as error:
-                    done.set_exception(
-                        InputError(f"Nothing has changed. {error_message(error, 'The camera')}")
-                    )
-                    if not isinstance(error, InputError):
-                        raise
+            case events.SetUp(calibration, dice):
+                self._calibration, self._wanted_s = calibration, time.monotonic()
+                if dice:
+                    self._use_colours(dice)
+                if tray:
+                    tray.adopt(calibration)
+                    self._post(events.WatchingRestarted())
+            case events.Measure() if tray:
+                self._wanted_s, measured = time.monotonic(), tray.calibrate()
+                self._post(
+                    events.Measured(None, measured.message) if isinstance(measured, Refusal) else measured
+                )
                 self._post(events.WatchingRestarted())
 
     def _process_frame(self, tray: TrayCamera, *, viewed: bool) -> None:
@@ -195,30 +215,7 @@ class CameraThread:
                     events.Observed(replace(seen, outcome=tray.in_frame_pixels(seen.outcome)), tray.frame)
                 )
         in_view = tray.in_frame_pixels(tray.watcher.rest.outcome) if tray.watcher.rest else None
-        self.live_view = messages.LiveView(
-            tray.frame, tray_frame, tray.area, tray.calibration, tray.calibrated, in_view
-        )
-
-    def _adjust(self, tray: TrayCamera | None, change: messages.Change) -> str:
-        """Change the calibration, and return a message. A change that cannot be saved is not used."""
-        if tray is None:
-            raise InputError("The camera is not working.")
-        match change:
-            case messages.SetTray(area):
-                calibration, news = replace(tray.calibration, tray=area), "Tray area saved."
-            case messages.ForgetCalibration():
-                calibration, news = Calibration(tray=tray.calibration.tray), "Calibration forgotten."
-            case _:
-                if isinstance(calibrated := tray.calibrate(), Refusal):
-                    raise InputError(calibrated.message)
-                calibration, news = calibrated.calibration, f"Calibrated. {calibrated.news}"
-        self._adopt(tray, calibration)
-        return news
-
-    def _adopt(self, tray: TrayCamera, calibration: Calibration) -> None:
-        save_calibration(self._calibration_file, calibration)
-        tray.adopt(calibration)
-        self._post(events.ColoursChanged(tray.colours, calibration.pair))
+        self.live_view = LiveView(tray.frame, tray_frame, tray.area, tray.calibrated, in_view)
 
 
 def _out_of_files(error: BaseException | None) -> bool:

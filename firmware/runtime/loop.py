@@ -1,48 +1,37 @@
 """Runs the machine and carries out its effects. It owns the state, the displays and the writes."""
 
 import logging
+import os
+import socket
 import threading
 import time
-from collections import deque
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from queue import Empty, SimpleQueue
 
 from firmware.core import events
+from firmware.core.commands import Command, Press, Say, Tap
+from firmware.core.events import Report
 from firmware.core.machine import step, view
-from firmware.core.plans import Plans
-from firmware.core.results import ROLLS, JsonObject, Refused, Result
-from firmware.core.screen import Screen
+from firmware.core.results import Refused
+from firmware.core.screen import Screen, ScreenKind
 from firmware.core.state import State
-from firmware.devices.interfaces import Display
-from firmware.errors import InputError, error_message
-from firmware.runtime import notices
-from firmware.runtime.camera_thread import CameraThread
-from firmware.runtime.messages import (
-    Calibrate,
-    Finished,
-    ForgetTaught,
-    Idle,
-    Message,
-    PlanChange,
-    Reopen,
-    Request,
-)
-from firmware.runtime.outputs import OutputThread
-from firmware.runtime.planner import Planner
-from firmware.runtime.watchdog import notify
-from firmware.storage import taught
-from firmware.storage.files import Home
+from firmware.devices.interfaces import Display, Output
+from firmware.errors import BluesdayError, InputError, error_message
+from firmware.runtime.camera_thread import CameraThread, Finished
+from firmware.storage import clock, taught
 from firmware.storage.refused import keep_refused
-from firmware.storage.saved_games import save_game
-from vision.media.pixels import Frame
+from firmware.storage.settings import change_settings
+from firmware.storage.store import Store
 
 log = logging.getLogger(__name__)
 
 TICK_S = 0.05
-PRESSES = (events.Pressed, events.Tapped)
-PING_EVERY_S = 2.0
-# A camera can hang inside the kernel. Only a restart helps then, so the pings stop.
+# The watchdog is fed this often, and whatever could not be saved or loaded is tried again.
+CHORES_EVERY_S = 2.0
+# A camera can hang inside the kernel. Only a restart helps then, so the watchdog is no longer fed.
 CAMERA_STUCK_AFTER_S = 45.0
 
 
@@ -53,35 +42,43 @@ class Snapshot:
     state: State
     screen: Screen
     troubles: tuple[str, ...] = ()
-    title: str = ""  # That of the calendar's events.
     changes: int = 0  # It rises whenever the history may have changed.
+
+
+@dataclass(frozen=True)
+class Request:
+    """An event whose sender waits. `done` ends with the state after it, or with the InputError."""
+
+    event: Command | events.Tick
+    until_answered: bool = False  # Whether to wait for the camera too.
+    done: "Future[State]" = field(default_factory=Future)
+
+
+Message = Command | Report | Request | Finished
 
 
 class Loop:
     def __init__(
         self,
         state: State,
+        store: Store,
         inbox: SimpleQueue[Message],
         *,
         camera: CameraThread,
         displays: Sequence[Display],
-        outputs: Sequence[OutputThread],
-        planner: Planner,
-        home: Home,
+        outputs: Sequence[Output],
         panel_addresses: Callable[[], Sequence[str]],
     ) -> None:
-        self._state, self._inbox, self._camera = state, inbox, camera
-        self._displays, self._outputs, self._planner, self._home = displays, outputs, planner, home
-        self._panel_addresses = panel_addresses
+        self._state, self._store, self._inbox, self._camera = state, store, inbox, camera
+        self._displays, self._outputs, self._panel_addresses = displays, outputs, panel_addresses
         self._troubles: dict[int | str, str] = {}
-        self._shown: Screen | None = None
-        self._plans: Plans | None = None
-        self._unsaved_games: dict[str, JsonObject] = {}
-        self._waiting: deque[Message] = deque()  # Taken from the inbox, and not yet handled.
+        self._waiting: list[Request] = []  # For the camera's answer.
+        self._chores_s = float("-inf")
+        self._tidied_at = self._changes = 0
+        self._shown: Snapshot | None = None
         self._ended = threading.Event()
         self.snapshot = Snapshot(state=state, screen=view(state))
-        self.reopening = False  # Whether it ended so that the device can be built again.
-        self.switching_off = False  # Whether it ended so that the Pi can be switched off.
+        self.exit: events.Exit | None = None  # Why the machine ended it, if it did.
 
     def post(self, message: Message) -> None:
         """Safe from any thread, and from a signal handler."""
@@ -90,184 +87,177 @@ class Loop:
     def stop(self) -> None:
         self.post(Finished())
 
+    @property
+    def reopening(self) -> bool:
+        return self.exit is not None and not self.exit.switch_off
+
     def wait_until_shown(self) -> bool:
         """Wait for the answer to everything posted so far. False means that the loop has ended."""
-        self.post(idle := Idle())
-        while not (idle.reached.wait(TICK_S) or self._ended.is_set()):
-            pass
+        self.post(request := Request(events.Tick(), until_answered=True))
+        while not (request.done.done() or self._ended.is_set()):
+            with suppress(TimeoutError):
+                request.done.result(TICK_S)
         for output in self._outputs:
             output.catch_up()
-        return idle.reached.is_set()
+        return request.done.done()
 
     def run(self) -> None:
-        waiting: list[Idle] = []
-        pinged_s = float("-inf")
-        self._camera.ask(events.SetWatching(self._state.watching))
-        self._camera.start()
-        self._show()
+        self.start()
         notify("READY=1")
+        error: BluesdayError | None = None
         try:
-            while not isinstance(message := self._next(), Finished):
-                if isinstance(message, Idle):
-                    waiting.append(message)
-                elif isinstance(message, Request):
-                    self._apply(message)
-                    if self.reopening:
-                        return
-                else:
-                    self._handle_or_warn(message)
-                while waiting and not (self._state.reading or self._state.rechecking):
-                    waiting.pop().reached.set()
-                now_s = time.monotonic()
-                if (
-                    now_s - pinged_s > PING_EVERY_S
-                    and now_s - self._camera.heartbeat_s < CAMERA_STUCK_AFTER_S
-                ):
-                    pinged_s = now_s
-                    notify("WATCHDOG=1")
-                    self._save_games()
+            for message in self._messages():
+                if isinstance(message, Finished):
+                    error = message.error
+                    break
+                self.handle(message)
         finally:
-            self._save_games()
+            self._store.save()
             self._ended.set()
             notify("WATCHDOG=1" if self.reopening else "STOPPING=1")
-        if message.error:
-            raise message.error
+        if error:
+            raise error
 
-    def _next(self) -> Message:
-        """The next message. During a fault, presses that have queued up count as one."""
-        try:
-            message = self._waiting.popleft() if self._waiting else self._inbox.get(timeout=TICK_S)
-        except Empty:
-            return events.Tick()
-        while (
-            self._state.fault
-            and not self._state.question
-            and isinstance(message, PRESSES)
-            and not self._waiting
-            and not self._inbox.empty()
-        ):
-            if not isinstance(following := self._inbox.get(), PRESSES):
-                self._waiting.append(following)
-        return message
+    def _messages(self) -> Iterator[Message]:
+        """What was posted, or a tick. During a fault, presses that have queued up count as one."""
+        follows_a_press = False
+        while not self.exit:
+            follows_a_press &= not self._inbox.empty()
+            try:
+                message = self._inbox.get(timeout=TICK_S)
+            except Empty:
+                message = events.Tick()
+            is_futile = bool(
+                self._state.fault and not self._state.question and isinstance(message, Press | Tap)
+            )
+            if not (is_futile and follows_a_press):
+                yield message
+            follows_a_press = is_futile
 
-    def _handle_or_warn(self, event: events.Event) -> None:
-        """A choice by the button can be refused too, if what it was about has changed meanwhile."""
-        try:
-            self._handle(event)
-        except InputError as error:
-            log.warning("%s", error)
-
-    def _handle(self, event: events.Event) -> None:
-        """Step the machine and carry out its effects. A result is stored before anything shows it."""
-        self._state, effects = step(self._state, event, time.monotonic())
-        results = []
-        for effect in effects:
-            match effect:
-                case events.StoreAndPublish():
-                    results.append(self._store(effect))
-                case events.SaveGame(name, saved):
-                    self._unsaved_games[name] = saved
-                    self._save_games()
-                case events.Remember():
-                    self._remember(effect)
-                case events.TakeBack() | events.Restore():
-                    self._planner.change(effect)
-                case events.StartCalibration():
-                    self._calibrate()
-                case events.ShowAddress():
-                    self._step_again(events.Say(notices.panel_address(self._panel_addresses())))
-                case events.SwitchOff():
-                    self.switching_off = True
-                    self.stop()
-                case _:
-                    self._camera.ask(effect)
+    def start(self) -> None:
+        self._camera.ask(events.SetWatching(self._state.watching))
+        self._camera.start()
+        self._load(again=True)
         self._show()
-        for result in results:
-            for output in self._outputs:
-                output.publish(result)
-            if isinstance(result, Refused) and (frame := getattr(event, "frame", None)) is not None:
-                self._keep_refused_frame(frame, result)
 
-    def _store(self, effect: events.StoreAndPublish) -> Result:
-        stored = self._planner.store(effect.game, effect.result, effect.in_place_of)
-        if stored.status in ROLLS:
-            self._step_again(events.RollStored(stored))
-        return stored
-
-    def _step_again(self, event: events.Event) -> None:
-        """Tell the machine how an effect went, before anything is shown."""
-        self._state, effects = step(self._state, event, time.monotonic())
-        for effect in effects:
-            assert isinstance(effect, events.SetWatching)
-            self._camera.ask(effect)
-
-    def _apply(self, request: Request) -> None:
-        if not request.done.set_running_or_notify_cancel():
+    def handle(self, message: Command | Report | Request) -> None:
+        """Take one message through the machine, and show what came of it."""
+        request = message if isinstance(message, Request) else None
+        event = message.event if isinstance(message, Request) else message
+        if request and not request.done.set_running_or_notify_cancel():
             return
+        if isinstance(event, Command | events.Tick):
+            self._load()
+        if clock.moment().s - self._chores_s > CHORES_EVERY_S:
+            self._do_chores(idle=isinstance(event, events.Tick))
+        published: list[events.Publish] = []
         try:
-            if isinstance(request.change, PlanChange):
-                self._planner.change(request.change)
-                self._show()
-            elif isinstance(request.change, ForgetTaught):
-                taught.forget(self._home.taught, request.change.picture_id)
-            elif isinstance(request.change, Reopen):
-                self._prepare_to_reopen(request.change)
-            elif isinstance(request.change, events.Event):
-                self._handle(request.change)
+            published = self._step(event)
+            self._waiting += [request] if request else []
         except InputError as error:
-            request.done.set_exception(error)
-        else:
-            request.done.set_result("")
+            if request:
+                request.done.set_exception(error)
+            else:
+                self._step(events.Failed(str(error)))
+        self._show()
+        for each in published:
+            self._publish(each)
+        for waiting in [
+            it for it in self._waiting if not (it.until_answered and self._state.waits_for_camera)
+        ]:
+            self._waiting.remove(waiting)
+            waiting.done.set_result(self._state)
 
-    def _prepare_to_reopen(self, reopen: Reopen) -> None:
-        if self._state.reading:
-            raise InputError("The dice are being read. Try again in a moment.")
-        self._save_games()
-        reopen.first()
-        self._unsaved_games.clear()
-        self.reopening = True
+    def _step(self, event: Command | Report) -> list[events.Publish]:
+        """Step the machine and carry out its effects. A result is saved before anything shows it."""
+        state, effects = step(self._state, event, clock.moment())
+        for effect in effects:  # If one of these fails, the step does not count.
+            if isinstance(effect, events.SetUp):
+                dice = {"dice": list(map(str, effect.dice))} if effect.dice else {}
+                try:
+                    change_settings(self._store.home, dice, effect.calibration)
+                except InputError as error:
+                    raise InputError(f"Nothing has changed. {error}") from error
+            elif isinstance(effect, events.Exit):
+                self._prepare_to_exit(effect)
+        self._state = state
+        if saves := [effect for effect in effects if isinstance(effect, events.Save)]:
+            self._save(saves)
+        for effect in effects:
+            if isinstance(effect, events.ToCamera):
+                self._camera.ask(effect)
+            elif isinstance(effect, events.Learn):
+                self._step(self._learn(effect))
+            elif isinstance(effect, events.FindAddress):
+                self._step(Say(_address_screen(self._panel_addresses())))
+        return [effect for effect in effects if isinstance(effect, events.Publish)]
 
-    def _calibrate(self) -> None:
-        request = Request(Calibrate())
-        request.done.add_done_callback(lambda done: self.post(events.Say(notices.after_calibrating(done))))
-        self._camera.ask(request)
+    def _save(self, saves: Sequence[events.Save] = ()) -> None:
+        self._store.save(saves)
+        if self._store.warning != self._state.not_saved:
+            self._step(events.SavingChanged(self._store.warning))
 
-    def _remember(self, effect: events.Remember) -> None:
+    def _load(self, *, again: bool = False) -> None:
+        try:
+            if loaded := self._store.load(clock.now().date(), again=again):
+                self._troubles.pop("history", None)
+                self._changes += 1
+                self._step(loaded)
+        except InputError as error:
+            self._complain("history", str(error))
+
+    def _do_chores(self, *, idle: bool) -> None:
+        if time.monotonic() - self._camera.heartbeat_s < CAMERA_STUCK_AFTER_S:
+            notify("WATCHDOG=1")
+        if idle and not self._state.waits_for_camera:
+            self._save()
+            self._load(again="history" in self._troubles)
+            if (
+                self._tidied_at != self._changes
+                and self._state.plans.clock_is_set
+                and not self._store.waiting
+            ):
+                self._tidied_at = self._changes
+                with suppress(InputError):  # Loading has said why.
+                    self._store.tidy()
+            self._chores_s = clock.moment().s
+
+    def _prepare_to_exit(self, exit_: events.Exit) -> None:
+        self._store.save()
+        if exit_.prepare:
+            exit_.prepare()
+        if exit_.afresh:
+            self._store.waiting.clear()
+        self.exit = exit_
+
+    def _learn(self, effect: events.Learn) -> events.Learnt:
         try:
             faces = [taught.taught_face(effect.frame, lesson) for lesson in effect.lessons]
-            complaint = next(
-                filter(None, taught.learn(self._home.taught, faces, overrule=effect.overrule)), None
+            change, complaints = taught.lessons_from(
+                faces, self._store.taught_faces(), overrule=effect.overrule
             )
         except InputError as error:
-            complaint = f"I cannot remember that. {error}"
-        self._step_again(events.Remembered(complaint))
-
-    def _save_games(self) -> None:
-        """Save each game that has changed. One that cannot be saved is tried again later."""
-        for name, saved in list(self._unsaved_games.items()):
-            try:
-                save_game(self._home.data, name, saved)
-            except InputError as error:
-                self._complain(name, f"The game is not saved yet, so a power cut would lose it. {error}")
-            else:
-                del self._unsaved_games[name]
-                self._troubles.pop(name, None)
+            return events.Learnt(events.ChangeLessons(), f"I cannot remember that. {error}")
+        return events.Learnt(change, next(filter(None, complaints), None))
 
     def _complain(self, about: int | str, trouble: str) -> None:
         if self._troubles.get(about) != trouble:
             log.warning("%s", trouble)
         self._troubles[about] = trouble
 
-    def _keep_refused_frame(self, frame: Frame, refused: Refused) -> None:
-        try:
-            keep_refused(self._home.refused, frame, refused.refusal)
-        except (InputError, OSError) as error:
-            log.warning("The refused frame was not kept. %s", error)
+    def _publish(self, published: events.Publish) -> None:
+        result = replace(published.result, warning=self._store.failure)
+        for output in self._outputs:
+            output.publish(result)
+        if isinstance(result, Refused) and published.frame is not None:
+            try:
+                keep_refused(self._store.home.refused, published.frame, result.refusal)
+            except (InputError, OSError) as error:
+                log.warning("The refused frame was not kept. %s", error)
 
     def _show(self) -> None:
-        if (plans := self._planner.plans()) != self._state.plans:
-            self._step_again(events.PlansChanged(plans))
-        screen = view(self._state)
+        state, shown = self._state, self._shown
+        screen = shown.screen if shown and shown.state is state else view(state)
         for number, display in enumerate(self._displays):
             try:
                 display.show(screen, time.monotonic())
@@ -275,16 +265,27 @@ class Loop:
             except Exception as error:  # One broken display must not take the others with it.
                 self._complain(number, error_message(error, "A display"))
         for output in self._outputs:
-            if screen != self._shown:
+            if not shown or screen != shown.screen:
                 output.show(screen)
-            if plans != self._plans:
-                output.plan(plans)
-        self._shown, self._plans = screen, plans
+            if not shown or state.plans != shown.state.plans:
+                output.plan(state.plans)
         troubles = (*self._troubles.values(), *(output.trouble for output in self._outputs if output.trouble))
-        self.snapshot = Snapshot(
-            state=self._state,
-            screen=screen,
-            troubles=troubles,
-            title=self._planner.title,
-            changes=self._planner.changes,
+        self._shown = self.snapshot = Snapshot(
+            state=state, screen=screen, troubles=troubles, changes=self._changes
         )
+
+
+def _address_screen(addresses: Sequence[str]) -> Screen:
+    if not addresses:
+        return Screen(
+            kind=ScreenKind.REFUSAL, headline="The panel is off", lines=("Install it with --panel.",)
+        )
+    return Screen(kind=ScreenKind.NOTICE, headline="The panel is at", lines=tuple(addresses))
+
+
+def notify(news: str) -> None:
+    """Tell systemd that the service is up and still turning. By hand, it does nothing."""
+    if address := os.environ.get("NOTIFY_SOCKET"):
+        with suppress(OSError), socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as sender:
+            sender.setblocking(False)
+            sender.sendto(news.encode(), "\0" + address[1:] if address.startswith("@") else address)

@@ -16,17 +16,17 @@ from firmware.errors import error_message
 log = logging.getLogger(__name__)
 
 # An output that is further behind than this misses messages.
-MOST_WAITING = 1000
+MAX_WAITING = 1000
 # Nobody waits for one that has been busy with a single call for this long.
 STALLED_AFTER_S = 0.5
 
 
-class OutputThread:
+class OutputThread(Output):
     """Calls an output in order, on a thread of its own."""
 
     def __init__(self, output: Output) -> None:
         self._output, self._name = output, f"The {type(output).__name__} output"
-        self._calls: Queue[partial[None] | None] = Queue(MOST_WAITING)
+        self._calls: Queue[partial[None] | None] = Queue(MAX_WAITING)
         self._busy_since_s: float | None = None
         self._failure: str | None = None
         self._thread = threading.Thread(target=self._run, name="output", daemon=True)
@@ -42,7 +42,7 @@ class OutputThread:
         self._send(partial(self._output.plan, plans))
 
     @property
-    def trouble(self) -> str | None:
+    def trouble(self) -> str | None:  # type: ignore[override]
         return self._failure or self._output.trouble
 
     def _send(self, call: "partial[None]") -> None:

@@ -2,29 +2,27 @@
 
 import math
 import time
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from statistics import median
 
 from firmware.config import Settings
+from firmware.core.calibration import Calibration
+from firmware.core.events import Measured
 from firmware.devices.interfaces import Camera, TimedFrame
-from firmware.storage.calibration import Calibration
+from firmware.storage.owners_reader import OwnersReader
 from vision.media.pixels import Frame
 from vision.reader import Reader
-from vision.results import Outcome, Refusal, Sighting
+from vision.results import Outcome, Refusal
 from vision.stages.leaning import flat_from
-from vision.stages.pair import KnownPair, Pair, colours_for, learn
+from vision.stages.pair import learn
 from vision.stream.watcher import Watcher
 
 
-@dataclass(frozen=True)
-class Calibrated:
-    calibration: Calibration
-    news: str = ""  # Which die plays which colour.
-
-
 class TrayCamera:
-    def __init__(self, camera: Camera, reader: Reader, calibration: Calibration, settings: Settings) -> None:
+    def __init__(
+        self, camera: Camera, reader: OwnersReader, calibration: Calibration, settings: Settings
+    ) -> None:
         self.camera, self._reader, self._settings = camera, reader, settings
         self.die_px: float | None = None
         self._corner = (0, 0)
@@ -61,20 +59,6 @@ class TrayCamera:
         self.watcher.feed(*shot)
         return shot
 
-    @property
-    def colours(self) -> Pair:
-        return self.calibration.colours(self._settings.dice)
-
-    def with_pair(self, a: Sighting, b: Sighting) -> Calibration:
-        """The calibration, with these two dice in place of the settings' pair."""
-        learnt = self._learn(a, b, colours_for(a, b, self._settings.dice))
-        return self.calibration if isinstance(learnt, Refusal) else replace(self.calibration, pair=learnt[0])
-
-    def _learn(self, a: Sighting, b: Sighting, colours: Pair) -> tuple[KnownPair, Sighting] | Refusal:
-        if isinstance(learnt := learn(a, b, colours), Refusal) or colours == self._settings.dice:
-            return learnt
-        return replace(learnt[0], in_place_of=self._settings.dice), learnt[1]
-
     def sleep(self) -> None:
         self.camera.sleep()
         self.asleep = True
@@ -99,7 +83,7 @@ class TrayCamera:
             frame, _ = self.capture()
         return self.in_frame_pixels(outcome), frame
 
-    def calibrate(self) -> Calibrated | Refusal:
+    def calibrate(self) -> Measured | Refusal:
         """Tune the camera and measure the dice in the tray. It changes nothing until it is adopted."""
         self.capture()  # It may be asleep.
         try:
@@ -119,16 +103,16 @@ class TrayCamera:
             die_share=round(median(die.size for die in outcome.dice) / width, 4),
             lock=lock,
             flat=flat_from(outcome.dice, math.hypot(width, height)).moved(1 / width),
-            tray=self.calibration.tray,
         )
         if len(outcome.dice) != 2:
-            return Calibrated(calibration, "To teach me your pair too, calibrate with just those two dice.")
-        learnt = self._learn(outcome.dice[0], outcome.dice[1], self.colours)
+            how = "To teach me your pair too, calibrate with just those two dice."
+            return Measured(calibration, "Your pair stays as it was." if self.calibration.pair else how)
+        learnt = learn(outcome.dice[0], outcome.dice[1], self._reader.colours)
         if isinstance(learnt, Refusal):
             return learnt
         pair, first = learnt
         side = "left" if first is outcome.dice[0] else "right"
-        return Calibrated(
+        return Measured(
             replace(calibration, pair=pair),
             f"I take the {first.value} on the {side} as the {pair.colours[0]} die.",
         )

@@ -12,7 +12,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO
 
-from firmware.core.game import StoredState
 from firmware.core.games import GAMES
 from firmware.errors import InputError, cause
 from firmware.storage import clock, database
@@ -26,15 +25,16 @@ VERSION = 1
 CONTENTS = "backup.json"
 SETTINGS, HISTORY = "settings.toml", "history.sqlite3"
 NAMES = (
-    SETTINGS, HISTORY, "calibration.json", "taught.json", *(f"{game}.json" for game in GAMES),
+    SETTINGS, HISTORY, "calibration.json", "taught.json",
+    *(f"{name}.json" for name, game in GAMES.items() if game.has_a_file),
     "panel-token", "calendar-key", "identity",
 )  # fmt: skip
 REFUSED_FRAME = r"refused/[0-9]{8}-[a-z_]{1,30}\.jpg"
 SECRETS = (
     "It holds secrets: the panel's token, the calendar's key and any MQTT password. Keep it to yourself."
 )
-MOST_BYTES, MOST_FILES = 100_000_000, 50
-MOST_HISTORY_BYTES, MOST_OTHER_BYTES = 500_000_000, 4_000_000
+MAX_BYTES, MAX_FILES = 100_000_000, 50
+MAX_HISTORY_BYTES, MAX_OTHER_BYTES = 500_000_000, 4_000_000
 TRIES = 5
 # What zipfile raises for an archive that is damaged, encrypted or of a kind that it does not know.
 ZIP_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError)
@@ -117,15 +117,15 @@ def _copy_at_one_moment(home: Home, scratch: Path) -> Home:
 
 
 def _check_size(file: IO[bytes]) -> None:
-    if file.seek(0, io.SEEK_END) > MOST_BYTES:
-        raise InputError(f"it is over the limit of {MOST_BYTES // 10**6} MB.")
+    if file.seek(0, io.SEEK_END) > MAX_BYTES:
+        raise InputError(f"it is over the limit of {MAX_BYTES // 10**6} MB.")
 
 
 def _listed(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
     """The entries that the list of contents names. zipfile reads none past its stated size."""
 
     def entry(name: str) -> zipfile.ZipInfo:
-        found, most = archive.getinfo(name), MOST_HISTORY_BYTES if name == HISTORY else MOST_OTHER_BYTES
+        found, most = archive.getinfo(name), MAX_HISTORY_BYTES if name == HISTORY else MAX_OTHER_BYTES
         if found.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) or found.header_offset < 0:
             raise ValueError(name)
         if found.file_size > most:
@@ -133,11 +133,11 @@ def _listed(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
         return found
 
     with archive.open(entry(CONTENTS)) as file:
-        about = json.loads(file.read(MOST_OTHER_BYTES))
+        about = json.loads(file.read(MAX_OTHER_BYTES))
     if about["version"] > VERSION:
         raise InputError("it is from a newer Bluesday. Upgrade to use it.")
     names = about["files"]
-    if not (about["version"] > 0 and isinstance(names, list) and len(names) <= MOST_FILES):
+    if not (about["version"] > 0 and isinstance(names, list) and len(names) <= MAX_FILES):
         raise ValueError(CONTENTS)
     if not all(map(_belongs, names)):
         raise ValueError(CONTENTS)
@@ -146,13 +146,12 @@ def _listed(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
 
 def _check(home: Home) -> None:
     """Open each file as the device would. They are all in one folder."""
-    no_rolls = StoredState(latest_roll=lambda: None)
     readers: dict[str, Callable[[Path], object]] = {
-        SETTINGS: load_settings,
+        SETTINGS: lambda _: load_settings(home),
         HISTORY: database.verify,
         "calibration.json": load_calibration,
         "taught.json": read_taught,
-        **{f"{name}.json": partial(read_game, game(), stored=no_rolls) for name, game in GAMES.items()},
+        **{f"{name}.json": partial(read_game, game()) for name, game in GAMES.items()},
     }
     for name, path in stored_files(home).items():
         try:

@@ -5,18 +5,21 @@ The history keeps each event as it was last given out. Its SEQUENCE and DTSTAMP 
 
 import json
 import logging
-from dataclasses import astuple, replace
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 from sqlite3 import Connection
 from typing import NamedTuple
 
 from firmware.config import Settings
-from firmware.core.weeks import week_holding
+from firmware.core.plans import WEEK, Plans, Roll
 from firmware.errors import InputError
 from firmware.storage import database, history
-from firmware.storage.calendar_file import EventStyle, calendar, clean_title, event
-from firmware.storage.plans import every_plan
+from firmware.storage.calendar_file import EventStyle, calendar, clean_title, event, one_roll
+from firmware.storage.files import JSON_DAMAGE
+from firmware.storage.plans import stored_plans
 
 log = logging.getLogger(__name__)
 
@@ -29,76 +32,109 @@ class StoredEvent(NamedTuple):
     content: str  # A JSON list of its start, its own style and the title that it was given out with.
     sequence: int
     ics: str  # Empty while its week has no plan.
+    day: str | None  # Its local date.
 
 
-def every_week(path: Path, settings: Settings, now: datetime, title: str | None = None) -> bytes:
-    """The calendar of every plan. `title` names every event, past ones too, in place of the usual one."""
-    return calendar(stored.ics for stored in update_events(path, settings, now, title))
+def every_week(path: Path, settings: Settings, now: datetime, plans: Plans, title: str) -> bytes:
+    """The calendar of every plan. `plans` and `title` are the latest, which may not be saved yet."""
+    with database.reading(path, settings.first_day) as db:
+        earlier = [plan for plan in stored_plans(db) if plan.id not in plans.rolls] if db else []
+        return calendar(it.ics for it in _events(db, [*earlier, *plans.current], settings, now, title))
 
 
-def update_events(
-    path: Path, settings: Settings, now: datetime, title: str | None = None, since: date | None = None
-) -> list[StoredEvent]:
-    """Bring the stored events up to date, from the week `since` on, and return them."""
-    with database.reading(path) as db:
-        events, changed = _events(db, settings, now, title, since) if db else ([], [])
+def one_week(
+    path: Path, settings: Settings, now: datetime, plans: Plans, dates: Sequence[date], title: str
+) -> bytes:
+    """A calendar of three dates. A plan's are the feed's own events, so that nobody has them twice."""
+    if not (plan := next((plan for plan in plans.current if plan.dates == dates), None)):
+        return one_roll(dates, settings, title)
+    with database.reading(path, settings.first_day) as db:
+        return calendar(it.ics for it in _events(db, [plan], settings, now, title))
+
+
+def record_events(path: Path, settings: Settings, now: datetime, title: str | None = None) -> bytes:
+    """Store the events that have changed, and return the calendar. `title` names them all, past ones too."""
+
+    def compare(db: Connection) -> tuple[list[StoredEvent], list[StoredEvent]]:
+        stored = _stored_events(db)
+        events = _events(db, stored_plans(db), settings, now, stored_title(db, settings), title)
+        wanted = {name: old._replace(ics="") for name, old in stored.items()} | {it.name: it for it in events}
+        return events, [it for it in wanted.values() if it != stored.get(it.name)]
+
+    with database.reading(path, settings.first_day) as db:
+        events, changed = compare(db) if db else ([], [])
     if changed:
         try:
-            with database.writing(path) as db:  # Another thread or program may have been here meanwhile.
-                events, changed = _events(db, settings, now, title, since)
-                db.executemany("INSERT OR REPLACE INTO events VALUES (?, ?, ?, ?)", changed)
+            with database.writing(path, settings.first_day) as db:
+                events, changed = compare(db)  # Another program may have been here meanwhile.
+                db.executemany("INSERT OR REPLACE INTO events VALUES (?, ?, ?, ?, ?)", changed)
         except InputError as error:
             log.warning("The calendar's changes were not saved. %s", error)
-    return events
+    return calendar(it.ics for it in events)
 
 
 def set_title(db: Connection, settings: Settings, title: str) -> None:
     """Use this title until the one in the settings is changed."""
-    history.set_note(db, "title", json.dumps([settings.event_title, clean_title(title)]))
+    history.set_note(db, "title", json.dumps([settings.event_title, title]))
 
 
-def current_title(db: Connection | None, settings: Settings) -> str:
+def stored_title(db: Connection | None, settings: Settings) -> str:
     match history.json_note(db, "title") if db else None:
         case [settings.event_title, str(title)]:
             return title
     return settings.event_title
 
 
+def _stored_events(db: Connection) -> dict[str, StoredEvent]:
+    return {row[0]: StoredEvent._make(row) for row in db.execute("SELECT * FROM events")}
+
+
 def _events(
-    db: Connection, settings: Settings, now: datetime, title: str | None, since: date | None
-) -> tuple[list[StoredEvent], list[StoredEvent]]:
-    """Every event as it should be now, and those of them that differ from what is stored."""
-    stored = {row[0]: StoredEvent._make(row) for row in db.execute("SELECT * FROM events")}
-    style = EventStyle.of(settings, current_title(db, settings))
-    this_week, identity = week_holding(now.date(), settings.first_day), history.note(db, "identity")
-    old_weeks = {near for (near,) in db.execute("SELECT near FROM old_weeks")}
-    events = []
-    for week, plan in sorted(every_plan(db, settings.first_day, since).items()):
-        is_old = any((week + timedelta(days)).isoformat() in old_weeks for days in range(-3, 4))
-        for number, when in enumerate(plan.days.dates, 1):
-            name = f"week-{plan.days.week:%Y%m%d}-{number}" + ("" if is_old else f"-{identity}")
+    db: Connection | None,
+    plans: list[Roll],
+    settings: Settings,
+    now: datetime,
+    title: str,
+    override: str | None = None,
+) -> list[StoredEvent]:
+    """These plans' events as they should be now, by date."""
+    stored, usual, events = _stored_events(db) if db else {}, EventStyle.of(settings, title), []
+    old_weeks = {near for (near,) in db.execute("SELECT near FROM old_weeks")} if db else set()
+    identity = history.note(db, "identity") if db else ""
+    for plan in sorted(plans, key=lambda plan: plan.dates):
+        assert plan.week
+        is_old = any((plan.week + timedelta(days)).isoformat() in old_weeks for days in range(-3, 4))
+        for number, when in enumerate(plan.dates, 1):
+            name = f"week-{plan.week:%Y%m%d}-{number}" + ("" if is_old else f"-{identity}")
             before = stored.get(name)
-            own = _stored_style(before, style) if before and week < this_week else style
-            events.append(_event(name, when, own, title, before, now))
-    names = {current.name for current in events}
-    gone = [old._replace(ics="") for old in stored.values() if old.name not in names and not since]
-    return events, [current for current in events + gone if current != stored.get(current.name)]
+            start, style = usual.start(when), usual
+            if when < now.date() and before and before.day in (None, when.isoformat()):
+                with suppress(*JSON_DAMAGE):
+                    start, style = _as_it_was(before, usual, week_is_over=plan.week + WEEK <= now.date())
+            events.append(_event(name, when, start, style, override, before, now))
+    return events
 
 
-def _stored_style(before: StoredEvent, fallback: EventStyle) -> EventStyle:
-    try:
-        return EventStyle(*json.loads(before.content)[1])
-    except (ValueError, TypeError, LookupError):
-        return fallback
+def _as_it_was(before: StoredEvent, usual: EventStyle, *, week_is_over: bool) -> tuple[date, EventStyle]:
+    """A past event's start and style. Only its title can still change, and only until its week is over."""
+    start, fields, _ = json.loads(before.content)
+    style = EventStyle(*fields) if week_is_over else replace(EventStyle(*fields), title=usual.title)
+    return datetime.fromisoformat(start) if style.time_of_day else date.fromisoformat(start), style
 
 
 def _event(
-    name: str, when: date, style: EventStyle, title: str | None, before: StoredEvent | None, now: datetime
+    name: str,
+    when: date,
+    start: date,
+    style: EventStyle,
+    title: str | None,
+    before: StoredEvent | None,
+    now: datetime,
 ) -> StoredEvent:
     shown = style if title is None else replace(style, title=clean_title(title))
-    content = json.dumps([shown.start(when).isoformat(), astuple(style), shown.title])
+    content = json.dumps([start.isoformat(), list(vars(style).values()), shown.title])
     if before and before.ics and before.content == content:
-        return before
+        return before._replace(day=when.isoformat())
     sequence = max(int((now - SEQUENCE_FROM).total_seconds()), before.sequence + 1 if before else 0)
     stamp = SEQUENCE_FROM + timedelta(seconds=sequence)
-    return StoredEvent(name, content, sequence, event(name, when, shown, stamp, sequence))
+    return StoredEvent(name, content, sequence, event(name, start, shown, stamp, sequence), when.isoformat())

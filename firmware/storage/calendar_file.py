@@ -56,7 +56,7 @@ def one_roll(dates: Iterable[date], settings: Settings, title: str | None = None
     style, now = EventStyle.of(settings, settings.event_title if title is None else title), datetime.now(UTC)
     mark = hashlib.sha256(style.title.encode()).hexdigest()[:16]
     sequence = max(0, int((now - datetime(2020, 1, 1, tzinfo=UTC)).total_seconds()))
-    return calendar(event(f"{when:%Y%m%d}-{mark}", when, style, now, sequence) for when in dates)
+    return calendar(event(f"{when:%Y%m%d}-{mark}", style.start(when), style, now, sequence) for when in dates)
 
 
 def save_calendar(path: Path, content: bytes) -> None:
@@ -85,9 +85,9 @@ def calendar(events: Iterable[str]) -> bytes:
     return (head + ("".join(events) or placeholder) + end).encode()
 
 
-def event(name: str, when: date, style: EventStyle, stamp: datetime, sequence: int) -> str:
+def event(name: str, start: date, style: EventStyle, stamp: datetime, sequence: int) -> str:
     """The text of one VEVENT."""
-    component, start = Event(), style.start(when)
+    component = Event()
     component["summary"] = _Text(style.title)
     component.add("uid", f"{name}@bluesday")
     component.add("dtstamp", stamp)

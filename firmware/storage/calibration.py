@@ -1,46 +1,23 @@
-"""What the device has learnt about its tray. Unlike the settings, this is the program's to write."""
+"""The calibration's file."""
 
 import json
 import logging
 import math
-from dataclasses import asdict, dataclass
+from contextlib import suppress
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from firmware.config import Area, parse_area, parse_colours
+from firmware.config_kinds import parse_area, parse_colours
+from firmware.core.calibration import Calibration, Controls
 from firmware.errors import InputError, cause
-from firmware.storage.files import read_text, save
+from firmware.storage.files import JSON_DAMAGE, read_text, save
 from procedure.dice import Colour
 from vision.results import Flat
 from vision.stages.pair import KnownPair, Pair
 
 VERSION = 3
 log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True, kw_only=True)
-class Controls:
-    """The camera controls that calibration fixes."""
-
-    exposure_us: int
-    gain: float
-    red_gain: float
-    blue_gain: float
-    lens_position: float | None = None  # 1/metres. None for a lens that cannot focus itself.
-
-
-@dataclass(frozen=True, kw_only=True)
-class Calibration:
-    camera: str | None = None  # All but the tray area and the pair holds for this camera only.
-    die_share: float | None = None  # A die's edge, as a share of the frame's width.
-    lock: Controls | None = None
-    flat: Flat | None = None  # In a frame whose width is 1.
-    pair: KnownPair | None = None  # Version 1 has neither this nor `flat`.
-    tray: Area | None = None
-
-    def colours(self, in_settings: Pair) -> Pair:
-        """The pair in use. One that was chosen on the device holds until the setting is changed."""
-        return self.pair.colours if self.pair and self.pair.in_place_of == in_settings else in_settings
 
 
 def load_calibration(path: Path) -> Calibration:
@@ -75,6 +52,15 @@ def calibration_or_none(path: Path) -> Calibration:
         return Calibration()
 
 
+def pair_chosen_in(path: Path, in_settings: Pair) -> Pair | None:
+    """The pair in use, if the file names one. Release 4a899f7 kept a pair chosen on the device here."""
+    with suppress(InputError, *JSON_DAMAGE):
+        stored = json.loads(read_text(path))["pair"]
+        holds = parse_colours(stored["in_place_of"]) == in_settings
+        return parse_colours(stored["colours"]) if holds else in_settings
+    return None
+
+
 def save_calibration(path: Path, calibration: Calibration) -> None:
     save(path, json.dumps({"version": VERSION, **asdict(calibration)}, indent=2).encode() + b"\n")
 
@@ -87,12 +73,7 @@ def _flat(x: Any, y: Any, slant: Any, per_px: Any) -> Flat:
 def _pair(colours: Any, contrast: Any, seen_as: Any = None, in_place_of: Any = None) -> KnownPair:
     blue, green, red = (_number(part, -9, 9) for part in contrast)
     first, second = map(Colour, seen_as or colours)  # Version 2 has neither of the last two.
-    return KnownPair(
-        colours=parse_colours(colours),
-        contrast=(blue, green, red),
-        seen_as=(first, second),
-        in_place_of=parse_colours(in_place_of) if in_place_of else None,
-    )
+    return KnownPair(colours=parse_colours(colours), contrast=(blue, green, red), seen_as=(first, second))
 
 
 def _number(value: Any, low: float = 0, high: float = math.inf) -> Any:

@@ -3,11 +3,17 @@
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
+from time import monotonic
+
+from firmware.core.events import Now
 
 TIMESYNC = Path("/run/systemd/timesync")  # It exists while systemd-timesyncd runs.
 HARDWARE_CLOCK = Path("/sys/class/rtc/rtc0")
-LEAST_BATTERY_MICROVOLTS = 1_000_000
-NOT_SET = "The clock is not set yet, so I cannot tell which week that is. Try again once there is a network."
+MIN_BATTERY_MICROVOLTS = 1_000_000
+
+
+def moment() -> Now:
+    return Now(monotonic(), now(), is_set())
 
 
 def now() -> datetime:
@@ -22,5 +28,5 @@ def is_set() -> bool:
 def _has_battery_clock() -> bool:
     """A Pi 5 has a clock chip whether or not its battery is fitted, and reports the battery's voltage."""
     with suppress(OSError, ValueError):
-        return int((HARDWARE_CLOCK / "battery_voltage").read_text()) > LEAST_BATTERY_MICROVOLTS
+        return int((HARDWARE_CLOCK / "battery_voltage").read_text()) > MIN_BATTERY_MICROVOLTS
     return HARDWARE_CLOCK.exists()

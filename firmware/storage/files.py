@@ -2,6 +2,7 @@
 
 import os
 import re
+import secrets
 import tempfile
 from collections.abc import Callable, Container
 from contextlib import suppress
@@ -159,3 +160,15 @@ def read_text(path: Path) -> str:
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     # Text pasted from a web page has no-break spaces. Within quotes they may be meant, as in a password.
     return re.sub(rf"({QUOTED})|\xa0", lambda found: found[1] or " ", text)
+
+
+def device_identity(home: Home) -> str:
+    """A name that no other device has. It is made once and kept, or on a full disk lasts for this run."""
+    path = home.identity
+    with suppress(InputError):
+        if (stored := read_text(path).strip()).isalnum():
+            return stored[:12]
+    identity = secrets.token_hex(6)
+    with suppress(InputError):
+        save(path, f"{identity}\n".encode())
+    return identity

@@ -10,12 +10,12 @@ from itertools import zip_longest
 from pathlib import Path
 
 from firmware.config import WHOLE
-from firmware.core.day_rolls import DAYS_GAME
+from firmware.core.calibration import Calibration
 from firmware.core.game import BLUE_AND_WHITE, Pair
 from firmware.core.games import GAMES
-from firmware.storage.calibration import Calibration
+from firmware.core.games.days import DAYS_GAME
 from firmware.storage.labels import Label, LabelledDie, load_labels
-from firmware.storage.photo_results import check_photo_dice
+from firmware.storage.owners_reader import check_photo_dice
 from vision.colour import TYPICAL
 from vision.media.photos import Photo, open_photo
 from vision.reader import Reader

@@ -2,22 +2,28 @@
 
 import json
 import logging
-from collections.abc import Callable, Collection, Iterator, Mapping
+import secrets
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
-from datetime import datetime
+from datetime import date, datetime
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from sqlite3 import Connection
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
-from firmware.core.day_rolls import Days
-from firmware.core.results import ROLLS, JsonObject, Result, Status, in_words
-from firmware.errors import InputError
+from firmware.core.events import AddAttempt, AddCorrection
+from firmware.core.game import BLUE_AND_WHITE, Pair
+from firmware.core.plans import Roll, RollStatus
+from firmware.core.results import ROLLS, JsonObject, Result, Status, dice_from_json, in_words
 from firmware.storage import database
-from procedure.dice import FACES
+from firmware.storage.files import JSON_DAMAGE
+from procedure.days import Day
+from procedure.dice import FACES, Colour
+from vision.results import Sighting
+from vision.stream.changes import Change, change_between
 
 log = logging.getLogger(__name__)
-T = TypeVar("T")
 
 # The device cannot write while a query runs, so each takes only so many rows.
 BATCH = 1000
@@ -40,25 +46,50 @@ class Row(NamedTuple):
     withdrawn: int
     replaced_by: int | None
     undated: int
+    roll: int
+    replayed: int
 
     @property
     def told(self) -> bool:
         return '"told": true' in self.fields
 
+    def as_roll(self) -> Roll | None:
+        """The roll for the days that it holds, if any."""
+        if not (self.blue and self.white and (self.week or self.undated)):
+            return None
+        week = date.fromisoformat(self.week) if self.week else None
+        about = _colours_in(self.dice), self.time, self.origin
+        return Roll(self.roll, self.blue, self.white, *about, week, self.withdrawn, self.replaced_by)
+
     def as_json(self) -> JsonObject:
-        """The object that `--json` printed, with the row's id, time, game and origin."""
-        withdrawn = {"withdrawn": True} if self.withdrawn else {}
-        return dict(zip(COLUMNS[:6], self, strict=False)) | dict(json.loads(self.fields)) | withdrawn
+        """The object that `--json` printed, with the row's id, time, game and origin, and today's dates."""
+        fields = dict(zip(COLUMNS[:6], self, strict=False)) | dict(json.loads(self.fields))
+        if (roll := self.as_roll()) and roll.dates:
+            fields["dates"] = [when.isoformat() for when in roll.dates]
+        if roll and roll.status in (RollStatus.REPLACED, RollStatus.TAKEN_BACK):
+            fields[roll.status] = True
+        return fields
+
+
+@lru_cache(maxsize=2000)
+def _colours_in(dice: str) -> Pair:
+    """The pair in words such as "red 3, yellow 5"."""
+    with suppress(ValueError):
+        first, second = map(Colour, dice.split()[::2])
+        return first, second
+    return BLUE_AND_WHITE
 
 
 COLUMNS = Row._fields[: Row._fields.index("fields")]  # Those that people see.
 TEXTS = [name for name in (*COLUMNS, "fields") if name not in ("id", "blue", "white")]
-SELECTED = ", ".join("date(week)" if name == "week" else name for name in Row._fields)
+SELECTED = ", ".join("date(week, '+0 days')" if name == "week" else name for name in Row._fields)
 FACE = f"IN ({', '.join(map(str, FACES))})"
 SOUND = (
     " AND ".join(f"typeof({name}) = 'text'" for name in TEXTS)
     + f" AND (blue {FACE} AND white {FACE} OR blue IS NULL AND white IS NULL)"
     + " AND time GLOB '[0-9][0-9][0-9][0-9]-*' AND julianday(time)"
+    + " AND (week IS NULL OR date(week, '+0 days') BETWEEN '1' AND '9')"
+    + " AND typeof(roll) = 'integer' AND typeof(withdrawn) = 'integer'"
     + " AND json_valid(fields) AND fields GLOB '{*}' AND instr(fields, char(0)) = 0"
 )
 
@@ -84,6 +115,7 @@ def rows(
     since: datetime | None = None,
     after_id: int = -1,
     newest_first: bool = False,
+    first_day: Day = Day.SUNDAY,
 ) -> Iterator[Row]:
     """The attempts with these statuses, a batch at a time."""
     beyond, order, batch = ("<", "DESC", BATCH // 10) if newest_first else (">", "ASC", BATCH)
@@ -96,7 +128,7 @@ def rows(
         {"game": game, "since": since and since.timestamp()},
         2**63 - 1 if newest_first else after_id,
     )
-    with database.reading(path) as db:
+    with database.reading(path, first_day) as db:
         while db and (found := _select(db, condition, {**values, "last": last})):
             yield from (row for _, row in found if row)
             if found[-1][0] >= last if newest_first else found[-1][0] <= last:
@@ -124,50 +156,75 @@ def recent(path: Path, most: int, statuses: Collection[Status] = ROLLS, game: st
     return list(islice(rows(path, statuses, game=game, newest_first=True), most))
 
 
-class History:
-    """Adds rows to the file, and sets it aside if it is corrupt."""
+def new_roll_id() -> int:
+    """A random id to count on from. It is above any row's number, and small enough for JavaScript."""
+    return 2**51 + secrets.randbits(51)
 
-    def __init__(self, path: Path, *, origin: str, source: str, model: str) -> None:
-        self.path = path
-        self._about = {"origin": origin, "source": source.encode(errors="replace").decode(), "model": model}
 
-    def check(self) -> None:
-        """Set the file aside if it is corrupt, or else bring it up to the latest format."""
-        try:
-            try:
-                database.verify(self.path)
-            except database.CorruptError:
-                database.set_aside(self.path)
-            if self.path.exists():
-                self.write(lambda _: None)
-        except InputError as error:  # The device can go on without.
-            log.warning("%s", error)
+def roll_id(path: Path, number: int) -> int:
+    """The id of the roll that `history` lists under this number. Any other number is taken as an id."""
+    with database.reading(path) as db:
+        found = db and db.execute("SELECT roll FROM attempts WHERE id = ?", [number]).fetchone()
+    return int(found[0]) if found else number
 
-    def insert(self, db: Connection, game: str, result: Result, at: datetime) -> int:
-        """Add an attempt's row within `write`, and return its id."""
-        blue, white = result.pair() or (None, None)
-        row = {
-            **self._about,
-            "time": at.isoformat(timespec="seconds"),
-            "mode": game,
-            "status": result.status,
-            "blue": blue,
-            "white": white,
-            "dice": in_words(result.dice or result.screen().dice * bool(result.pair())),
-            "result": result.summary().encode(errors="replace").decode(),
-            "week": result.week.isoformat() if isinstance(result, Days) and result.week else None,
-            "undated": isinstance(result, Days) and result.undated,
-            "fields": json.dumps(result.to_json()),
-        }
-        query = f"INSERT INTO attempts ({', '.join(row)}) VALUES (:{', :'.join(row)})"
-        return db.execute(query, row).lastrowid or 0
 
-    def write(self, change: Callable[[Connection], T]) -> T:
-        """Make a change in one transaction. Once this returns, it is on the disk."""
-        try:
-            with database.writing(self.path) as db:
-                return change(db)
-        except database.CorruptError:
-            database.set_aside(self.path)
-            with database.writing(self.path) as db:
-                return change(db)
+def add_attempt(db: Connection, attempt: AddAttempt) -> None:
+    source = attempt.source
+    row = {
+        "roll": attempt.id,
+        "time": attempt.time.isoformat(timespec="seconds"),
+        "mode": attempt.game,
+        "origin": source.origin,
+        "source": source.name.encode(errors="replace").decode(),
+        "model": source.model,
+        "recording": source.recording,
+        **_columns_of(attempt.result),
+    }
+    row["replayed"] = bool(source.recording) and _was_replayed(db, attempt, row)
+    names = f"({', '.join(row)}) VALUES (:{', :'.join(row)})"
+    db.execute(f"INSERT INTO attempts {names} ON CONFLICT (roll) DO NOTHING", row)
+
+
+def add_correction(db: Connection, correction: AddCorrection) -> None:
+    """Give a row its roll's right dice. It keeps its time, and lists each reading that it had before."""
+    for row in select(db, "roll = :roll", {"roll": correction.id}):
+        before = json.loads(row.fields)
+        fact = {"time": correction.time.isoformat(timespec="seconds"), "dice_before": before.get("dice", [])}
+        columns = _columns_of(correction.result, corrections=[*before.get("corrections", []), fact])
+        changes = ", ".join(f"{name} = :{name}" for name in columns)
+        db.execute(f"UPDATE attempts SET {changes} WHERE id = {row.id:d}", columns)
+        if (json_note(db, "tally") or [0])[0] >= row.id:  # The running count has the old values.
+            set_note(db, "tally", "")
+
+
+def _columns_of(result: Result, **more_fields: object) -> dict[str, object]:
+    blue, white = result.pair() or (None, None)
+    return {
+        "status": result.status,
+        "blue": blue,
+        "white": white,
+        "dice": in_words(result.dice or result.screen().dice * bool(result.pair())),
+        "result": result.summary().encode(errors="replace").decode(),
+        "fields": json.dumps({**result.to_json(), **more_fields}),
+    }
+
+
+def _was_replayed(db: Connection, attempt: AddAttempt, row: Mapping[str, object]) -> bool:
+    """Whether an earlier replay of the same file gave these dice, in the same places."""
+    earlier = """recording = :recording AND mode = :mode AND NOT replayed
+        AND roll NOT BETWEEN :first AND :roll AND (dice = :dice OR instr(fields, '"corrections"'))"""
+    for other in select(db, earlier, {**row, "first": attempt.source.first_id}):
+        with suppress(*JSON_DAMAGE):
+            is_same_kind = (other.status in ROLLS) == (attempt.result.status in ROLLS)
+            same_dice = (
+                change_between(dice_as_read(other.as_json()), attempt.result.outcome().dice) is Change.NONE
+            )
+            if is_same_kind and same_dice:
+                return True
+    return False
+
+
+def dice_as_read(fields: JsonObject) -> tuple[Sighting, ...]:
+    """A stored roll's dice as the reader gave them, before any correction."""
+    corrections = fields.get("corrections")
+    return dice_from_json(corrections[0]["dice_before"] if corrections else fields["dice"])

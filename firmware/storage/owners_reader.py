@@ -1,18 +1,24 @@
-"""The one reader that the device, the photo commands and the panel's photos all use."""
+"""The one reader that the device, the commands and the panel all use, and a game played on a photo."""
 
 import logging
+from dataclasses import replace
 
-from firmware.core.game import Pair
+from firmware.core.game import Game, Pair, check_outcome, play
+from firmware.core.results import DiceList, Refused, Result
+from firmware.core.teaching import tellable_doubts
 from firmware.errors import InputError
 from firmware.storage.calibration import calibration_or_none
 from firmware.storage.files import Home, stamp_of
 from firmware.storage.taught import load_taught
+from vision.colour import GREYSCALE
+from vision.media.photos import Photo
 from vision.media.pixels import Frame
 from vision.reader import Reader
-from vision.results import Flat, Outcome
+from vision.results import Flat, Outcome, Reading, Reason, Refusal
 from vision.stages.pair import KnownPair, apply_known_pair
 
 log = logging.getLogger(__name__)
+UNCONFIRMED = "I was once told that a die like this does not show what its pips say. Tell me what it shows."
 
 
 class OwnersReader(Reader):
@@ -35,6 +41,8 @@ class OwnersReader(Reader):
     ) -> Outcome:
         self._refresh()
         outcome = super().read(frame, die_px, flat=flat, still_s=still_s)
+        if isinstance(outcome, Refusal) and any(doubt.taught for doubt in tellable_doubts(outcome)):
+            return replace(outcome, message=UNCONFIRMED)
         return (
             apply_known_pair(outcome, self._pair)
             if self._pair and self._pair.is_for(self.colours)
@@ -48,3 +56,20 @@ class OwnersReader(Reader):
                 self.networks = self.networks._replace(taught=load_taught(self._home.taught))
             except InputError as error:
                 log.warning("%s", error)
+
+
+def listed(outcome: Outcome) -> Result:
+    return DiceList(dice=outcome.dice) if isinstance(outcome, Reading) else Refused(outcome)
+
+
+def play_photo(game: Game | None, photo: Photo, reader: Reader) -> Result:
+    """The result, with its dice in the pixels of the original. With no game, they are only listed."""
+    outcome = reader.read(photo.frame).moved(photo.scale)
+    return listed(outcome) if game is None else play(game, check_photo_dice(game, outcome, photo))[1]
+
+
+def check_photo_dice(game: Game, outcome: Outcome, photo: Photo) -> Outcome:
+    """The dice as the game names them, or its refusal."""
+    if game.needs_colour and isinstance(outcome, Reading) and photo.is_grey:
+        return Refusal(Reason.COLOURS, GREYSCALE, outcome.dice)
+    return check_outcome(game, outcome)

@@ -7,8 +7,8 @@ from vision.media.photos import Photo, jpeg
 from vision.media.pixels import Frame, within
 from vision.results import Outcome, Reading, Reason, Refusal
 
-MOST_FRAMES = 10
-MOST_BYTES = 4_000_000
+MAX_FRAMES = 10
+MAX_BYTES = 4_000_000
 # The JPEG's comment is this and the refusal's message.
 MARK = "Refused by Bluesday: "
 
@@ -20,7 +20,7 @@ def keep_refused(folder: Path, frame: Frame, refusal: Refusal) -> None:
     total = 0
     for age, path in enumerate([newest, *reversed(kept)]):
         total += path.stat().st_size
-        if age >= MOST_FRAMES or total > MOST_BYTES:
+        if age >= MAX_FRAMES or total > MAX_BYTES:
             path.unlink()
 
 

@@ -1,36 +1,60 @@
-"""A file for each game that has more to remember than its history."""
+"""How each game comes back after a restart: from a file of its own, or from its last roll."""
 
 import json
 import logging
-from dataclasses import replace
+from contextlib import suppress
 from pathlib import Path
 
-from firmware.core.game import Game, StoredState
-from firmware.core.results import JsonObject
-from firmware.errors import cause
-from firmware.storage.files import JSON_DAMAGE, read_text, save, set_aside
+from firmware.core.game import Game
+from firmware.core.state import Table
+from firmware.errors import InputError, cause
+from firmware.storage import history
+from firmware.storage.files import JSON_DAMAGE, Home, read_text, save, set_aside
+from vision.results import Sighting
+from vision.stream.throws import Throw, TrayState
 
 log = logging.getLogger(__name__)
+ELSEWHERE = ("typed", "photo")  # The origins of rolls whose dice never lay in the tray.
 
 
-def save_game(folder: Path, name: str, saved: JsonObject) -> None:
-    save(folder / f"{name}.json", json.dumps(saved).encode() + b"\n")
+def save_game(folder: Path, game: Game) -> None:
+    save(folder / f"{game.name}.json", json.dumps(game.to_saved()).encode() + b"\n")
 
 
-def restore_game(game: Game, folder: Path, stored: StoredState) -> Game:
-    """The game as it was saved. A file that the game cannot use is set aside, never written over."""
+def read_game(game: Game, path: Path) -> Game:
+    """The game in a file. A damaged one raises one of `JSON_DAMAGE`."""
+    restored = game.restore(json.loads(read_text(path)))
+    restored.to_saved()  # A number such as NaN fails only here.
+    return restored
+
+
+def restore_game(game: Game, home: Home) -> tuple[Game, Table]:
+    """The game as it stood, and the dice that it last answered. The device can go on without either."""
+    try:
+        game = _from_its_file(game, home.data) if game.has_a_file else game
+        rolls = history.rows(home.history, game=game.name, newest_first=True)
+        last = next((row for row in rolls if row.origin not in ELSEWHERE), None)
+    except InputError as error:
+        log.warning("%s", error)
+        last = None
+    misread: tuple[Sighting, ...] = ()
+    if last:
+        with suppress(*JSON_DAMAGE):  # The next throw takes a damaged roll's place.
+            game = game if game.has_a_file else game.restore(last.as_json())
+            misread = history.dice_as_read(last.as_json()) if last.told else ()
+    if not (game.latest and game.latest.dice):
+        return game, Table()
+    tray = TrayState(answered=Throw(game.latest.dice), misread=misread)
+    return game, Table(tray=tray, last_roll=last.roll if last else None)
+
+
+def _from_its_file(game: Game, folder: Path) -> Game:
+    """A file that the game cannot use is set aside, never written over."""
     if (path := folder / f"{game.name}.json").exists():
         try:
-            return read_game(game, path, stored)
+            return read_game(game, path)
         except JSON_DAMAGE as error:
             log.warning(
                 "The saved game cannot be used (%s). It is kept as %s.", cause(error), set_aside(path)
             )
-    return game.restore(stored)
-
-
-def read_game(game: Game, path: Path, stored: StoredState) -> Game:
-    """The game in a file. A damaged one raises one of `JSON_DAMAGE`."""
-    restored = game.restore(replace(stored, saved=json.loads(read_text(path))))
-    restored.to_saved()  # A number such as NaN fails only here.
-    return restored
+    return game

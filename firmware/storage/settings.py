@@ -2,71 +2,73 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
-from firmware.config import Settings, checked, parse_settings
+from firmware.config import Settings, checked, example, parse_settings
+from firmware.core.calibration import Calibration
 from firmware.errors import InputError
-from firmware.storage.files import read_text, save
-from firmware.storage.mending import mend
+from firmware.storage.calibration import calibration_or_none, pair_chosen_in, save_calibration
+from firmware.storage.files import Home, read_text, save
+from firmware.storage.mistakes import FIX_FIRST, PINS_OFF, with_changes, without_mistakes
 
-EXAMPLE = Path(__file__).parents[1] / "deploy/settings.toml"
-MEND_FIRST = "the file has a mistake. Mend it or leave it out first."
+PRIVATE = 0o600  # The file may hold the broker's password.
 
 
-def load_settings(path: Path) -> Settings:
+def load_settings(home: Home) -> Settings:
     try:
-        return parse_settings(read_text(path)) if path.exists() else Settings()
+        return _parsed(home, _text(home))
     except (ValueError, OSError) as error:
-        raise InputError(f"{path}: {error}") from error
+        raise InputError(f"{home.settings}: {error}") from error
 
 
-def usable_settings(path: Path) -> tuple[Settings, tuple[str, ...]]:
-    """The settings with the default in place of each mistake, and those mistakes."""
+def usable_settings(home: Home) -> tuple[Settings, tuple[str, ...]]:
+    """The settings with a safe value in place of each mistake, and those mistakes."""
     try:
-        text, mistakes = mend(read_text(path) if path.exists() else "")
-    except (InputError, OSError) as error:
-        return Settings(), (str(error),)
-    return parse_settings(text), mistakes
+        text, mistakes = without_mistakes(_text(home))
+    except (InputError, OSError, ValueError) as error:
+        return Settings(leds=False), (str(error), PINS_OFF)
+    return _parsed(home, text), mistakes
 
 
-def leave_out_mistakes(path: Path) -> None:
+def leave_out_mistakes(home: Home) -> None:
     """Turn each line that has a mistake into a comment."""
-    if path.exists():
-        _save(path, mend(read_text(path)).text)
+    if home.settings.exists():
+        save(home.settings, without_mistakes(_text(home)).text.encode(), mode=PRIVATE)
 
 
-def change_settings(path: Path, changes: Mapping[str, Any]) -> None:
-    """Give these keys new values, or else raise InputError and leave the file as it is."""
-    text = read_text(path if path.exists() else EXAMPLE)
+def change_settings(home: Home, changes: Mapping[str, Any], calibration: Calibration | None = None) -> None:
+    """Give these keys new values, and save the calibration if there is one. A failure raises InputError.
+
+    A pair that an earlier release kept in the calibration moves to the settings here.
+    """
+    settings = usable_settings(home)[0]
+    if pair_chosen_in(home.calibration, settings.dice):
+        changes = {"dice": settings.written("dice"), **changes}
+        calibration = calibration or calibration_or_none(home.calibration)
+    if changes:
+        _write_changes(home, changes)
+    if calibration:
+        save_calibration(home.calibration, calibration)
+
+
+def _write_changes(home: Home, changes: Mapping[str, Any]) -> None:
+    text = _text(home) if home.settings.exists() else example()
     try:
         wanted = dict(checked(key, value) for key, value in changes.items())
-        before, after = mend(text), mend(changed := _with_changes(text, changes))
+        before, after = without_mistakes(text), without_mistakes(changed := with_changes(text, changes))
         if new := [mistake for mistake in after.mistakes if mistake not in before.mistakes]:
             raise ValueError(new[0])
         if (settings := parse_settings(after.text)) != replace(settings, **wanted):
-            raise ValueError(MEND_FIRST)
-        _save(path, changed)
+            raise ValueError(FIX_FIRST)
+        save(home.settings, changed.encode(), mode=PRIVATE)
     except ValueError as mistake:
         raise InputError(f"Nothing was saved: {mistake}") from mistake
 
 
-def _with_changes(text: str, changes: Mapping[str, Any]) -> str:
-    import tomlkit
-
-    try:
-        document: Any = tomlkit.parse(text)
-        for key, value in changes.items():
-            section, _, name = key.rpartition(".")
-            if section and section not in document:
-                document[section] = tomlkit.table()
-            written = tomlkit.value(f"0x{value:02X}") if name.endswith("_address") else value
-            (document[section] if section else document)[name] = written
-    except (tomlkit.exceptions.TOMLKitError, TypeError) as error:  # Its message may quote the password.
-        raise ValueError(MEND_FIRST) from error
-    return tomlkit.dumps(document)
+def _text(home: Home) -> str:
+    return read_text(home.settings) if home.settings.exists() else ""
 
 
-def _save(path: Path, text: str) -> None:
-    """Only the owner may read it afterwards, since it may hold the broker's password."""
-    save(path, text.encode(), mode=0o600)
+def _parsed(home: Home, text: str) -> Settings:
+    settings = parse_settings(text)
+    return replace(settings, dice=pair_chosen_in(home.calibration, settings.dice) or settings.dice)

@@ -4,29 +4,30 @@ import base64
 import hashlib
 import json
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 import cv2
 import numpy as np
 
+from firmware.core.events import ChangeLessons
 from firmware.core.teaching import Lesson
 from firmware.errors import InputError, cause
 from firmware.storage.files import JSON_DAMAGE, read_text, save, set_aside
 from procedure.dice import Colour, check_face
 from vision.media.pixels import Frame
-from vision.results import Sighting
+from vision.results import Doubt, Sighting
 from vision.stages.taught import PICTURE_PX, TaughtFace, look_alikes, top_picture
 
 log = logging.getLogger(__name__)
 
-VERSION = 1
-MOST_PICTURES = 120  # They take about 1 MB.
-MOST_BYTES = 2_000_000
+VERSION = 2  # Version 1 has no `confirmed`.
+MAX_PICTURES = 120  # They take about 1 MB.
+MAX_BYTES = 2_000_000
 # A face that has this many pictures like it gains nothing from another.
-MOST_ALIKE = 3
-FULL = f"I have {MOST_PICTURES} pictures, which is my limit. Remove some, or run `bluesday teach --forget`."
+MAX_ALIKE = 3
+FULL = f"I have {MAX_PICTURES} pictures, which is my limit. Remove some, or run `bluesday teach --forget`."
 
 
 def load_taught(path: Path) -> list[TaughtFace]:
@@ -42,47 +43,77 @@ def load_taught(path: Path) -> list[TaughtFace]:
 
 def read_taught(path: Path) -> list[TaughtFace]:
     """The stored faces. A damaged file raises one of `JSON_DAMAGE`."""
-    if path.stat().st_size > MOST_BYTES:
+    if path.stat().st_size > MAX_BYTES:
         raise ValueError("it is too large")
     stored = json.loads(read_text(path))
     if stored["version"] > VERSION:
         raise InputError(f"{path} is from a newer Bluesday. Upgrade to use what it was taught.")
-    return [_from_json(face) for face in stored["faces"][:MOST_PICTURES]]
+    return [_from_json(face) for face in stored["faces"][:MAX_PICTURES]]
 
 
 def taught_face(frame: Frame, lesson: Lesson) -> TaughtFace:
     die = lesson.die
-    misread_as = die.value if isinstance(die, Sighting) and die.value != lesson.value else None
+    pips = (
+        die.value
+        if isinstance(die, Sighting)
+        else die.guess
+        if isinstance(die, Doubt) and die.taught
+        else None
+    )
+    misread_as = None if pips == lesson.value else pips
     return TaughtFace(top_picture(frame, die), lesson.value, die.seen_as or die.colour, misread_as)
 
 
-def learn(path: Path, new: Sequence[TaughtFace], *, overrule: bool = False) -> list[str | None]:
-    """Keep these faces, and return for each why it was not taken, or None.
+def lessons_from(
+    new: Sequence[TaughtFace], known: Sequence[TaughtFace], *, overrule: bool = False
+) -> tuple[ChangeLessons, list[str | None]]:
+    """What these faces add to the known ones, and for each why it is not taken, or None.
 
-    With `overrule`, they replace the stored faces that they contradict.
+    They replace any unconfirmed face that they look like, and with `overrule` any that they contradict.
     """
-    kept, complaints = load_taught(path), list[str | None]()
-    if overrule:
-        wrong = [old for face in new for old in look_alikes(face, kept) if old.value != face.value]
-        kept = [old for old in kept if old not in wrong]
-    stored = list(kept)
+    alike = ((face, old) for face in new for old in look_alikes(face, known))
+    removed = dict.fromkeys(
+        old for face, old in alike if not old.confirmed or (overrule and old.value != face.value)
+    )
+    kept, added, complaints = (
+        [old for old in known if old not in removed],
+        list[TaughtFace](),
+        list[str | None](),
+    )
     for face in new:
-        complaint = _contradiction(face, stored, new)
-        if not complaint and len(look_alikes(face, kept)) < MOST_ALIKE:
-            complaint = FULL if len(kept) >= MOST_PICTURES else None
-            kept += [] if complaint else [face]
+        complaint = _contradiction(face, kept, new)
+        is_new = id_of(face) not in map(id_of, [*kept, *added])
+        if not complaint and is_new and len(look_alikes(face, [*kept, *added])) < MAX_ALIKE:
+            complaint = FULL if len(kept) + len(added) >= MAX_PICTURES else None
+            added += [] if complaint else [face]
         complaints.append(complaint)
-    _save(path, kept)
+    return ChangeLessons(tuple(added), tuple(removed)), complaints
+
+
+def changed(faces: Sequence[TaughtFace], changes: Iterable[ChangeLessons]) -> list[TaughtFace]:
+    by_id = {id_of(face): face for face in faces}
+    for change in changes:
+        for face in change.removed:
+            by_id.pop(id_of(face), None)
+        by_id |= {id_of(face): face for face in change.added}
+    return list(by_id.values())
+
+
+def learn(path: Path, new: Sequence[TaughtFace]) -> list[str | None]:
+    """Keep these faces, and return for each why it was not taken, or None."""
+    change, complaints = lessons_from(new, known := load_taught(path))
+    save_taught(path, changed(known, [change]))
     return complaints
 
 
-def forget(path: Path, picture_id: str | None = None) -> int:
-    """Remove one picture, or with None all of them, and return how many went."""
-    faces = load_taught(path)
-    kept = [face for face in faces if picture_id not in (None, id_of(face))]
-    if len(kept) < len(faces):
-        _save(path, kept)
-    return len(faces) - len(kept)
+def faces_named(path: Path, picture_id: str | None) -> tuple[TaughtFace, ...]:
+    """The picture with this id, or with None all of them."""
+    return tuple(face for face in load_taught(path) if picture_id in (None, id_of(face)))
+
+
+def listing(face: TaughtFace) -> dict[str, object]:
+    unconfirmed = {} if face.confirmed else {"unconfirmed": True}
+    return {"id": id_of(face), "value": face.value, "colour": face.colour, **unconfirmed}
 
 
 def id_of(face: TaughtFace) -> str:
@@ -104,12 +135,13 @@ def _contradiction(face: TaughtFace, stored: Sequence[TaughtFace], new: Sequence
     return None
 
 
-def _save(path: Path, faces: Sequence[TaughtFace]) -> None:
+def save_taught(path: Path, faces: Sequence[TaughtFace]) -> None:
     rows = [
         {
             "value": face.value,
             "colour": face.colour,
             "misread_as": face.misread_as,
+            "confirmed": face.confirmed,
             "pixels": base64.b64encode(face.picture.tobytes()).decode(),
         }
         for face in faces
@@ -120,6 +152,8 @@ def _save(path: Path, faces: Sequence[TaughtFace]) -> None:
 def _from_json(face: Any) -> TaughtFace:
     pixels = np.frombuffer(base64.b64decode(face["pixels"], validate=True), np.uint8)
     value = 0 if face["value"] == 0 else int(check_face(face["value"]))
-    return TaughtFace(
-        pixels.reshape(PICTURE_PX, PICTURE_PX, 3), value, Colour(face["colour"]), face["misread_as"]
+    picture, confirmed = (
+        pixels.reshape(PICTURE_PX, PICTURE_PX, 3),
+        face.get("confirmed", not face["misread_as"]),
     )
+    return TaughtFace(picture, value, Colour(face["colour"]), face["misread_as"], bool(confirmed))

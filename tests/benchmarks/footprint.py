@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 from PIL import Image
 
 from firmware.errors import InputError
-from firmware.panel.uploads import MOST_DECODED_BYTES
+from firmware.panel.uploads import MAX_DECODED_BYTES
 from firmware.storage import history
 from firmware.storage.files import Home
 from tests.rig import running
@@ -80,7 +80,7 @@ def uploads(path):
         for width in (round(4400 * 0.94**step) for step in count()):
             Image.new(mode, (width, width * 3 // 4)).save(path, kind.strip(), **options)
             with path.open("rb") as file, suppress(InputError):
-                decode_photo(file, "", MOST_DECODED_BYTES)
+                decode_photo(file, "", MAX_DECODED_BYTES)
                 break
         added_kib = int(subprocess.check_output([sys.executable, "-c", UPLOAD, path]))
         name = f"an upload of {kind.strip()}, {mode}, {width} wide, adds"

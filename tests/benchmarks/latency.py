@@ -14,9 +14,10 @@ from timeit import repeat
 
 import cv2
 
+from firmware.core.calibration import Calibration, Controls
 from firmware.devices.cameras.pi import PiCamera
 from firmware.runtime import camera_thread
-from firmware.storage.calibration import Calibration, Controls, save_calibration
+from firmware.storage.calibration import save_calibration
 from firmware.storage.files import Home
 from procedure.scorecard import Card
 from procedure.solver import best_play

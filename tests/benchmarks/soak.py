@@ -19,10 +19,11 @@ from unittest.mock import patch
 
 import cv2
 
+from firmware.core.calibration import Calibration
 from firmware.core.screen import ScreenKind
 from firmware.devices.cameras.pi import PiCamera
 from firmware.runtime import camera_thread
-from firmware.storage.calibration import Calibration, save_calibration
+from firmware.storage.calibration import save_calibration
 from firmware.storage.files import Home
 from tests.rig import running
 from tests.samples import DAYS, eventually, picture

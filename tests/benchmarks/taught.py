@@ -72,7 +72,7 @@ def one_pair(number, home, reader, throws):
     """The verdicts for one owner, each with what was thrown."""
     name = list(MAKES)[number % len(MAKES)]
     owner, first_half = Owner([SEED, number], MAKES[name]), (1, 3, 5)
-    taught.forget(home.taught)
+    home.taught.unlink(missing_ok=True)
     owner.teach(reader, home, first_half)
     frame, dice = owner.throw([2 + 2 * (number // 3 % 3), 6])
     yield "faces not yet taught", owner.verdict(reader.read(frame), dice)

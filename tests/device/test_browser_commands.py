@@ -65,7 +65,7 @@ def test_two_phones_that_act_at_once_each_hear_of_their_own_command(visit, serve
         button(page, "Take back").and_(page.locator(":enabled")).click()
     wait_until(first, lambda: len(held) == 2)
     held[0].continue_()
-    expect(first.get_by_text("were taken back")).to_be_visible()
+    expect(first.locator("#next-week").get_by_text("were taken back")).to_be_visible()
     held[1].continue_()
     expect(second.locator("#message.error")).to_contain_text("already")
     expect(first.locator("#message-text")).to_be_empty()

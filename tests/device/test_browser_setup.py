@@ -50,6 +50,7 @@ def test_a_tray_area_is_a_draft_until_it_is_saved(visit, demo_link):
 
 def test_the_camera_and_its_calibration_are_told_in_an_owners_words(visit, serve):
     rig = serve()
+    rig.camera.scene = picture("blurred")
     page = visit(f"{rig.link}setup")
     for scene, words in (("blurred", "Blurred"), ("roll-3-5", "Sharp")):
         rig.camera.scene = picture(scene)

@@ -46,6 +46,8 @@ def test_each_week_has_its_own_plan_and_controls_on_every_phone(visit, serve):
     expect(gone.locator(".chosen .day")).to_have_text(DAYS[2, 2])
     assert dice_in(gone) == ["blue 2", "white 2"]
     button(other, "Bring back this").click()
+    expect(other.locator("#confirm")).to_contain_text("Tue Thu Fri already")
+    button(other.locator("#confirm"), "Replace").click()
     expect(chosen(page, "this")).to_have_text(DAYS[2, 2])
 
 

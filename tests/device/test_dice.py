@@ -4,16 +4,15 @@ from datetime import UTC, datetime
 
 import pytest
 
-from firmware.core.events import Held, Observed
+from firmware.core.commands import Hold
+from firmware.core.events import Observed
 from firmware.core.games.dice import DiceGame, Total
 from firmware.core.lights import pattern
-from firmware.core.state import State
 from firmware.devices.displays import lcd_art
-from firmware.storage import history
 from procedure.days import Day
 from tests.firmware.test_machine import EMPTY, Machine
 from tests.rig import running
-from tests.samples import FIXTURES, die, fixture, hand, picture, store_attempt
+from tests.samples import FIXTURES, die, fixture, hand, picture, store_attempts
 from vision.errors import InputError
 from vision.results import values_of
 from vision.stream.observations import AtRest
@@ -36,8 +35,7 @@ def test_any_number_of_dice_give_their_values_and_total(home, bluesday):
 
 
 def test_it_follows_auto():
-    machine = Machine()
-    machine.state = State(games=(DiceGame(),), auto=True)
+    machine = Machine(auto=True, games=[DiceGame()])
     for outcome in (EMPTY, hand("123"), hand("123"), hand("126")):
         machine.send(Observed(AtRest(outcome)))
     assert [got["total"] for got in machine.stored] == [6, 9]
@@ -54,17 +52,16 @@ def test_holding_the_button_goes_through_the_games_of_the_setting(home):
     with running(home, games=("dice", "scorecard")) as rig:
         visited = []
         for _ in range(3):
-            rig.device.loop.post(Held())
+            rig.device.loop.post(Hold())
             rig.device.loop.wait_until_shown()
             visited.append(rig.device.loop.snapshot.state.game.name)
     assert visited == ["dice", "scorecard", "dice"]
 
 
 def test_fairness_pools_dice_of_one_colour_and_sets_the_totals_beside_the_expected_ones(home, bluesday):
-    rolls = history.History(home.history, origin="camera", source="pi", model="m")
     for n in range(36):
         dice = die(n % 6 + 1), die(n // 6 + 1), die(6, "red")
-        store_attempt(rolls, "dice", Total(dice=dice), datetime(2027, 1, 1, tzinfo=UTC))
+        store_attempts(home.history, "dice", [Total(dice=dice)], datetime(2027, 1, 1, tzinfo=UTC))
     (report,) = bluesday("fairness", "--mode", "dice", "--json").json
     assert [(got["colour"], got["counts"], got["flagged"]) for got in report["dice"]] == [
         ("red", [0, 0, 0, 0, 0, 36], True),

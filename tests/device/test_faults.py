@@ -10,11 +10,11 @@ from unittest.mock import MagicMock
 
 import pytest
 
+from firmware.core.commands import Restart
 from firmware.core.screen import ScreenKind
 from firmware.devices.cameras.pi import PiCamera
 from firmware.runtime import loop
-from firmware.runtime.messages import Reopen, Request
-from firmware.runtime.watchdog import notify
+from firmware.runtime.loop import notify
 from tests.benchmarks.soak import soak
 from tests.rig import running
 from tests.samples import DAYS, ROOT, eventually, picture
@@ -118,7 +118,7 @@ def systemd(monkeypatch, need):
 
 
 def test_the_watchdog_goes_hungry_when_the_camera_thread_is_stuck(home, systemd, monkeypatch):
-    monkeypatch.setattr(loop, "PING_EVERY_S", 0.2)
+    monkeypatch.setattr(loop, "CHORES_EVERY_S", 0.2)
     monkeypatch.setattr(loop, "CAMERA_STUCK_AFTER_S", 1.5)
     freed = threading.Event()
     with running(home) as rig:
@@ -133,7 +133,7 @@ def test_the_watchdog_goes_hungry_when_the_camera_thread_is_stuck(home, systemd,
 
 def test_systemd_is_not_told_of_a_stop_when_the_device_only_starts_afresh(home, systemd):
     with running(home) as rig:
-        rig.device.loop.post(Request(Reopen()))
+        rig.device.loop.post(Restart())
         assert not rig.device.loop.wait_until_shown()
     notify("END")
     assert set(iter(lambda: systemd.recv(64), b"END")) == {b"READY=1", b"WATCHDOG=1"}

@@ -256,7 +256,7 @@ def test_an_authority_with_no_key_usage_is_trusted_where_python_is_strict(
 
 def test_a_password_is_used_exactly_as_typed(home):
     home.settings.write_text('[mqtt]\npassword = " a\u00a0b "\nport\u00a0= 1', encoding="utf-8")
-    assert load_settings(home.settings).mqtt_password == " a\u00a0b "
+    assert load_settings(home).mqtt_password == " a\u00a0b "
 
 
 @pytest.mark.slow

@@ -6,8 +6,8 @@ import sys
 
 import pytest
 
-from firmware.core.events import Corrected, Held, MoveMade, Pressed, SwitchGame
-from firmware.core.game import StoredState
+from firmware.core.commands import CorrectDie, Hold, MakeMove, Press, SwitchGame
+from firmware.core.games.days import DaysGame
 from firmware.core.games.match import Match, parse_players
 from firmware.core.games.scorecard import ScorecardGame
 from firmware.core.games.yahtzee import YahtzeeGame
@@ -23,14 +23,11 @@ from vision.results import Reading
 
 
 def table(*players):
-    machine = Machine()
-    game = ScorecardGame(match=Match(players=players))
-    machine.state = type(machine.state)(games=(game, *machine.state.games))
-    return machine
+    return Machine(games=[ScorecardGame(match=Match(players=players)), DaysGame(), YahtzeeGame()])
 
 
 def move(machine, **what):
-    machine.send(MoveMade({"seen": machine.state.game.revision, **what}))
+    machine.send(MakeMove({"seen": machine.state.game.revision, **what}))
 
 
 def test_with_only_the_button_an_empty_tray_fills_the_advised_box_and_passes_the_turn(home):
@@ -74,7 +71,7 @@ def test_a_game_survives_a_restart_in_mid_turn_and_the_dice_count_once(home):
 def test_a_version_1_game_opens_and_other_players_begin_afresh():
     saved = json.loads((FIXTURES / "formats/scorecard-v1.json").read_text())
     for players, totals in {(): [25, 0], ("ann", "BO"): [25, 0], ("Cy",): [0]}.items():
-        game = ScorecardGame().restore(StoredState(latest_roll=None, saved=saved, players=players))
+        game = ScorecardGame().restore(saved).invite(players)
         assert [card.total for card in game.match.cards] == totals
 
 
@@ -110,26 +107,26 @@ def test_unfinished_games_outlast_two_changes_of_players(home):
 
 def test_a_version_2_game_opens_with_its_earlier_games():
     saved = json.loads((FIXTURES / "formats/scorecard-v2.json").read_text())
-    game = ScorecardGame().restore(StoredState(latest_roll=None, saved=saved))
+    game = ScorecardGame().restore(saved)
     assert [match.players for match in (*game.earlier, game.match)] == [("Ann", "Bo"), ("Cy",)]
 
 
 @pytest.mark.parametrize("when", ["there is room", "it stops"])
 def test_a_game_that_could_not_be_saved_is_saved_later(home, monkeypatch, when):
-    monkeypatch.setattr("firmware.runtime.loop.PING_EVERY_S", 0 if when == "there is room" else 1e9)
+    monkeypatch.setattr("firmware.runtime.loop.CHORES_EVERY_S", 0 if when == "there is room" else 1e9)
     with running(home, mode="scorecard") as rig:
         (path := home.data / "scorecard.json").mkdir()
         rig.press("hand-12446")
-        assert "not saved" in rig.device.loop.snapshot.troubles[0]
+        assert "Not saved" in rig.screen.warning
         path.rmdir()
-        eventually(lambda: when == "it stops" or not rig.device.loop.snapshot.troubles)
+        eventually(lambda: when == "it stops" or not rig.screen.warning)
     assert json.loads(path.read_text())["hands"] == [[1, 2, 4, 4, 6]]
 
 
 def test_a_game_goes_on_after_a_visit_to_the_days():
     machine = table("Ann")
     machine.press(hand("12446"))
-    machine.send(Held())
+    machine.send(Hold())
     machine.press(pair(3, 5))
     machine.send(SwitchGame("scorecard"))
     assert machine.press(hand("44666"))["rolls_left"] == 1
@@ -151,7 +148,7 @@ def test_dice_that_never_moved_cost_no_throw_after_an_undo_or_another_game():
 def test_a_box_cannot_be_tapped_during_a_read():
     machine = table("Ann")
     machine.press(hand("12446"))
-    machine.send(Pressed())
+    machine.send(Press())
     with pytest.raises(InputError, match="being read"):
         move(machine, box="chance")
 
@@ -174,7 +171,7 @@ def test_a_fourth_throw_is_refused_but_the_third_can_be_seen_again():
 def test_undo_correction_and_hidden_advice():
     machine = table("Ann", "Bo")
     machine.press(hand("12346"))
-    machine.send(Corrected(4, 5))
+    machine.send(CorrectDie(4, 5))
     assert (machine.screen.headline, machine.press(hand("12346"))["values"]) == (
         "Large straight: 40",
         [1, 2, 3, 4, 5],
@@ -188,7 +185,9 @@ def test_undo_correction_and_hidden_advice():
     assert (machine.screen.headline, machine.screen.lit) == ("Keep or score", set())
     assert "straight: 40" not in str(machine.screen) and "Expected" not in str(machine.screen)
     move(machine, undo=True)
-    assert machine.press(Reading((*hand("1234").dice, die(5, x=900))))["reason"] == "not_thrown"
+    assert machine.state.game.match.hands == ((1, 2, 3, 4, 6),)
+    move(machine, undo=True)
+    assert machine.press(Reading((*hand("1234").dice, die(6, x=900))))["reason"] == "not_thrown"
     assert machine.press(hand("12366"))["rolls_left"] == 2
 
 

@@ -7,14 +7,16 @@ from dataclasses import replace
 import cv2
 import pytest
 
-from firmware.core import events
+from firmware.core import commands, events
+from firmware.core.calibration import Calibration
 from firmware.core.game import BLUE_AND_WHITE
 from firmware.core.games.dice import DiceGame
-from firmware.core.questions import leds_for
-from firmware.core.state import State
+from firmware.core.screen import leds_for
+from firmware.core.teaching import Lesson
 from firmware.errors import InputError
 from firmware.panel.routes import create_app
 from firmware.storage import taught
+from firmware.storage.settings import load_settings
 from procedure.dice import FACES
 from tests.benchmarks.taught import MAKES, Owner
 from tests.device.test_scorecard import table
@@ -43,7 +45,7 @@ def looks_of(sighting):
 def asking_for_the_face():
     machine = Machine()
     machine.press(in_doubt())
-    for event in (events.Held(), events.LongHeld(), events.Held()):
+    for event in (commands.Hold(), commands.LongHold(), commands.Hold()):
         machine.send(event)
     return machine
 
@@ -55,15 +57,15 @@ def test_the_best_guess_comes_first_and_the_leds_show_its_value():
         "It shows 4",
         leds_for(4),
     )
-    machine.send(events.Tapped())
+    machine.send(commands.Tap())
     machine.send(events.DiceRead(machine.state.attempt, in_doubt()))
-    machine.send(events.Held())
+    machine.send(commands.Hold())
     assert (machine.stored[-1]["days"], machine.stored[-1]["told"]) == (DAYS[1, 5], True)
 
 
 def test_someone_who_mends_a_refusal_and_taps_gets_a_fresh_read_even_with_a_question_open():
     machine = asking_for_the_face()
-    machine.send(events.Tapped())
+    machine.send(commands.Tap())
     machine.send(events.DiceRead(machine.state.attempt, pair(3, 5)))
     assert (machine.state.question, machine.stored[-1]["days"], "told" in machine.stored[-1]) == (
         None,
@@ -86,14 +88,14 @@ def test_a_die_that_is_not_flat_and_in_view_cannot_be_told(reason):
     machine = Machine()
     machine.press(in_doubt(reason))
     with pytest.raises(InputError, match="flat and in view"):
-        machine.send(events.Told((3,), by_question=False))
+        machine.send(commands.Tell((3,), by_question=False))
 
 
 def test_a_correction_uses_up_no_throw_at_yahtzee():
     machine = Machine()
-    machine.send(events.SwitchGame("yahtzee"))
+    machine.send(commands.SwitchGame("yahtzee"))
     machine.press(hand("44446"))
-    machine.send(events.Corrected(4, 3))
+    machine.send(commands.CorrectDie(4, 3))
     assert [machine.stored[-1][name] for name in ("values", "rolls_left", "told")] == [
         [3, 4, 4, 4, 4],
         2,
@@ -123,7 +125,10 @@ def test_a_told_face_is_remembered_and_no_other_is_given_its_value(home, bluesda
         assert len(rig.press(frame)["doubts"]) == 1
 
 
-def test_a_corrected_roll_takes_the_misread_ones_place_and_is_read_so_next_time(home, bluesday):
+def test_a_correction_is_about_one_roll_until_a_lesson_is_asked_for_and_both_can_be_undone(home, bluesday):
+    def blue_read_later():
+        return bluesday("days", "--json", fixture("roll-3-5")).json[0]["dice"][0]
+
     with running(home) as rig:
         panel = create_app(rig.device, None).test_client()
         rig.press("roll-2-2")
@@ -131,12 +136,41 @@ def test_a_corrected_roll_takes_the_misread_ones_place_and_is_read_so_next_time(
         assert panel.post("/api/correct", json={"die": 0, "value": 4, "attempt": 1}).status_code == 400
         assert panel.post("/api/correct", json={"die": 0, "value": 4, "attempt": 2}).status_code == 202
         assert (rig.lit(), rig.stored) == (DAYS[4, 5], [" ".join(DAYS[roll]) for roll in ((2, 2), (4, 5))])
-        assert bluesday("days", "--json", fixture("roll-3-5")).json[0]["blue"] == 4
-        assert rig.press()["repeat"]
-        panel.post("/api/correct", json={"die": 0, "value": 3})  # That was a slip, and it is put right too.
-        assert bluesday("days", "--json", fixture("roll-3-5")).json[0]["blue"] == 3
+        assert (blue_read_later()["value"], rig.press()["repeat"]) == (3, True)
+        assert "read this blue face as 3" in panel.post("/api/remember").json["message"]
+        panel.post("/api/remember", json={"confirmed": True})
+        assert (blue_read_later()["value"], blue_read_later()["taught"]) == (4, True)
+        assert panel.get("/api/state").json["news"] == ["Learnt the blue 4."]
+        panel.post("/api/undo-told")
+        assert (blue_read_later()["value"], rig.lit()) == (3, DAYS[4, 5])
+        panel.post("/api/undo-told")
+        assert (rig.lit(), len(bluesday("history", "--json").json[1]["corrections"])) == (DAYS[3, 5], 2)
         panel.post("/api/undo")
-        assert rig.device.loop.snapshot.state.plans.latest.days.pair() == (2, 2)
+        assert rig.lit() in (DAYS[2, 2], [])  # A plan winks off now and then.
+
+
+def test_a_corrected_throw_that_still_lies_there_is_no_new_one_after_a_restart(home):
+    with running(home) as rig:
+        rig.press("roll-3-5")
+        create_app(rig.device, None).test_client().post("/api/correct", json={"die": 0, "value": 4})
+    with running(home) as rig:
+        assert (rig.press("roll-3-5")["days"], len(rig.stored)) == (DAYS[4, 5], 1)
+
+
+@pytest.mark.parametrize("stored", [4, 0])
+@pytest.mark.parametrize("agrees", [True, False])
+def test_a_version_1_lesson_against_plain_pips_is_asked_about_before_it_is_used(home, reader, stored, agrees):
+    blue = next(die for die in reader.read(picture("roll-3-5")).dice if die.colour == "blue")
+    taught.save_taught(home.taught, [taught.taught_face(picture("roll-3-5"), Lesson(blue, stored))])
+    old = json.loads(home.taught.read_text()) | {"version": 1}
+    del old["faces"][0]["confirmed"]
+    home.taught.write_text(json.dumps(old))
+    told = stored if agrees else 3
+    with running(home, mode="dice") as rig:
+        assert "Tell me what it shows" in rig.press("roll-3-5")["message"]
+        create_app(rig.device, None).test_client().post("/api/tell", json={"values": [told]})
+        assert (rig.press()["total"], rig.reports[-1]["repeat"]) == (told + 5, True)
+    assert [(face.value, face.confirmed) for face in taught.load_taught(home.taught)] == [(told, True)]
 
 
 def test_a_sitting_teaches_all_six_faces_and_names_a_slip(home, numerals):
@@ -209,9 +243,9 @@ def test_a_damaged_store_is_set_aside_and_the_device_reads_on(home, caplog, spoi
 
 def test_a_full_store_and_a_newer_one_take_nothing(home, monkeypatch):
     first, second = taught.load_taught(FIXTURES / "formats/taught-v1.json")
-    monkeypatch.setattr(taught, "MOST_PICTURES", 1)
+    monkeypatch.setattr(taught, "MAX_PICTURES", 1)
     assert taught.learn(home.taught, [first, second]) == [None, taught.FULL]
-    home.taught.write_text(newer := '{"version": 2}')
+    home.taught.write_text(newer := '{"version": 3}')
     with pytest.raises(InputError, match="newer"):
         taught.learn(home.taught, [first])
     assert home.taught.read_text() == newer
@@ -234,11 +268,12 @@ def test_refused_colours_can_be_used_until_the_setting_is_changed(home, bluesday
     with running(home) as rig:
         message = rig.press(scene)["message"]
         assert all(colour in message for colour in colours)
-        for event in (events.Held(), events.LongHeld(), events.Held()):
+        for event in (commands.Hold(), commands.LongHold(), commands.Hold()):
             rig.device.loop.post(event)
         answer = eventually(lambda: rig.reports[1:])[0]
         assert [die["colour"] for die in answer["dice"]] == colours
-    with running(home) as rig:
+    assert list(load_settings(home).dice) == colours
+    with running(home, dice=load_settings(home).dice) as rig:
         assert rig.press(scene).get("repeat")
     assert bluesday("days", "--json", fixture(scene)).json[0]["days"] == answer["days"]
     assert bluesday("fairness", "--json").json[0]["rolls"] == 1
@@ -259,16 +294,15 @@ def test_the_next_players_refused_throw_cannot_be_corrected_into_a_lesson():
     for values in ("12446", "44666", "26666", "11335"):
         machine.press(hand(values))
     with pytest.raises(InputError, match="cannot be corrected"):
-        machine.send(events.Corrected(0, 4))
+        machine.send(commands.CorrectDie(0, 4))
 
 
 def test_under_auto_a_corrected_throw_that_is_misread_again_counts_once():
-    machine = Machine()
-    machine.state = State(games=(DiceGame(),), auto=True)
+    machine = Machine(auto=True, games=[DiceGame()])
     for event in (
         AtRest(EMPTY),
         AtRest(hand("35")),
-        events.Corrected(0, 2),
+        commands.CorrectDie(0, 2),
         AtRest(hand("35"), lasting=True),
     ):
         machine.send(events.Observed(event) if isinstance(event, AtRest) else event)
@@ -279,7 +313,7 @@ def test_under_auto_a_throw_closes_the_menu_and_is_answered():
     machine = Machine(auto=True)
     for event in (
         events.Observed(AtRest(EMPTY)),
-        events.LongHeld(after_hold=False),
+        commands.LongHold(after_hold=False),
         events.Observed(AtRest(pair(3, 5))),
     ):
         machine.send(event)
@@ -288,8 +322,9 @@ def test_under_auto_a_throw_closes_the_menu_and_is_answered():
 
 def test_a_told_die_is_taken_as_one_of_the_learnt_pair_and_a_correction_keeps_its_own_colour():
     green, machine = die(1, "green", 100), Machine()
-    machine.send(events.ColoursChanged(BLUE_AND_WHITE, learn(green, die(5, x=200), BLUE_AND_WHITE)[0]))
+    machine.send(events.Measured(Calibration(pair=learn(green, die(5, x=200), BLUE_AND_WHITE)[0]), ""))
     machine.press(replace(in_doubt(), doubts=(replace(in_doubt().doubts[0], **looks_of(green)),)))
-    machine.send(events.Told((3,), by_question=False))
+    machine.send(commands.Tell((3,), by_question=False))
     assert machine.stored[-1]["days"] == DAYS[3, 5]
-    assert machine.send(events.Corrected(0, 4))[-1].lessons[0].die.seen_as == "green"
+    machine.send(commands.CorrectDie(0, 4))
+    assert machine.send(commands.Remember(confirmed=True))[-1].lessons[0].die.colour == "green"

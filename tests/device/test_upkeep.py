@@ -7,13 +7,12 @@ from gpiozero.pins.mock import MockFactory
 
 from firmware.cli.console import Console
 from firmware.cli.serving import Serving
-from firmware.core.events import Held, LongHeld, Tapped
+from firmware.core.commands import Hold, LongHold, Restart, Tap
 from firmware.core.screen import ScreenKind
 from firmware.devices.cameras.opening import open_camera
 from firmware.devices.interfaces import Hardware, Origin
-from firmware.doctor.live import live_findings
+from firmware.doctor.checks import live_findings
 from firmware.panel.routes import create_app
-from firmware.runtime.messages import Reopen, Request
 from firmware.storage.calibration import load_calibration
 from tests.rig import Rig, running
 from tests.samples import DAYS, eventually, fixture, picture
@@ -21,12 +20,12 @@ from tests.service import service
 
 
 def choose(rig, label):
-    rig.device.loop.post(LongHeld(after_hold=False))
+    rig.device.loop.post(LongHold(after_hold=False))
     for _ in range(10):
         assert rig.device.loop.wait_until_shown()
         if rig.screen.lines[0] == label:
-            return rig.device.loop.post(Held())
-        rig.device.loop.post(Tapped())
+            return rig.device.loop.post(Hold())
+        rig.device.loop.post(Tap())
     raise AssertionError(f"the menu has no {label}")
 
 
@@ -78,7 +77,9 @@ def test_a_restart_reads_the_settings_again_and_keeps_the_plan(home):
 
 def test_the_menu_switches_off_only_as_the_service_and_after_asking(bluesday, monkeypatch):
     def run(*keys):
-        monkeypatch.setattr("firmware.devices.keyboard.typed_lines", lambda: ["?", "", "", "", *keys, "q"])
+        monkeypatch.setattr(
+            "firmware.devices.keyboard.typed_lines", lambda: ["?", "", "", "", "", *keys, "q"]
+        )
         ran = bluesday("run", "--no-gpio", "--camera", fixture("empty"))
         return ran.status, "Switch off?" in ran.out
 
@@ -123,7 +124,7 @@ def test_the_pi_camera_the_button_and_the_leds_work_after_each_restart(home, plu
                 rig.tap()
                 device.loop.wait_until_shown()
                 lit.append(rig.lit())
-                device.loop.post(Request(Reopen()))
+                device.loop.post(Restart())
                 eventually(lambda old=device: serving.device is not old)
         finally:
             serving.stop()

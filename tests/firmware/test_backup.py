@@ -84,7 +84,7 @@ def test_a_backup_moves_everything_to_a_new_card(used, bluesday, tmp_path, monke
 
 def test_the_first_format_still_restores(home, bluesday):
     assert bluesday("restore", SAMPLE).status == 0
-    assert load_settings(home.settings).mqtt_password == "not a secret"
+    assert load_settings(home).mqtt_password == "not a secret"
     assert rolls_in(home) and load_taught(home.taught) and load_calibration(home.calibration).camera
 
 
@@ -177,7 +177,7 @@ def test_a_roll_that_is_made_during_a_backup_is_saved_and_is_in_it(home, monkeyp
 
 
 def test_the_panel_refuses_a_bad_backup_a_huge_one_and_one_whose_camera_is_a_file(home, monkeypatch):
-    monkeypatch.setattr(backups, "MOST_BYTES", 100_000)
+    monkeypatch.setattr(backups, "MAX_BYTES", 100_000)
     names_a_file = sample_with({"settings.toml": '[camera]\nsource = "private.jpg"'})
     with running(home) as rig:
         client = create_app(rig.device, None).test_client()

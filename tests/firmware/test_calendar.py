@@ -4,7 +4,6 @@ import shutil
 import sqlite3
 import time
 from contextlib import closing
-from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
 from operator import gt
 
@@ -19,11 +18,11 @@ from firmware.core.screen import ScreenKind
 from firmware.core.weeks import dates_in, day_of, week_for_a_throw, week_holding
 from firmware.panel.routes import create_app
 from firmware.storage import history
-from firmware.storage.calendar_feed import every_week
+from firmware.storage.calendar_feed import record_events
 from firmware.storage.calendar_file import one_roll
 from procedure.days import Day
 from tests.rig import running
-from tests.samples import DAYS, FIXTURES, days_from, pair, store_attempt
+from tests.samples import DAYS, FIXTURES, days_from, pair, store_attempts
 from vision.results import Reason, Refusal
 
 ROLL = ("--blue", 3, "--white", 5)
@@ -35,17 +34,15 @@ def events_in(content):
 
 
 def thrown(home, roll, at):
-    """As the first release stored a roll: with no week."""
-    rolls = history.History(home.history, origin="camera", source="pi", model="m")
-    store_attempt(rolls, "days", days_from(pair(*roll)), at)
+    store_attempts(home.history, "days", [days_from(pair(*roll))], at)
 
 
 @given(st.dates(date(2000, 1, 1), date(2100, 1, 1)), st.sampled_from(Day))
 def test_a_throws_week_starts_on_the_first_day_and_has_no_past_day(today, first):
-    week = dates_in(week_for_a_throw(today, first), Day)
+    week = dates_in(week_for_a_throw(today, first), tuple(Day))
     assert list(week) == [week[0] + timedelta(n) for n in range(7)]
     assert (week[0].strftime("%A"), 0 <= (week[0] - today).days < 7) == (first.full, True)
-    assert today in dates_in(week_holding(today, first), Day)
+    assert today in dates_in(week_holding(today, first), tuple(Day))
 
 
 def test_a_rolls_week_is_that_of_its_throw_whenever_it_is_exported(bluesday, home, tmp_path):
@@ -61,11 +58,10 @@ def test_a_rolls_week_is_that_of_its_throw_whenever_it_is_exported(bluesday, hom
     )
 
 
-def test_a_stored_week_outlasts_a_change_of_the_first_day(bluesday, home):
-    with running(home) as rig:
-        dates = rig.press("roll-1-1")["dates"]
+def test_a_past_week_outlasts_a_change_of_the_first_day(bluesday, home):
+    thrown(home, (1, 1), SATURDAY.replace(year=2021))
     home.settings.write_text('first_day = "Wednesday"')
-    assert bluesday("days", "--last", "--json").json[0]["dates"] == dates
+    assert bluesday("days", "--last", "--json").json[0]["dates"] == ["2021-01-03", "2021-01-04", "2021-01-05"]
 
 
 def test_a_new_throw_replaces_its_weeks_events(bluesday, home, tmp_path):
@@ -140,7 +136,7 @@ def test_the_panel_moves_a_plan_and_takes_it_back_but_the_roll_still_counts(home
     with running(home) as rig:
         assert (rig.screen.kind, list(rig.screen.week)) == (ScreenKind.EARLIER, [2, 4, 5])
         assert rig.press("roll-1-1")["repeat"]  # Which brings them back.
-        assert list(rig.device.loop.snapshot.state.plans.next.plan.days.screen().week) == [0, 1, 2]
+        assert rig.device.loop.snapshot.state.plans.weeks["next"].plan.days == (0, 1, 2)
     assert bluesday("days", "--last", "--json").json[0]["days"] == DAYS[1, 1]
 
 
@@ -157,13 +153,13 @@ def test_a_double_tap_takes_back_one_plan_and_a_moved_history_is_not_written_ove
 
 
 def test_a_change_of_the_first_day_does_not_give_one_week_two_plans(home, bluesday, tmp_path):
-    rolls = history.History(home.history, origin="camera", source="pi", model="m")
     for first in (3, 4):
-        store_attempt(rolls, "days", replace(days_from(pair(3, 5)), week=date(2027, 1, first)), SATURDAY)
+        store_attempts(home.history, "days", [days_from(pair(3, 5))], SATURDAY, week=date(2027, 1, first))
     assert bluesday("history", "--ics", tmp_path / "all.ics", "--json").json[0]["weeks"] == 1
 
 
-def test_taking_back_days_that_were_not_saved_leaves_the_saved_ones(home):
+def test_taking_back_days_that_were_not_saved_leaves_the_saved_ones(home, monkeypatch):
+    monkeypatch.setattr("firmware.storage.database.LOCKED_FOR_S", 0.05)
     with running(home) as rig:
         rig.press("roll-3-5")
         with closing(sqlite3.connect(home.history)) as other:
@@ -212,7 +208,7 @@ def test_a_calendar_never_replaces_someone_elses_file(bluesday, tmp_path):
 
 
 def feed_of(home, now=SATURDAY, **settings):
-    events = events_in(every_week(home.history, Settings(**settings), now))
+    events = events_in(record_events(home.history, Settings(**settings), now))
     return {e.uid.value: (int(e.sequence.value), e.dtstamp.value, e.summary.value) for e in events}
 
 
@@ -229,8 +225,7 @@ def test_sequence_and_stamp_rise_exactly_when_an_event_changes_even_within_a_sec
         )
         return [now[uid][0] > before[uid][0] for uid in now]
 
-    rolls = history.History(home.history, origin="camera", source="pi", model="m")
-    store_attempt(rolls, "days", Refused(Refusal(Reason.UNCLEAR, "")), SATURDAY)
+    store_attempts(home.history, "days", [Refused(Refusal(Reason.UNCLEAR, ""))], SATURDAY)
     assert risen() == [False] * 6
     thrown(home, (5, 2), SATURDAY)  # Tue Wed Thu, in place of Tue Thu Fri.
     assert risen() == [False] * 4 + [True] * 2
@@ -250,7 +245,7 @@ def test_two_devices_make_different_uids_but_weeks_that_were_stored_keep_theirs(
 
 
 def test_an_empty_feed_has_a_component(home):
-    assert list(vobject.readOne(every_week(home.history, Settings(), SATURDAY).decode()).components())
+    assert list(vobject.readOne(record_events(home.history, Settings(), SATURDAY).decode()).components())
 
 
 def test_a_title_typed_on_the_panel_reaches_the_feed_as_text_until_the_setting_changes(home):

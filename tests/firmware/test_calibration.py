@@ -4,7 +4,8 @@ import cv2
 import numpy as np
 import pytest
 
-from firmware.storage.calibration import Calibration, load_calibration, save_calibration
+from firmware.core.calibration import Calibration
+from firmware.storage.calibration import load_calibration, save_calibration
 from procedure.dice import Colour
 from tests.rig import SceneCamera, running
 from tests.samples import DAYS, FIXTURES, fixture

@@ -14,15 +14,16 @@ import numpy as np
 import pytest
 
 from firmware.config import Settings
+from firmware.core.calibration import Calibration, Controls
 from firmware.devices.button import PushButton
 from firmware.devices.cameras import webcam_numbers
 from firmware.devices.cameras.pi import PiCamera
 from firmware.devices.cameras.webcam import Webcam
 from firmware.errors import HardwareError
 from firmware.runtime import camera_thread
-from firmware.runtime.messages import PanelViewed
+from firmware.runtime.camera_thread import Wake
 from firmware.runtime.tray_camera import TrayCamera
-from firmware.storage.calibration import Calibration, Controls, load_calibration
+from firmware.storage.calibration import load_calibration
 from firmware.storage.locks import lock_camera
 from tests.rig import running
 from tests.samples import eventually, fixture, picture
@@ -185,7 +186,7 @@ def test_the_camera_stays_awake_while_it_is_wanted(plug, home, monkeypatch, want
     sensor = plug("imx219")
     with running(home, sensor, open_camera=lambda: closing(PiCamera()), auto=wanted_by == "auto") as rig:
         if wanted_by == "a viewer":
-            rig.device.camera.ask(PanelViewed())
+            rig.device.camera.ask(Wake(for_a_viewer=True))
         began_s = rig.device.camera.heartbeat_s
         eventually(lambda: rig.device.camera.heartbeat_s > began_s + 1)
         assert sensor.thread.is_alive() and rig.device.camera.live_view

@@ -7,9 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from firmware.config import KEYS, Settings, _flattened, parse_settings
+from firmware.config import KEYS, Settings, _flattened, example, parse_settings
+from firmware.core.calibration import Calibration, Controls
 from firmware.errors import InputError
-from firmware.storage.calibration import Calibration, Controls, load_calibration, save_calibration
+from firmware.storage.calibration import load_calibration, save_calibration
 from firmware.storage.files import Home
 from firmware.storage.settings import load_settings
 from procedure.days import Day
@@ -19,7 +20,7 @@ EXAMPLE = ROOT / "firmware/deploy/settings.toml"
 
 
 def test_the_example_holds_every_setting_at_its_default():
-    assert load_settings(EXAMPLE) == Settings()
+    assert (parse_settings(example()), EXAMPLE.read_text()) == (Settings(), example())
     assert dict(_flattened(tomllib.loads(EXAMPLE.read_text()))).keys() == KEYS.keys()
 
 
@@ -27,7 +28,7 @@ def test_the_example_holds_every_setting_at_its_default():
 def test_a_file_from_windows_notepad_works_and_is_left_alone(home, encoding):
     content = '# Zoë\r\nfirst_day = "monday"\r\n[pins]\r\nbutton = 5\r\n'.encode(encoding)
     home.settings.write_bytes(content)
-    assert load_settings(home.settings) == Settings(first_day=Day.MONDAY, button_pin=5)
+    assert load_settings(home) == Settings(first_day=Day.MONDAY, button_pin=5)
     assert home.settings.read_bytes() == content
 
 
@@ -54,7 +55,7 @@ def test_a_file_from_windows_notepad_works_and_is_left_alone(home, encoding):
 def test_a_mistake_names_the_key_and_the_fix(home, text, message):
     home.settings.write_text(text)
     with pytest.raises(InputError, match=f"settings.toml: .*{message}"):
-        load_settings(home.settings)
+        load_settings(home)
 
 
 scalars = st.booleans() | st.integers(-5, 70000) | st.floats(0, 2) | st.text("abdsy,", max_size=5)

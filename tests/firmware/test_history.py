@@ -17,24 +17,20 @@ from firmware.core.games.yahtzee import Hand
 from firmware.core.results import Refused, Result
 from firmware.errors import InputError
 from firmware.storage import database, history, refused
+from procedure.days import Day
 from procedure.dice import Colour
 from tests.rig import running
-from tests.samples import DAYS, FIXTURES, ROOT, days_from, die, fixture, pair, picture, store_attempt
+from tests.samples import DAYS, FIXTURES, ROOT, days_from, die, fixture, pair, picture, store_attempts
 from vision.results import Reading, Reason, Refusal
 
 REFUSAL = Refused(Refusal(Reason.UNCLEAR, "Unsure."))
 
 
 def store(home, rolls, origin="camera", year=2027, source="pi"):
-    rolls_file = history.History(home.history, origin=origin, source=source, model="m")
     for roll in rolls:
         result = roll if isinstance(roll, Result) else days_from(pair(*roll))
-        store_attempt(
-            rolls_file,
-            "yahtzee" if isinstance(result, Hand) else "days",
-            result,
-            datetime(year, 6, 1, tzinfo=UTC),
-        )
+        game, at = "yahtzee" if isinstance(result, Hand) else "days", datetime(year, 6, 1, tzinfo=UTC)
+        store_attempts(home.history, game, [result], at, origin, source)
 
 
 def test_a_version_1_file_opens_whole_and_takes_more(bluesday, home):
@@ -152,7 +148,7 @@ def test_no_flipped_bit_crashes_a_command_or_keeps_the_device_from_storing(blues
         for command in ("history --json --all", "history --csv", "fairness", "days --last"):
             assert bluesday(*command.split()).status in (0, 2), (at, command)
         with suppress(InputError):
-            history.History(home.history, origin="camera", source="pi", model="m").check()
+            database.upgrade(home.history, Day.SUNDAY)
         try:
             store(home, [(4, 4)])
         except InputError as error:
@@ -194,7 +190,8 @@ def test_no_cell_begins_as_a_formula(bluesday, home, text):
     assert (row["source"], row["result"]) == (f"./{text}", f"'{text}")
 
 
-def test_a_locked_database_gives_a_warning_and_the_answer_still_shows(home):
+def test_a_locked_database_gives_a_warning_and_the_roll_shows_and_is_saved_later(home, monkeypatch):
+    monkeypatch.setattr(database, "LOCKED_FOR_S", 0.05)
     with running(home) as rig:
         rig.press("roll-1-1")
         with closing(sqlite3.connect(home.history)) as other:
@@ -205,7 +202,7 @@ def test_a_locked_database_gives_a_warning_and_the_answer_still_shows(home):
                 "Tuesday, Thursday, Friday",
             )
         assert "warning" not in rig.press("roll-2-2")
-        assert rig.stored == ["Sun Mon Tue", "Sun Tue Thu"]
+        assert rig.stored == ["Sun Mon Tue", "Tue Thu Fri", "Sun Tue Thu"]
 
 
 @pytest.mark.parametrize("earlier", [0, 3], ids=["new", "from the first release"])
@@ -253,7 +250,7 @@ def test_only_the_last_few_refused_frames_are_kept(home, monkeypatch):
     for _ in range(13):
         refused.keep_refused(home.refused, picture("covered"), REFUSAL.refusal)
     assert sorted(int(path.name[:8]) for path in home.refused.iterdir()) == list(range(4, 14))
-    monkeypatch.setattr(refused, "MOST_BYTES", 50_000)
+    monkeypatch.setattr(refused, "MAX_BYTES", 50_000)
     refused.keep_refused(home.refused, picture("covered"), REFUSAL.refusal)
     assert 0 < sum(path.stat().st_size for path in home.refused.iterdir()) <= 50_000
 

@@ -118,14 +118,6 @@ def test_the_owners_files_cannot_be_where_an_upgrade_would_delete_them(install, 
     assert done.returncode == 2 and "replaces /opt/bluesday" in done.stderr
 
 
-@pytest.mark.parametrize(("name", "stays"), [(".lgd-nfy0", False), ("history.sqlite3", True)])
-def test_removal_takes_the_old_working_folder_unless_the_owner_uses_it(install, tmp_path, name, stays):
-    (folder := tmp_path / "root/var/lib/bluesday").mkdir(parents=True)
-    (folder / name).touch()
-    assert install("--uninstall").returncode == 0
-    assert folder.exists() == (folder / name).exists() == stays
-
-
 def test_install_upgrade_and_uninstall_keep_the_owners_files(install, tmp_path, home, need):
     probe = ["/usr/bin/python3", "-c", "import cv2, hatchling, PIL, pip"]
     ready = (

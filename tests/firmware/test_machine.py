@@ -1,32 +1,25 @@
-from dataclasses import replace
 from itertools import combinations
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from firmware.core.day_rolls import Days
+from firmware.core.commands import Hold, Press, SwitchGame
 from firmware.core.events import (
     CameraFailed,
     CameraRecovered,
     DiceRead,
-    Held,
+    Now,
     Observed,
-    PlansChanged,
-    Pressed,
+    Publish,
     ReadDice,
-    RollStored,
-    StoreAndPublish,
-    SwitchGame,
+    SavingChanged,
     Tick,
 )
-from firmware.core.games.days import DaysGame
-from firmware.core.games.yahtzee import YahtzeeGame
 from firmware.core.lights import pattern
 from firmware.core.machine import step, view
 from firmware.core.screen import Screen, ScreenKind
-from firmware.core.state import State
 from procedure.days import Day
-from tests.samples import DAYS, die, hand, pair, planned
+from tests.samples import DAYS, NOON, die, hand, new_state, pair
 from vision.results import Reading, Reason, Refusal
 from vision.stream.observations import AtRest
 
@@ -34,26 +27,22 @@ EMPTY, UNCLEAR = Refusal(Reason.NO_DICE, "none"), Refusal(Reason.UNCLEAR, "unsur
 
 
 def results_in(effects):
-    return [effect.result for effect in effects if isinstance(effect, StoreAndPublish)]
+    return [effect.result for effect in effects if isinstance(effect, Publish)]
 
 
 class Machine:
-    def __init__(self, auto=False):
-        self.state, self.now_s, self.stored = State(games=(DaysGame(), YahtzeeGame()), auto=auto), 0, []
+    def __init__(self, auto=False, games=()):
+        self.state, self.now_s, self.stored, self.time = new_state(*games, auto=auto), 0, [], NOON
 
     def send(self, event, after_s=0):
         self.now_s += after_s
-        self.state, effects = step(self.state, event, self.now_s)
+        self.state, effects = step(self.state, event, Now(self.now_s, self.time))
         self.stored += [result.to_json() for result in results_in(effects) if not result.repeat]
-        for days in (result for result in results_in(effects) if isinstance(result, Days)):
-            plans = planned(days)
-            for stored in (RollStored(plans.next.plan.days), PlansChanged(plans)):  # As the loop does.
-                self.state, _ = step(self.state, stored, self.now_s)
-        return effects
+        return list(effects)
 
     def press(self, outcome):
-        (read,) = self.send(Pressed())
-        return self.send(DiceRead(read.attempt, outcome))[-1].result.to_json()
+        read = self.send(Press())[0]
+        return results_in(self.send(DiceRead(read.attempt, outcome)))[0].to_json()
 
     @property
     def screen(self):
@@ -63,7 +52,7 @@ class Machine:
 def test_a_press_puts_the_old_days_out_at_once():
     machine = Machine()
     machine.press(pair(3, 5))
-    assert machine.send(Pressed()) == [ReadDice(2, 0)]
+    assert machine.send(Press()) == [ReadDice(2, 0)]
     assert (machine.screen.kind, machine.screen.lit) == (ScreenKind.READING, set())
 
 
@@ -99,38 +88,45 @@ def test_other_colours_in_the_same_places_are_no_repeat():
 
 def test_a_result_that_comes_late_is_dropped():
     machine = Machine()
-    machine.send(Pressed())
+    machine.send(Press())
     machine.send(Tick(), after_s=60)
     assert machine.screen.kind is ScreenKind.FAULT
     machine.send(CameraRecovered())
-    machine.send(Pressed())
+    machine.send(Press())
     assert machine.send(DiceRead(1, pair(3, 5))) == []
     assert machine.screen.kind is ScreenKind.READING
 
 
-def test_a_warning_stays_with_its_roll_wherever_that_shows():
+def test_a_warning_shows_with_every_answer_until_all_is_saved():
     machine = Machine()
     machine.press(pair(3, 5))
-    machine.send(RollStored(replace(machine.state.game.latest, warning="disk full")))
+    machine.send(SavingChanged("disk full"))
     machine.press(UNCLEAR)
     machine.press(pair(3, 5))
     assert machine.screen.warning == "disk full"
-    machine.send(Held())
+    machine.send(Hold())
     machine.press(hand("12446"))
-    machine.send(Held())
-    assert machine.press(pair(3, 5))["warning"] == "disk full"
+    machine.send(Hold())
     machine.press(pair(1, 6))
     machine.send(Tick(), after_s=60)
     assert (machine.screen.kind, machine.screen.warning) == (ScreenKind.EARLIER, "disk full")
-    machine.press(pair(2, 2))
+    machine.send(SavingChanged(None))
     assert machine.screen.warning is None
+
+
+def test_a_press_is_one_step_for_its_result():
+    machine = Machine()
+    machine.send(Press())
+    effects = machine.send(DiceRead(1, pair(3, 5)))
+    assert [type(it).__name__ for it in effects] == ["AddAttempt", "ChangePlans", "Publish"]
+    assert (effects[0].id, machine.screen.dates) == (effects[1].change.id, machine.state.plans.latest.dates)
 
 
 def test_auto_applies_to_days_alone():
     machine = Machine(auto=True)
     machine.send(Observed(AtRest(EMPTY)))
     assert machine.send(Observed(AtRest(pair(3, 5))))[-1].result.to_json()["days"] == DAYS[3, 5]
-    machine.send(Held())
+    machine.send(Hold())
     assert machine.send(Observed(AtRest(hand("12446")))) == []
 
 
@@ -178,9 +174,9 @@ outcomes = st.one_of(
 moves = st.one_of(
     st.sampled_from(
         [
-            Pressed(),
-            Pressed(),
-            Held(),
+            Press(),
+            Press(),
+            Hold(),
             SwitchGame("days"),
             Tick(),
             CameraFailed("gone"),
@@ -209,7 +205,11 @@ def test_whatever_happens_only_fresh_dice_give_a_new_answer(auto, script):
         answers = (ScreenKind.RESULT, ScreenKind.CELEBRATION, ScreenKind.START_OVER)
         if machine.screen.kind in answers and machine.screen != shown:
             assert isinstance(move, DiceRead | Observed)
-            assert before.watching if late is None else (before.reading and move.attempt == before.attempt)
+            assert (
+                before.watching
+                if late is None
+                else (before.waits_for_camera and move.attempt == before.attempt)
+            )
             assert sorted(d.value for d in machine.screen.dice) == sorted(d.value for d in outcome.dice)
             assert reports[0].get("repeat") or machine.stored[-1] == reports[0]
         assert len(reports) <= 1

@@ -8,7 +8,8 @@ from dataclasses import replace
 import pytest
 
 from firmware.core import machine as rules
-from firmware.core.events import Held, LongHeld, Observed, PhoneAsks, Pressed, SwitchGame, Tapped, Teach, Tick
+from firmware.core.commands import AskToPair, Hold, LongHold, Press, SwitchGame, Tap, Teach
+from firmware.core.events import Observed, Tick
 from firmware.core.screen import ScreenKind
 from firmware.errors import InputError
 from firmware.panel import access, server
@@ -19,7 +20,7 @@ from tests.rig import running
 from tests.samples import DAYS, eventually, fixture, hand, pair
 from vision.stream.observations import AtRest
 
-PHONE = PhoneAsks("ticket", 4)
+PHONE = AskToPair("ticket", 4)
 
 
 def asked(auto=False):
@@ -31,23 +32,23 @@ def asked(auto=False):
 def test_the_device_shows_the_phones_number_and_a_hold_lets_it_in():
     machine = asked()
     assert (machine.screen.lines[0], machine.screen.lit) == ("Let in phone 4", {Day.THURSDAY})
-    machine.send(Held(), after_s=5)
-    machine.send(LongHeld(), after_s=2)
+    machine.send(Hold(), after_s=5)
+    machine.send(LongHold(), after_s=2)
     assert (machine.state.let_in, machine.state.question, machine.state.game.name) == ("ticket", None, "days")
 
 
-@pytest.mark.parametrize("press", [Tapped(), Pressed()])
+@pytest.mark.parametrize("press", [Tap(), Press()])
 def test_an_ordinary_press_reads_the_dice_and_admits_nobody(press):
     machine = asked()
     machine.send(press, after_s=5)
     assert machine.screen.kind is ScreenKind.READING
-    machine.send(Held(), after_s=5)
+    machine.send(Hold(), after_s=5)
     assert machine.state.let_in is None
 
 
 def test_a_hold_that_began_before_the_request_changes_the_game():
     machine = asked()
-    machine.send(Held(), after_s=1.2)
+    machine.send(Hold(), after_s=1.2)
     assert (machine.state.let_in, machine.state.question, machine.state.game.name) == (None, None, "yahtzee")
 
 
@@ -63,14 +64,14 @@ def test_a_request_is_open_alone_for_a_minute_and_the_device_then_rests():
     machine = asked()
     machine.send(Tick(), after_s=59)
     with pytest.raises(InputError, match="Another phone"):
-        machine.send(PhoneAsks("other", 2))
+        machine.send(AskToPair("other", 2))
     machine.send(Tick(), after_s=2)
     assert machine.state.question is None
     with pytest.raises(InputError, match="in use"):
         machine.send(PHONE, after_s=1)
 
 
-@pytest.mark.parametrize("use", [Pressed(), LongHeld(after_hold=False), Teach(on=True)])
+@pytest.mark.parametrize("use", [Press(), LongHold(after_hold=False), Teach(on=True)])
 def test_a_request_cannot_interrupt_a_read_a_question_or_teaching(use):
     (machine := Machine()).send(use)
     with pytest.raises(InputError, match="in use"):
@@ -89,7 +90,7 @@ def test_a_phone_can_be_let_in_while_the_camera_is_missing():
     machine = Machine()
     machine.state = replace(machine.state, fault="No camera.")
     machine.send(PHONE, after_s=1000)
-    machine.send(Held(), after_s=5)
+    machine.send(Hold(), after_s=5)
     assert machine.state.let_in == "ticket"
 
 
@@ -103,7 +104,7 @@ def rig(home, monkeypatch):
 
 
 def hold(rig):
-    rig.device.loop.post(Held())
+    rig.device.loop.post(Hold())
     assert rig.device.loop.wait_until_shown()
 
 

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from firmware.errors import InputError
-from firmware.panel.uploads import MOST_DECODED_BYTES
+from firmware.panel.uploads import MAX_DECODED_BYTES
 from tests.samples import DAYS, fixture, picture
 from vision.media.photos import decode_photo, open_photo
 
@@ -85,7 +85,7 @@ def test_running_out_of_memory_is_one_photos_error(bluesday, monkeypatch):
 def test_an_upload_that_could_fill_the_memory_is_refused_from_its_header(kind, size, fits):
     Image.new("1" if kind == "PNG" else "RGB", size).save(file := io.BytesIO(), kind, method=0)
     with nullcontext() if fits else pytest.raises(InputError, match="Shrink it"):
-        decode_photo(io.BytesIO(file.getvalue()), "a", MOST_DECODED_BYTES)
+        decode_photo(io.BytesIO(file.getvalue()), "a", MAX_DECODED_BYTES)
 
 
 def test_a_jpeg_that_comes_in_several_scans_is_held_to_a_lower_limit():
@@ -94,17 +94,17 @@ def test_a_jpeg_that_comes_in_several_scans_is_held_to_a_lower_limit():
         return file.getvalue()
 
     whole = saved()
-    assert decode_photo(io.BytesIO(whole), "a", MOST_DECODED_BYTES).frame.shape == (1200, 1600, 3)
+    assert decode_photo(io.BytesIO(whole), "a", MAX_DECODED_BYTES).frame.shape == (1200, 1600, 3)
     before, _, scan = whole.partition(b"\xff\xda")
     one_colour_first = before + b"\xff\xda\x00\x08\x01\x01\x00\x00\x3f\x00" + scan[12:]
     for content in (saved(progressive=True), one_colour_first):
         with pytest.raises(InputError, match="Shrink it"):
-            decode_photo(io.BytesIO(content), "a", MOST_DECODED_BYTES)
+            decode_photo(io.BytesIO(content), "a", MAX_DECODED_BYTES)
 
 
 def test_an_uploaded_gif_is_refused_unopened():
     with pytest.raises(InputError, match="is a GIF"):
-        decode_photo(io.BytesIO(b"GIF89a\xff\xff\xff\xff"), "a", MOST_DECODED_BYTES)
+        decode_photo(io.BytesIO(b"GIF89a\xff\xff\xff\xff"), "a", MAX_DECODED_BYTES)
 
 
 def test_places_are_in_the_pixels_of_a_large_original(bluesday, tmp_path):

@@ -32,10 +32,9 @@ class KnownPair:
     # The log of the first one's blue, green and red over the second's. Light that tints both cancels out.
     contrast: tuple[float, ...]
     seen_as: Pair | None = None  # What the classifier called them.
-    in_place_of: Pair | None = None  # If they were chosen on the device: the settings' colours at that time.
 
     def is_for(self, colours: Pair) -> bool:
-        return set(self.colours) == set(colours) or self.in_place_of == colours
+        return set(self.colours) == set(colours)
 
 
 def learn(a: Sighting, b: Sighting, colours: Pair) -> tuple[KnownPair, Sighting] | Refusal:

@@ -36,6 +36,7 @@ class FacePrediction:
     slant: Array  # The top face's normal, right and down, as the camera sees it.
     leans: float  # The chance, from this die alone, that it is tipped and the camera is not.
     spins: float  # The chance that it is spinning on the spot.
+    taught: bool = False  # Whether a taught picture has changed `kinds`.
 
     @property
     def presence(self) -> float:
@@ -138,6 +139,7 @@ def appearance(frame: Frame, face: FacePrediction) -> Appearance:
         colour_odds=dict(zip(COLOURS, face.colours.tolist(), strict=True)),
         body=_body_colour(frame, face),
         slant=(float(face.slant[0]), float(face.slant[1])),
+        taught=face.taught,
     )
 
 

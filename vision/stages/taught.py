@@ -15,7 +15,7 @@ import numpy as np
 from procedure.dice import Colour
 from vision.media.pixels import Array, Frame
 from vision.results import Appearance
-from vision.stages.prediction import CROP_WIDTHS, NO_DIE, FacePrediction, appearance, crop
+from vision.stages.prediction import CROP_WIDTHS, NO_DIE, UNFAMILIAR, FacePrediction, appearance, crop
 from vision.stages.verdict import CERTAINTY, is_sure
 
 
@@ -63,6 +63,8 @@ class TaughtFace:
     value: int  # 0 is a thing that is no die.
     colour: Colour
     misread_as: int | None = None  # What the networks were sure that it showed.
+    # False for a lesson against plain pips that nobody was asked about. It only puts a die in doubt.
+    confirmed: bool = True
 
     @cached_property
     def levels(self) -> Array:
@@ -102,7 +104,10 @@ def match_taught_face(taught: Sequence[TaughtFace], frame: Frame, face: FacePred
     limit = LIMITS.most_with_support if supported else LIMITS.most_difference
     if difference > limit or rival - difference < LIMITS.least_margin:
         return face
-    return replace(face, kinds=np.eye(len(face.kinds))[best.value or NO_DIE], spins=0)
+    certain = np.eye(len(face.kinds))
+    if not best.confirmed:
+        return replace(face, kinds=0.6 * certain[face.value] + 0.4 * certain[UNFAMILIAR], taught=True)
+    return replace(face, kinds=certain[best.value or NO_DIE], spins=0, taught=True)
 
 
 def differences(picture: Frame, taught: Sequence[TaughtFace]) -> list[tuple[float, TaughtFace]]:

@@ -3,10 +3,9 @@
 from dataclasses import dataclass, replace
 from typing import Self
 
-from firmware.core.game import Game, StoredState
+from firmware.core.game import Game
 from firmware.core.results import JsonObject, Result, dice_from_json
 from firmware.core.screen import Screen, ScreenKind, ShownDie
-from firmware.errors import InputError
 from procedure.days import Day
 from vision.results import Reading, values_of
 
@@ -49,9 +48,5 @@ class DiceGame(Game):
     def throw(self, reading: Reading) -> tuple[Self, Result]:
         return replace(self, latest=(roll := Total(dice=reading.dice))), roll
 
-    def restore(self, stored: StoredState) -> Self:
-        try:
-            last = stored.latest_roll()
-            return replace(self, latest=Total(dice=dice_from_json(last["dice"]))) if last else self
-        except (ValueError, KeyError, TypeError) as error:
-            raise InputError("The last roll is damaged. The next throw will take its place.") from error
+    def restore(self, stored: JsonObject) -> Self:
+        return replace(self, latest=Total(dice=dice_from_json(stored["dice"])))

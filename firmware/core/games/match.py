@@ -10,7 +10,7 @@ from firmware.core.results import JsonObject
 from procedure.scorecard import Box, Card, checked_hand
 from procedure.yahtzee import THROWS, Values
 
-MOST_PLAYERS, LONGEST_NAME = 6, 20
+MAX_PLAYERS, LONGEST_NAME = 6, 20
 COMMAS = "[,\uff0c\u3001\u060c]"  # Plain, full-width, ideographic and Arabic.
 JOINERS = "[\u200c\u200d\U000e0020-\U000e007f]"
 
@@ -21,8 +21,8 @@ def parse_players(typed: object) -> tuple[str, ...]:
     if not (isinstance(words, list | tuple) and all(isinstance(word, str) for word in words)):
         raise ValueError("a list of names")
     names = tuple(filter(None, map(_clean_name, words)))
-    if not 0 < len(names) <= MOST_PLAYERS:
-        raise ValueError(f"1 to {MOST_PLAYERS} names, and that is {len(names)}")
+    if not 0 < len(names) <= MAX_PLAYERS:
+        raise ValueError(f"1 to {MAX_PLAYERS} names, and that is {len(names)}")
     for place, name in enumerate(names):
         if len(name) > LONGEST_NAME:
             raise ValueError(
@@ -115,14 +115,11 @@ class Match:
 
     @staticmethod
     def from_json(saved: JsonObject) -> "Match":
-        """The match is played again, which checks it."""
-        match = Match(players=parse_players(saved["players"]))
-        for turn in (*saved["turns"], saved):
-            for hand in turn["hands"]:
-                if not all(type(value) is int for value in hand):
-                    raise TypeError("a die's value is not a whole number")
-                match = match.thrown(hand)
-            match = match if turn is saved else match.scored(Box(turn["box"]))
+        """A match that breaks a rule raises ValueError."""
+        turns = tuple(Turn(_hands_from_json(turn), Box(turn["box"])) for turn in saved["turns"])
+        match = Match(players=parse_players(saved["players"]), turns=turns, hands=_hands_from_json(saved))
+        if not all(turn.hands for turn in turns) or not match.cards or (match.over and match.hands):
+            raise ValueError("it is no game of Yahtzee")  # Filling the cards has checked each box.
         return match
 
     def costs(self) -> tuple[float, ...]:
@@ -144,3 +141,9 @@ class Match:
             for used, (hand, value) in enumerate(zip(turn.hands, chosen, strict=True), 1):
                 costs[seat] += max(0, best_play(card, hand, THROWS - used).expected - value)
         return tuple(costs)
+
+
+def _hands_from_json(turn: JsonObject) -> tuple[Values, ...]:
+    if len(turn["hands"]) > THROWS or not all(type(it) is int for hand in turn["hands"] for it in hand):
+        raise ValueError(f"a turn is up to {THROWS} throws of whole numbers")
+    return tuple(map(checked_hand, turn["hands"]))

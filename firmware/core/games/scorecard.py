@@ -6,12 +6,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Self
 
-from firmware.core.game import Game, StoredState
+from firmware.core.commands import Choice
+from firmware.core.game import Game
 from firmware.core.games.match import Match, parse_players
 from firmware.core.games.scorecard_menu import choices
 from firmware.core.games.scorecard_results import Advice, Scored
 from firmware.core.games.yahtzee import FIVE_LEDS, YahtzeeGame, check_five_dice
-from firmware.core.questions import Choice
 from firmware.core.results import JsonObject, Refused, Result, dice_from_json, die_json
 from firmware.core.screen import Screen, ScreenKind
 from firmware.errors import InputError
@@ -19,8 +19,7 @@ from procedure.scorecard import YAHTZEE_BONUS, Box, Card
 from procedure.yahtzee import DICE, THROWS, Values
 from vision.results import Outcome, Reading, Reason, Refusal, Sighting, values_of
 
-VERSION = 2  # Of what `to_saved` gives. Version 1 has no earlier games.
-MOST_EARLIER = 10
+VERSION = 3  # Of what `to_saved` gives. Version 1 has no earlier games, and version 2 no `final`.
 TURN_OVER = "That was the last throw. Choose a box for it first."
 
 
@@ -56,12 +55,14 @@ class OneHand(YahtzeeGame):
 class ScorecardGame(Game):
     name = "scorecard"
     dice_count = DICE
-    keeps_dice = True
+    keeps_dice = has_a_file = True
 
     match: Match = field(default_factory=Match)
     invited: tuple[str, ...] = ()  # The players that the settings or the flags named when it began.
     hidden: bool = False  # The players do not want advice.
     earlier: tuple[Match, ...] = ()  # The games before this one, finished or given up, the oldest first.
+    # The match was over, and another was begun after it. Until then, a slip in its last box can be undone.
+    final: bool = False
 
     def opening_screen(self) -> Screen:
         match = self.match
@@ -100,7 +101,11 @@ class ScorecardGame(Game):
 
     @property
     def _can_undo(self) -> bool:
-        return self.match.begun or bool(self.earlier)
+        return not self.final and (self.match.begun or bool(self.earlier))
+
+    @property
+    def position(self) -> object:
+        return len(self.earlier), len(self.match.turns), len(self.match.hands)
 
     def refuse(self, refusal: Refusal) -> tuple[Self, Result]:
         """A press on an empty tray fills the best box."""
@@ -124,8 +129,11 @@ class ScorecardGame(Game):
         match move:
             case {"box": str(box)}:
                 return self._with_match(self.match.scored(Box(box.lower())), dice)
+            case {"undo": True} if self.final:
+                raise ValueError("a finished game stays as it was")
             case {"undo": True} if self.earlier and not self.match.begun:
-                return replace(self, earlier=self.earlier[:-1])._with_match(self.earlier[-1], dice)
+                last = self.earlier[-1]
+                return replace(self, earlier=self.earlier[:-1], final=last.over)._with_match(last, dice)
             case {"undo": True}:
                 return self._with_match(self.match.undone(), dice)
             case {"hidden": bool(hidden)}:
@@ -135,13 +143,15 @@ class ScorecardGame(Game):
                     players = parse_players(typed)
                 except ValueError as wanted:
                     raise InputError(f"Give {wanted}.") from None
-                return self._begin(players) if new else self._with_match(self.match.renamed(players), dice)
+                if new or self.match.over:  # New names for a finished game are for the next one.
+                    return self._begin(players)
+                return self._with_match(self.match.renamed(players), dice)
         raise ValueError("it is no move of this game")
 
     def _begin(self, players: tuple[str, ...]) -> Self:
         """A new game. The old one is kept, finished or not, so that this can be undone."""
-        earlier = (*self.earlier, self.match)[-MOST_EARLIER:] if self.match.begun else self.earlier
-        return replace(self, earlier=earlier)._with_match(Match(players=players))
+        earlier = (*self.earlier, self.match) if self.match.begun else self.earlier
+        return replace(self, earlier=earlier, final=False)._with_match(Match(players=players))
 
     def _with_match(self, match: Match, dice: tuple[Sighting, ...] = ()) -> Self:
         """The game at this point of a match, with `latest` to describe it. `dice` are as they were read."""
@@ -209,19 +219,25 @@ class ScorecardGame(Game):
             **self.match.to_json(),
             "invited": self.invited,
             "hidden": self.hidden,
+            "final": self.final,
             "dice": [die_json(die) for die in self.latest.dice] if self.latest else [],
             "earlier": [match.to_json() for match in self.earlier],
         }
 
-    def restore(self, stored: StoredState) -> Self:
-        """Other players than last time begin a new game, and the old one is kept as an earlier one."""
-        if (saved := stored.saved) is None:
-            return replace(self, invited=stored.players)._begin(stored.players or self.match.players)
-        if saved["version"] not in range(1, VERSION + 1):
+    def restore(self, stored: JsonObject) -> Self:
+        if stored["version"] not in range(1, VERSION + 1):
             raise ValueError("it is from a newer Bluesday")
-        invited = parse_players(saved["invited"]) if saved["invited"] != [] else ()
-        earlier = tuple(map(Match.from_json, saved.get("earlier", ())))
-        game = replace(self, invited=stored.players or invited, hidden=bool(saved["hidden"]), earlier=earlier)
-        game = game._with_match(match := Match.from_json(saved), dice_from_json(saved["dice"]))
-        is_same_party = _folded(game.invited) in (_folded(invited), _folded(match.players))
-        return game if is_same_party else game._begin(game.invited)
+        game = replace(
+            self,
+            invited=parse_players(stored["invited"]) if stored["invited"] != [] else (),
+            hidden=bool(stored["hidden"]),
+            earlier=tuple(map(Match.from_json, stored.get("earlier", ()))),
+            final=bool(stored.get("final")),
+        )
+        return game._with_match(Match.from_json(stored), dice_from_json(stored["dice"]))
+
+    def invite(self, players: tuple[str, ...]) -> Self:
+        """Other players than last time begin a new game, and the old one is kept as an earlier one."""
+        game = replace(self, invited=players or self.invited)
+        is_same_party = _folded(game.invited) in (_folded(self.invited), _folded(self.match.players))
+        return game if is_same_party else game._begin(players)

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 
-from firmware.core.events import Ask, MoveMade
-from firmware.core.games.match import MOST_PLAYERS, Match
-from firmware.core.questions import Choice, Question, question
+from firmware.core.commands import Ask, Choice, MakeMove, Question, question
+from firmware.core.games.match import MAX_PLAYERS, Match
 from procedure.scorecard import Box
 
 # These would not fit the LCD beside their points.
@@ -17,8 +16,8 @@ SHORT_NAMES = {
 
 
 def choices(match: Match, revision: int, *, can_undo: bool, hide_advice: bool) -> Iterator[Choice]:
-    def move(**what: object) -> MoveMade:
-        return MoveMade({"seen": revision, **what})
+    def move(**what: object) -> MakeMove:
+        return MakeMove({"seen": revision, **what})
 
     if match.hands:
         options = match.cards[match.seat].options(match.hands[-1])
@@ -35,7 +34,7 @@ def choices(match: Match, revision: int, *, can_undo: bool, hide_advice: bool) -
         yield Choice("Undo", move(undo=True))
     if match.begun:
         yield Choice("Standings", Ask(_standings(match)))
-    counts = sorted(range(1, MOST_PLAYERS + 1), key=lambda count: count != len(match.players))
+    counts = sorted(range(1, MAX_PLAYERS + 1), key=lambda count: count != len(match.players))
     sizes = (
         Choice(f"{n} player{'s' * (n > 1)}", move(players=_names(match, n), new=True), n) for n in counts
     )
@@ -60,5 +59,5 @@ def _standings(match: Match) -> Question:
 def _names(match: Match, count: int) -> list[str]:
     """The players so far, and as many numbered ones as are needed."""
     taken = {name.casefold() for name in match.players}
-    numbered = (f"Player {n}" for n in range(len(taken) + 1, 3 * MOST_PLAYERS) if f"player {n}" not in taken)
+    numbered = (f"Player {n}" for n in range(len(taken) + 1, 3 * MAX_PLAYERS) if f"player {n}" not in taken)
     return [*match.players, *numbered][:count]

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from firmware.core.games.match import Match
 from firmware.core.games.yahtzee import FIVE_LEDS, shown_hand, throws_left
 from firmware.core.results import JsonObject, Result, Status
-from firmware.core.screen import Screen, ScreenKind
+from firmware.core.screen import ButtonHint, Screen, ScreenKind
 from procedure.days import Day
 from procedure.scorecard import YAHTZEE_BONUS, hand_name
 from procedure.yahtzee import DICE, Values
@@ -52,9 +52,9 @@ class Advice(Result):
             lines.insert(1, f"Another Yahtzee: {YAHTZEE_BONUS} bonus points!")
         time_to_score = self.player and (self.rolls_left == 0 or (play.box and not self.hidden))
         if self.player:
-            lines.insert(0 if time_to_score else len(lines), "Press again to choose a box.")
+            lines.insert(0 if time_to_score else len(lines), ButtonHint("Press again to choose a box."))
             box = "the best box" if self.hidden else str(self.fallback.box and self.fallback.box.words)
-            lines.append(f"To fill {box}, empty the tray and press.")
+            lines.append(ButtonHint(f"To fill {box}, empty the tray and press."))
         last_chance = self.rolls_left == 0 or (not self.hidden and (play.box or self.rolls_left == 1))
         return Screen(
             kind=ScreenKind.CELEBRATION if len(set(self.values)) == 1 else ScreenKind.RESULT,

@@ -164,9 +164,7 @@ class YahtzeeGame(Game):
 
     def throw_again(self, reading: Reading) -> tuple[Self, Result]:
         assert isinstance(self.latest, Hand)
-        return self._with(
-            replace(self.latest, values=tuple(values_of(reading.dice)), dice=reading.dice, warning=None)
-        )
+        return self._with(replace(self.latest, values=tuple(values_of(reading.dice)), dice=reading.dice))
 
     def _with(self, hand: Hand) -> tuple[Self, Result]:
         return replace(self, latest=hand, in_mid_turn=hand.rolls_left > 0 and not hand.won), hand

@@ -1,9 +1,10 @@
 """Opens the camera that the owner named, for one program at a time."""
 
+import hashlib
 import os
 import re
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from firmware.config import Settings
@@ -18,6 +19,14 @@ from vision.media import videos
 
 def origin_of(source: str) -> Origin:
     return Origin.CAMERA if source == "pi" or source.startswith("usb:") else Origin.RECORDING
+
+
+def fingerprint(source: str) -> str | None:
+    """What a recording is known by under any name, so that each of its throws is counted once."""
+    if origin_of(source) is Origin.RECORDING and os.path.isfile(path := os.path.expanduser(source)):
+        with suppress(OSError), open(path, "rb") as file:
+            return f"{hashlib.sha256(file.read(10**6)).hexdigest()[:16]}-{os.path.getsize(path)}"
+    return None
 
 
 @contextmanager

@@ -8,11 +8,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from firmware.config import Area
+from firmware.core.calibration import Area, Controls
 from firmware.devices.cameras.light_import import import_picamera2
 from firmware.devices.interfaces import Camera, TimedFrame
 from firmware.errors import HardwareError, cause
-from firmware.storage.calibration import Controls
 
 log = logging.getLogger(__name__)
 
@@ -22,7 +21,7 @@ HUNG = "The camera has stopped sending pictures. Check its ribbon cable."
 UNSETTLED = "The exposure or the colours will not settle. Use a steady light, or set camera.mains_hz."
 # libcamera (awb.cpp) works out the white balance on every tenth frame, and has the answer a little later. So
 # a shorter calm proves nothing.
-SETTLE_FRAMES, MOST_FRAMES = 14, 120
+SETTLE_FRAMES, MAX_FRAMES = 14, 120
 # It then moves its gains 5% of the way each frame, so this step means that they are within 4%.
 CALM_COLOUR_STEP = 0.002
 
@@ -157,7 +156,7 @@ class PiCamera(Camera):
         """The metadata, once it has been calm for several frames."""
         with _as_hardware_error():
             before, run = self._camera.capture_metadata(wait=self._timeout_s), 0
-            for _ in range(MOST_FRAMES):
+            for _ in range(MAX_FRAMES):
                 now: dict[str, Any] = self._camera.capture_metadata(wait=self._timeout_s)
                 before, run = now, run + 1 if calm(before, now) else 0
                 if run == SETTLE_FRAMES:

@@ -2,7 +2,7 @@
 
 from firmware.core.screen import Screen, ScreenKind
 from firmware.core.weeks import short_dates
-from firmware.devices.displays.text import MOST_DICE_DRAWN, note_for, pages, plain
+from firmware.devices.displays.text import MAX_DICE_DRAWN, note_for, pages, plain
 from procedure.days import Day, week_from
 from procedure.dice import FACES, pip_places
 
@@ -36,7 +36,7 @@ def draw(screen: Screen, first_day: Day, page: int = 0) -> Rows:
         today = "" if screen.today is None else f"today: {screen.today.short}"
         below = list(filter(None, [note, short_dates(screen.dates), today])) or [""]
         every = [[f"{days}  {' '.join(pips)}", row] for row in below]
-    elif 0 < len(screen.dice) <= MOST_DICE_DRAWN:
+    elif 0 < len(screen.dice) <= MAX_DICE_DRAWN:
         hand = "".join(
             f"[{pip}]" if die.kept else f" {pip} " for pip, die in zip(pips, screen.dice, strict=True)
         )

@@ -4,7 +4,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from firmware.core.screen import Marker, Screen, ScreenKind, ShownDie
 from firmware.core.weeks import short_dates
-from firmware.devices.displays.text import MOST_DICE_DRAWN, note_for, pages, plain
+from firmware.devices.displays.text import MAX_DICE_DRAWN, note_for, pages, plain
 from procedure.days import Day, week_from
 from procedure.dice import Colour, pip_places
 
@@ -31,7 +31,7 @@ def draw(screen: Screen, first_day: Day, page: int = 0) -> Image.Image:
         _text(pen, 95, 2 if below else 8, " ".join(day.short for day in row if day in screen.week))
         _text(pen, 95, 14, below[page % len(below)] if below else "")
         _week(pen, screen, row)
-    elif 0 < len(screen.dice) <= MOST_DICE_DRAWN:
+    elif 0 < len(screen.dice) <= MAX_DICE_DRAWN:
         _dice(pen, screen.dice, (WIDTH - 25 * len(screen.dice) + 4) // 2, 21)
         _banner(pen, 28, screen.headline)
         _paragraph(pen, 41, (note, *_rest_of(screen.headline), *screen.lines), 2, page)

@@ -19,7 +19,7 @@ SPI_HZ, ZERO, ONE = 6_250_000, 0b11000000, 0b11111000
 # Low for over 280 us ends a frame. With this much, the kernel sends it all by DMA, without gaps.
 PAUSE = bytes(240)
 # A pixel takes up to 60 mA at 255. At this level, seven white ones would take 105 mA.
-MOST_LEVEL = 64
+MAX_LEVEL = 64
 # A stick cannot answer, so one that was unplugged is caught up by sending again.
 RESEND_EVERY_S = 1.0
 WHITE, BLUE, AMBER, RED, OFF = (1, 0.8, 0.55), (0, 0.15, 1), (1, 0.45, 0), (1, 0, 0), (0, 0, 0)
@@ -31,7 +31,7 @@ BY_KIND: Mapping[ScreenKind, Rgb] = {ScreenKind.REFUSAL: AMBER, ScreenKind.FAULT
 class Stick:
     def __init__(self, settings: Settings) -> None:
         self._row, self._reversed = week_from(settings.first_day), settings.stick_reversed
-        self._lights, self._level = Lights(self._row), MOST_LEVEL * settings.stick_brightness / 100
+        self._lights, self._level = Lights(self._row), MAX_LEVEL * settings.stick_brightness / 100
         self._spi: Any = None
         self._sent, self._sent_s, self._trouble = b"", -math.inf, ""
 

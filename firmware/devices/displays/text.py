@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from firmware.core.screen import Screen, ScreenKind
 
 PAGE_S = 2.5
-MOST_DICE_DRAWN = 5  # More than this are given in words alone.
+MAX_DICE_DRAWN = 5  # More than this are given in words alone.
 
 
 def plain(text: str) -> str:

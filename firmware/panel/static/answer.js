@@ -1,8 +1,7 @@
 // The answer, with whatever can be done about it: a question's choices, telling a die, or using two colours.
 
-import { currentScreen } from "./current.js";
 import { onState, send } from "./device.js";
-import { openDialog } from "./dialogs.js";
+import { openDialog, sendAsking } from "./dialogs.js";
 import { drawDie, named } from "./dice.js";
 import { byId, fill, make, onChange, setText } from "./dom.js";
 import { canKeep, drawKeeper, followHand } from "./keeping.js";
@@ -31,6 +30,13 @@ function remedies(read) {
   ].filter(Boolean);
 }
 
+// What can be done about a correction or a lesson, on the spot.
+function secondThoughts({ undo, canRemember }) {
+  const remember = () => sendAsking("remember", {}, "Remember this face?", "Remember");
+  const buttons = [undo && makeButton({}, () => send("undo-told"), undo), canRemember && makeButton({}, remember, "Remember that")];
+  return buttons.some(Boolean) ? [make("div", { class: "buttons" }, buttons)] : [];
+}
+
 function drawSteps({ steps, week }) {
   const markers = (week ?? []).filter(({ marker }) => marker && marker !== "chosen");
   const roles = markers.map(({ day, marker }) => `${day} is the ${marker}.`).join(" ");
@@ -38,7 +44,7 @@ function drawSteps({ steps, week }) {
   if (steps.length) fill(byId("steps").querySelector("ol"), [...steps, roles].map((step) => step && make("li", {}, step)));
 }
 
-const draw = onChange(({ screen, question, read, keeping, notes, welcome, simulated }) => {
+const draw = onChange(({ screen, question, read, keeping, notes, welcome, simulated, offers }) => {
   const hadFocus = result.contains(document.activeElement);
   drawSteps(screen);
   if (question) drawQuestion(question);
@@ -48,8 +54,8 @@ const draw = onChange(({ screen, question, read, keeping, notes, welcome, simula
     if (screen.look === "refusal" && read) result.append(...remedies(read));
     // The demo's main button would throw them again.
     if (screen.look === "moved" && simulated && !screen.dice.length) result.append(makeButton({}, () => send("press"), "Read them"));
-    result.append(...notes.map(([kind, text]) => make("p", { class: kind }, text)));
-    setText(byId("announcer"), inWords(screen));
+    result.append(...notes.map(([kind, text]) => make("p", { class: kind }, text)), ...secondThoughts(offers));
+    setText(byId("announcer"), [inWords(screen), ...offers.news].join(" "));
   }
   result.scrollTo(0, 0);
   result.querySelector(".choices .primary")?.scrollIntoView({ block: "nearest" });
@@ -57,18 +63,19 @@ const draw = onChange(({ screen, question, read, keeping, notes, welcome, simula
 });
 
 onState((state) => {
-  const screen = currentScreen(state);
+  const screen = state.answer;
   const keeping = canKeep(state, screen);
   if (keeping) followHand(state, screen);
   const notes = [
     keeping && ["note", "Tap the dice to keep, then throw."],
-    state.told && screen.dice.length && ["note", "As you told it."],
+    ...state.news.map((line) => ["note", line]),
     state.mistakes.length && ["warning", "The settings have a mistake. See Set up."],
     ...state.troubles.map((trouble) => ["warning", trouble]),
   ].filter(Boolean);
   const welcome = state.attempt === 0 && ["ready", "new_game"].includes(screen.look);
   const { question, last_read: read, simulated, attempt } = state;
-  draw({ screen, question, read, keeping, notes, welcome, simulated, attempt });
+  const offers = { undo: state.undo, canRemember: state.can_remember, news: state.news };
+  draw({ offers, screen, question, read, keeping, notes, welcome, simulated, attempt });
 });
 
 byId("open-steps").onclick = () => openDialog(byId("steps"));

@@ -6,27 +6,19 @@ import { make } from "./dom.js";
 const inWords = (options) => new Intl.DateTimeFormat(undefined, { ...options, timeZone: "UTC" });
 const DAY_AND_MONTH = inWords({ day: "numeric", month: "short" });
 const WHOLE_DATE = inWords({ weekday: "long", day: "numeric", month: "long" });
-const DAY_MS = 24 * 3600 * 1000;
 
 export const dateRange = (dates) => DAY_AND_MONTH.formatRange(new Date(dates[0]), new Date(dates.at(-1)));
 
 export const moment = (time) =>
   new Date(time).toLocaleString([], { weekday: "short", day: "numeric", month: "short", hour: "numeric", minute: "2-digit" });
 
-// All seven days around the chosen ones. They have no dates if those have none.
-export function wholeWeek(week, days, dates) {
-  const first = week.findIndex(({ day }) => days.includes(day));
-  const dateAt = (place) => new Date(Date.parse(dates[0]) + (place - first) * DAY_MS).toISOString().slice(0, 10);
-  return week.map(({ day }, place) => ({ day, date: dates.length ? dateAt(place) : null, chosen: days.includes(day) }));
-}
-
-function drawDay({ day, date, chosen, today }) {
+function drawDay({ day, date, number, chosen, today }) {
   const name = date ? WHOLE_DATE.format(new Date(date)) : day;
   return make(
     "li",
     { class: chosen ? "chosen" : null, "aria-current": today ? "date" : null },
     make("span", { class: "day", "aria-hidden": true }, day),
-    date && make("span", { class: "date", "aria-hidden": true }, String(new Date(date).getUTCDate())),
+    date && make("span", { class: "date", "aria-hidden": true }, String(number)),
     make("span", { class: "unseen" }, chosen ? `${name}, chosen` : name),
   );
 }

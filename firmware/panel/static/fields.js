@@ -1,10 +1,10 @@
-// The controls of a settings form. Each maker takes a setting's value, and gives its element and a way to read it.
+// The controls of a settings form. Each takes a row of the form and its value, and gives its element and a way to read it.
 
 import { make } from "./dom.js";
 
 const labelled = (label, control) => make("label", {}, label, control);
 
-export const toggle = (label) => (value) => {
+const toggle = ({ label }, value) => {
   const element = make("button", { type: "button", class: "switch", role: "switch", "aria-checked": value }, label);
   const read = () => element.getAttribute("aria-checked") === "true";
   element.onclick = () => {
@@ -15,37 +15,40 @@ export const toggle = (label) => (value) => {
 };
 
 // Each option is a value and its words. A value that was typed into the file is offered too.
-export const choice = (label, options, inWords = String) => (value) => {
-  const all = options.some(([known]) => known === value) ? options : [...options, [value, inWords(value)]];
-  const select = make("select", {}, all.map(([known, words]) => make("option", { selected: known === value ? "" : null }, words)));
+const choice = ({ label, options, hex, unit = "" }, value) => {
+  const words = hex ? `0x${value.toString(16).toUpperCase()}` : value + unit;
+  const all = options.some(([known]) => known === value) ? options : [...options, [value, words]];
+  const select = make("select", {}, all.map(([known, name]) => make("option", { selected: known === value ? "" : null }, name)));
   return { element: labelled(label, select), read: () => all[select.selectedIndex][0] };
 };
 
-export const text = (label, attributes = {}) => (value) => {
-  const input = make("input", { value, autocomplete: "off", autocapitalize: "none", spellcheck: false, ...attributes });
+const text = ({ label, type }, value, attributes = {}) => {
+  const input = make("input", { type, value, autocomplete: "off", autocapitalize: "none", spellcheck: false, ...attributes });
   return { element: labelled(label, input), read: () => input.value };
 };
 
-export const number = (label, min, max) => (value) => {
-  const { element, read } = text(label, { type: "number", min, max, required: "" })(value);
+const number = (row, value) => {
+  const { element, read } = text(row, value, { min: row.min, max: row.max, required: "" });
   return { element, read: () => Number(read()) };
 };
 
-export const several = (makers) => (values) => {
-  const parts = makers.map((maker, place) => maker(values[place]));
+const pair = ({ labels, options }, values) => {
+  const parts = labels.map((label, place) => choice({ label, options }, values[place]));
   return { element: make("div", { class: "pair" }, parts.map(({ element }) => element)), read: () => parts.map(({ read }) => read()) };
 };
 
 // Those that are chosen keep their order, and new ones follow.
-export const someOf = (legend, options) => (chosen) => {
-  const parts = new Map(options.map(([value, words]) => [value, toggle(words)(chosen.includes(value))]));
+const someOf = ({ label: legend, options }, chosen) => {
+  const parts = new Map(options.map(([value, label]) => [value, toggle({ label }, chosen.includes(value))]));
   const element = make("fieldset", {}, make("legend", {}, legend), [...parts.values()].map((part) => part.element));
   return { element, read: () => [...new Set([...chosen, ...parts.keys()])].filter((value) => parts.get(value).read()) };
 };
 
 // The device never sends the password back, so an empty box means no change.
-export const password = (isSet) => () => {
-  const box = text("Password", { type: "password", autocomplete: "new-password", placeholder: isSet ? "Unchanged" : null })("");
-  const remove = toggle("Remove the password")(false);
-  return { element: make("div", {}, box.element, isSet && remove.element), read: () => (remove.read() ? "" : box.read() || undefined) };
+const password = (row) => {
+  const box = text(row, "", { autocomplete: "new-password", placeholder: row.is_set ? "Unchanged" : null });
+  const remove = toggle({ label: "Remove the password" }, false);
+  return { element: make("div", {}, box.element, row.is_set && remove.element), read: () => (remove.read() ? "" : box.read() || undefined) };
 };
+
+export const CONTROLS = { toggle, choice, text, time: text, number, pair, someOf, password };

@@ -1,7 +1,7 @@
 // Past rolls, with their dice and days drawn.
 
 import { Unreachable, ask, pause, poll } from "./api.js";
-import { drawStrip, moment, wholeWeek } from "./dates.js";
+import { drawStrip, moment } from "./dates.js";
 import { state } from "./device.js";
 import { drawDie } from "./dice.js";
 import { byId, capitalised, fill, make, setText } from "./dom.js";
@@ -17,8 +17,8 @@ function drawRoll(roll) {
   const chips = tags.map((tag) => tag && make("span", { class: "chip" }, tag));
   const row = (...parts) => make("div", { class: "about" }, ...parts);
   const rows = roll.days.length
-    ? [row(dice, time, chips), drawStrip(wholeWeek(state.week, roll.days, roll.dates))]
-    : [row(time, chips), row(dice, capitalised(roll.result.replaceAll("; ", " · ")))];
+    ? [row(dice, time, chips), drawStrip(roll.strip)]
+    : [row(time, chips), row(dice, capitalised(roll.result))];
   return make("li", { class: gone ? "gone" : null }, rows);
 }
 

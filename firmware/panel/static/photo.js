@@ -38,8 +38,7 @@ async function shrunk(file) {
 
 function show(screen) {
   shown = { ...BLANK, ...screen };
-  // Its days have no dates until a week is chosen for them.
-  drawScreen(byId("photo-result"), { ...shown, dates: [], lines: shown.days.length ? [] : shown.lines });
+  drawScreen(byId("photo-result"), shown);
   const steps = make("ol", { class: "steps" }, shown.steps.map((step) => make("li", {}, step)));
   if (shown.steps.length) byId("photo-result").append(make("details", {}, make("summary", {}, "How the dice led here"), steps));
   for (const button of [...weekButtons, byId("photo-calendar")]) button.disabled = !shown.days.length;

@@ -1,10 +1,10 @@
 // Draws a screen: the dice, the headline, the lines and the week.
 
-import { drawStrip, wholeWeek } from "./dates.js";
+import { drawStrip } from "./dates.js";
 import { drawDie, named } from "./dice.js";
 import { fill, make } from "./dom.js";
 
-export const BLANK = { label: null, lines: [], dice: [], days: [], dates: [], steps: [], warning: null };
+export const BLANK = { label: null, lines: [], dice: [], days: [], steps: [], warning: null };
 
 export function drawScreen(element, screen, drawOneDie = drawDie) {
   element.dataset.look = screen.look;
@@ -14,8 +14,9 @@ export function drawScreen(element, screen, drawOneDie = drawDie) {
     screen.look === "reading" && make("div", { class: "rolling", "aria-hidden": true }, drawDie({ value: 5, colour: "blue" })),
     screen.dice.length && make("div", { class: screen.dice.length > 5 ? "dice many" : "dice" }, screen.dice.map(drawOneDie)),
     make("p", { class: "headline" }, screen.headline),
-    screen.days.length && drawStrip(wholeWeek(screen.week, screen.days, screen.dates)),
+    screen.days.length && drawStrip(screen.strip),
     screen.lines.length && make("div", { class: "lines" }, screen.lines.map((line) => make("p", {}, line))),
+    screen.told && screen.dice.length && make("p", { class: "note" }, "As you told it."),
     screen.warning && make("p", { class: "warning" }, screen.warning),
   );
 }

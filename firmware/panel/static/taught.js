@@ -13,11 +13,11 @@ async function forget(which, title, text) {
   await load();
 }
 
-function drawPicture({ id, value, colour }) {
+function drawPicture({ id, value, colour, unconfirmed }) {
   const name = value ? `${colour} ${value}` : "no die";
-  const remove = () => forget({ id }, "Forget this picture?", `It was taught as ${name}.`);
+  const remove = () => forget({ id }, "Forget this picture?", `It was taught as ${name}.${unconfirmed ? " Its pips say otherwise, so Bluesday will ask before it uses this." : ""}`);
   const picture = make("img", { src: `/api/taught/${id}.png`, alt: "", loading: "lazy" });
-  return make("li", {}, makeButton({ "aria-label": `Forget the picture of ${name}` }, remove, picture, make("span", {}, value ? String(value) : "No die", icon("close"))));
+  return make("li", {}, makeButton({ "aria-label": `Forget the picture of ${name}` }, remove, picture, make("span", {}, value ? String(value) : "No die", unconfirmed && "?", icon("close"))));
 }
 
 const draw = onChange(({ pictures, limit }) => {

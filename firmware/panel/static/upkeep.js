@@ -2,7 +2,7 @@
 
 import { ask } from "./api.js";
 import { acrossRestart, onState, send } from "./device.js";
-import { confirmed } from "./dialogs.js";
+import { confirmed, sendAsking } from "./dialogs.js";
 import { byId, capitalised, fill, make, setText } from "./dom.js";
 import { showNews } from "./messages.js";
 import { onTap } from "./taps.js";
@@ -30,14 +30,14 @@ onTap(byId("run-checks"), async () => {
   showNews(failed ? `${failed} of the checks failed.` : "No check failed.");
 });
 onTap(byId("restart"), async () => {
-  if (await confirmed("Restart Bluesday?", "It reads its settings again, and opens the camera and the displays afresh. The plans and the scorecard are kept.", "Restart")) {
+  if (await confirmed("Restart Bluesday?", "It reads its settings again, and opens the camera and the displays afresh. The plans and the games are kept.", "Restart")) {
     await acrossRestart(() => send("restart"));
     showNews("Bluesday has restarted.");
   }
 });
 onTap(byId("switch-off"), async () => {
   if (await confirmed("Switch the Pi off?", "The plans and the scorecard are kept. To start it again, unplug it and plug it in.", "Switch off")) {
-    await send("switch-off");
+    if (!(await sendAsking("switch-off", {}, "Something is not saved", "Switch off"))) return;
     showNews("It is switching off. Unplug it once its green light has stopped flickering.");
   }
 });

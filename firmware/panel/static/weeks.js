@@ -3,27 +3,27 @@
 import { download } from "./calendar.js";
 import { dateRange, drawStrip, moment } from "./dates.js";
 import { onState, send } from "./device.js";
-import { confirmed } from "./dialogs.js";
+import { askingIfNeeded } from "./dialogs.js";
 import { drawDie } from "./dice.js";
 import { byId, capitalised, fill, icon, make, onChange, setText } from "./dom.js";
+import { goTo } from "./pages.js";
 import { makeButton } from "./taps.js";
 
 const ORIGINS = { typed: "Typed", photo: "From a photo," };
 
 // Sends a command that gives a week a plan, asking first if it has one. Gives whether it was done.
-export async function sendPlan(path, body) {
-  try {
-    await send(path, { ...body, replace: false });
-  } catch (error) {
-    if (!error.needsConfirming) throw error;
-    if (!(await confirmed(`Replace ${body.week} week's plan?`, error.message, "Replace"))) return false;
-    await send(path, { ...body, replace: true });
-  }
-  return true;
+export const sendPlan = (path, body, week = body.week) =>
+  askingIfNeeded((replace) => send(path, { ...body, replace }), `Replace ${week} week's plan?`, "Replace");
+
+async function throwForThisWeek() {
+  await send("throw-for-this-week");
+  goTo("/");
 }
 
+const drawNotes = (element, kind, lines) => fill(element, lines.map((line) => line && make("p", { class: kind }, line)));
+
 function describe({ plan, taken_back: takenBack }) {
-  if (!plan) return [make("span", {}, takenBack ? `${takenBack.days.join(", ")} were taken back.` : "No days yet. Throw the dice.")];
+  if (!plan) return [make("span", {}, takenBack ? `${takenBack.days.join(", ")} were taken back.` : "No days yet.")];
   return [
     make("span", { class: "dice small" }, plan.dice.map(drawDie)),
     make("span", {}, `${ORIGINS[plan.origin] ?? "Thrown"} ${moment(plan.time)}`),
@@ -40,15 +40,19 @@ function weekCard(name, other) {
     tool("calendar", "Add to calendar", `Add to calendar: ${name} week`, () => download(`/api/calendar.ics?week=${name}`)),
     tool("undo", "Take back", `Take back ${name} week's days`, () => send("undo", { id: shown.plan.id })),
   ];
-  const restore = tool("redo", "Bring back", `Bring back ${name} week's days`, () => send("restore", { id: shown.taken_back.id }));
+  const restore = tool("redo", "Bring back", `Bring back ${name} week's days`, () => sendPlan("restore", { id: shown.taken_back.id }, name));
   const heading = make("div", { class: "heading" }, make("h2", {}, `${capitalised(name)} week`), range);
-  fill(byId(`${name}-week`), heading, days, about, make("div", { class: "tools" }, forPlan, restore));
+  const notes = make("div");
+  const throwNow = name === "this" && make("div", { class: "buttons" }, makeButton({}, throwForThisWeek, "Throw for this week"));
+  fill(byId(`${name}-week`), heading, days, about, notes, make("div", { class: "tools" }, forPlan, restore), throwNow);
 
   return onChange((week) => {
     shown = week;
     setText(range, dateRange(week.dates.map(({ date }) => date)));
     fill(days, drawStrip(week.dates));
     fill(about, describe(week));
+    drawNotes(notes, "hint", week.notes);
+    notes.hidden = !week.notes.length;
     for (const button of forPlan) button.disabled = !week.plan;
     restore.disabled = !week.taken_back;
   });
@@ -57,8 +61,13 @@ function weekCard(name, other) {
 const drawThisWeek = weekCard("this", "next");
 const drawNextWeek = weekCard("next", "this");
 
-onState(({ weeks, undated }) => {
-  if (!weeks) return; // The history has not been read yet.
+const drawNews = onChange(({ news, warnings }) => {
+  fill(byId("weeks-news"), news.map((line) => make("p", {}, line)), warnings.map((line) => make("p", { class: "warning" }, line)));
+  byId("weeks-news").hidden = !news.length && !warnings.length;
+});
+
+onState(({ weeks, undated, news, not_saved: notSaved, clock_is_set: clockIsSet }) => {
+  drawNews({ news, warnings: [notSaved, !clockIsSet && "The clock is not set yet, so these may not be the right weeks."].filter(Boolean) });
   drawThisWeek(weeks.this);
   drawNextWeek(weeks.next);
   byId("undated").hidden = !undated;

@@ -1,0 +1,156 @@
+"""The routes of the Set up page: the settings, the camera, what was taught, the checks and restarting."""
+
+import re
+import threading
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from flask import Flask, Response, abort
+
+from firmware.app import Device
+from firmware.config import FORMS, KEYS, Settings
+from firmware.config_kinds import PASSWORD, parse_area
+from firmware.core import commands
+from firmware.core.commands import Command
+from firmware.core.screen import Screen, ScreenKind
+from firmware.panel.json_api import Json, carry_out, posts
+from firmware.storage import history, taught
+from firmware.storage.settings import change_settings, leave_out_mistakes, usable_settings
+
+# Gives the findings of `doctor`, which the panel may not import.
+Checks = Callable[[Device], Sequence[Json]]
+HELLO = Screen(kind=ScreenKind.NOTICE, headline="Hello", lines=("This display works.",))
+
+
+def add_setup(app: Flask, device: Device, checks: Checks) -> None:
+    _add_settings(app, device)
+    _add_camera(app, device)
+    _add_taught(app, device)
+    post, checking = posts(app, device), threading.Lock()
+
+    @app.get("/api/first-visit")
+    def first_visit() -> Json:
+        """A device is new until it has been calibrated or has read a roll."""
+        return {"is_new": not (device.home.calibration.exists() or history.recent(device.home.history, 1))}
+
+    @post("hello")
+    def hello() -> Command:
+        return commands.Say(HELLO)
+
+    @post("doctor")
+    def doctor() -> Json:
+        if not checking.acquire(blocking=False):  # Each run loads a reader of its own.
+            abort(429, "The checks are running already. Try again in a moment.")
+        try:
+            return {"findings": checks(device)}
+        finally:
+            checking.release()
+
+    @post("restart")
+    def restart() -> Command:
+        return commands.Restart()
+
+    @post("switch-off")
+    def switch_off(confirmed: bool = False) -> Command:
+        return commands.SwitchOff(confirmed=confirmed)
+
+
+def _add_settings(app: Flask, device: Device) -> None:
+    home, post = device.home, posts(app, device)
+
+    @app.get("/api/settings")
+    def show_settings() -> Json:
+        settings, mistakes = usable_settings(home)
+        shown = [key for key, it in KEYS.items() if it.row and it.kind is not PASSWORD]
+        return {
+            "values": {key: settings.written(key) for key in shown},
+            "forms": {name: _form(name, settings, device) for name in FORMS},
+            "mistakes": mistakes,
+        }
+
+    @post("settings")
+    def change(**changes: object) -> Command:
+        """Takes the keys that are to change, as in {"display.oled": "ssd1306"}."""
+        for key in changes:
+            if key not in KEYS or not KEYS[key].row:
+                abort(400, f"{key} cannot be changed from the panel.")
+            if KEYS[key].name in device.flagged:
+                abort(409, f"{key} is set by a flag of the command that runs the device.")
+        if not is_a_camera(changes.get("camera.source", "pi")):
+            abort(400, 'From the panel, camera.source must be "pi", or a webcam such as "usb:0".')
+        return commands.Restart(partial(change_settings, home, changes))
+
+    @post("settings/leave-out")
+    def leave_out() -> Command:
+        return commands.Restart(partial(leave_out_mistakes, home))
+
+
+def is_a_camera(source: object) -> bool:
+    """Any other source names a file, which the panel would then show."""
+    return isinstance(source, str) and bool(re.fullmatch(r"pi|usb:[0-9]{1,3}", source))
+
+
+def _form(name: str, settings: Settings, device: Device) -> Json:
+    rows = [
+        {
+            "key": key,
+            "label": it.row.label,
+            "needs": it.row.needs.split(),
+            "flagged": it.name in device.flagged,
+            **it.kind.control,
+            **({"is_set": bool(settings.written(key))} if it.kind is PASSWORD else {}),
+        }
+        for key, it in KEYS.items()
+        if it.row and it.row.form == name
+    ]
+    return {"title": FORMS[name][0], "hint": FORMS[name][1], "rows": rows}
+
+
+def _add_camera(app: Flask, device: Device) -> None:
+    post = posts(app, device)
+
+    @post("tray")
+    def set_tray(area: object) -> Json:
+        try:
+            checked = None if area is None else parse_area(area)
+        except ValueError:
+            abort(400, "The area must be within the picture, and at least 10% of its width and height.")
+        carry_out(device, commands.SetTray(checked))
+        return {"status": "ok", "message": "Tray area saved."}
+
+    @post("calibrate")
+    def calibrate() -> Json:
+        state = carry_out(device, commands.Calibrate(), until_answered=True)
+        if not state.notice or state.notice.kind is not ScreenKind.NOTICE:
+            why = state.fault or (state.notice and state.notice.lines[0])
+            abort(400, f"Nothing has changed. {why}")
+        return {"status": "ok", "message": f"Calibrated. {state.notice.lines[0]}"}
+
+    @post("forget")
+    def forget() -> Json:
+        carry_out(device, commands.ForgetCalibration())
+        return {"status": "ok", "message": "Calibration forgotten."}
+
+
+def _add_taught(app: Flask, device: Device) -> None:
+    path, post = device.home.taught, posts(app, device)
+
+    @post("teach")
+    def teach(on: bool) -> Command:
+        return commands.Teach(on)
+
+    @app.get("/api/taught")
+    def pictures() -> Json:
+        return {"pictures": list(map(taught.listing, taught.load_taught(path))), "limit": taught.MAX_PICTURES}
+
+    @app.get("/api/taught/<picture_id>.png")
+    def taught_picture(picture_id: str) -> Response:
+        if not (faces := taught.faces_named(path, picture_id)):
+            abort(404, "That picture has been removed.")
+        return Response(taught.png_of(faces[0]), mimetype="image/png")
+
+    @post("taught/forget")
+    def forget_taught(id: str = "", all: bool = False) -> Command:
+        if not (id or all):
+            abort(400, 'Send the "id" of a picture, or "all": true.')
+        return commands.ForgetFaces(taught.faces_named(path, None if all else id))

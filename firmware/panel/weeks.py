@@ -1,0 +1,77 @@
+"""The routes for the weeks' plans, and their calendar."""
+
+from flask import Flask, Response, abort, request
+
+from firmware.app import Device
+from firmware.core import commands
+from firmware.core.commands import Command
+from firmware.core.plans import WEEK_NAMES
+from firmware.core.weeks import dates_in, week_for_a_throw
+from firmware.panel.access import FEED
+from firmware.panel.json_api import posts
+from firmware.storage import calendar_feed, clock, history
+from firmware.storage.calendar_file import clean_title
+from procedure.days import Day
+from procedure.dice import FACES
+
+
+def add_weeks(app: Flask, device: Device) -> None:
+    settings, path, post = device.settings, device.home.history, posts(app, device)
+
+    def roll_id(number: int) -> int:
+        """Scripts name a roll by its number in the history, and the page by its id."""
+        return number if number in device.loop.snapshot.state.plans.rolls else history.roll_id(path, number)
+
+    @app.get(FEED)
+    def feed() -> Response:
+        state = device.loop.snapshot.state
+        content = calendar_feed.every_week(path, settings, clock.now(), state.plans, state.title)
+        return Response(content, mimetype="text/calendar")
+
+    @app.get("/api/calendar.ics")
+    def download() -> Response:
+        state = device.loop.snapshot.state
+        week = state.plans.weeks.get(request.args.get("week", ""))
+        dates = week.dates if week else ()
+        if named := request.args.get("days"):  # Those that a photo gave.
+            chosen = tuple(day for day in Day if day.short in named.split(","))
+            dates = dates_in(week_for_a_throw(state.plans.today, settings.first_day), chosen)
+        if len(dates) != 3:
+            abort(400, "That week has no days to add. Throw the dice and press the button.")
+        content = calendar_feed.one_week(path, settings, clock.now(), state.plans, dates, state.title)
+        headers = {"Content-Disposition": "attachment; filename=bluesday.ics"}
+        return Response(content, mimetype="text/calendar", headers=headers)
+
+    @post("undo")
+    def take_back(id: int | None = None) -> Command:
+        return commands.TakeBack(None if id is None else roll_id(id))
+
+    @post("restore")
+    def bring_back(id: int, replace: bool = False) -> Command:
+        return commands.BringBack(roll_id(id), confirmed=replace)
+
+    @post("week")
+    def move(id: int, week: str, replace: bool = False) -> Command:
+        return commands.Move(roll_id(id), _checked_week(week), confirmed=replace)
+
+    @post("plan")
+    def add_plan(blue: int, white: int, week: str, origin: str = "typed", replace: bool = False) -> Command:
+        if not {blue, white} <= set(FACES):
+            abort(400, "A die shows 1 to 6.")
+        if origin not in ("typed", "photo"):
+            abort(400, 'The origin must be "typed" or "photo".')
+        return commands.AddPlan(blue, white, _checked_week(week), origin, confirmed=replace)
+
+    @post("throw-for-this-week")
+    def throw_for_this_week() -> Command:
+        return commands.ThrowForThisWeek()
+
+    @post("title")
+    def set_title(title: str) -> Command:
+        return commands.SetTitle(clean_title(title.strip()))
+
+
+def _checked_week(name: str) -> str:
+    if name not in WEEK_NAMES:
+        abort(400, 'The week must be "this" or "next".')
+    return name
