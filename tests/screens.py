@@ -2,7 +2,18 @@
 
 from datetime import datetime, timedelta
 
-from firmware.core.commands import AskToPair, Hold, LongHold, Press, Say, SwitchGame, TakeBack, Tap, Teach
+from firmware.core.commands import (
+    AskToPair,
+    Hold,
+    LetIn,
+    LongHold,
+    Press,
+    Say,
+    SwitchGame,
+    TakeBack,
+    Tap,
+    Teach,
+)
 from firmware.core.events import CameraFailed, DiceRead, Now, SavingChanged, Tick
 from firmware.core.games.days import DaysGame
 from firmware.core.games.dice import DiceGame
@@ -17,7 +28,6 @@ from vision.results import Reading, Reason, Refusal
 
 SCRIPT = {
     "ready": Tick(),
-    "a phone asks": AskToPair("ticket", 4),
     "reading": Press(),
     "three days": pair(2, 3),
     "start over": pair(1, 6),
@@ -44,6 +54,7 @@ SCRIPT = {
     "many dice": hand("123456123455"),
     "hello": Say(HELLO),
     "menu": LongHold(after_hold=False),
+    "phone let in": [AskToPair("ticket", "phone", luck=0), LetIn(11)],
     "teaching": Teach(on=True),
     "fault": CameraFailed(HUNG),
 }

@@ -221,12 +221,20 @@ class AskToPair(Command):
     """A browser without the token asks to be let in."""
 
     ticket: str = field(repr=False)  # The secret by which that browser is known.
-    number: int  # From 1 to 6. The browser and the device both show it.
+    address: str
+    luck: int  # A random number, which picks the one that the browser is to show.
 
 
 @dataclass(frozen=True)
 class LetIn(Command):
-    ticket: str = field(repr=False)
+    """Let in the phone whose page shows this number."""
+
+    number: int
+
+
+@dataclass(frozen=True)
+class ForgetPhones(Command):
+    """Close every phone's request, answered or not, since the token is being replaced."""
 
 
 @dataclass(frozen=True)

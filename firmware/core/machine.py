@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from firmware.core import answers, commands, events, menus, planning, telling
+from firmware.core import answers, commands, events, menus, pairing, planning, telling
 from firmware.core.calibration import Calibration
 from firmware.core.commands import Choice, Command, Question
 from firmware.core.events import Effect, Now, Report
@@ -10,7 +10,7 @@ from firmware.core.games.days import DAYS_GAME
 from firmware.core.plans import NO_CLOCK
 from firmware.core.results import Fault, Refused
 from firmware.core.screen import Screen, ScreenKind
-from firmware.core.state import Asking, Calibrating, Idle, LastRead, Pairing, ReadingDice, State, Teaching
+from firmware.core.state import Asking, Calibrating, Idle, LastRead, ReadingDice, State, Teaching
 from firmware.core.teaching import prompt_for, tellable_doubts
 from firmware.errors import ConfirmError, ConflictError, InputError
 from procedure.dice import FACES
@@ -30,11 +30,6 @@ SHOWN_FOR_S = {
 DAYS_SHOWN_FOR_S = 300
 # With no press for this long a question closes, and the wait for a lesson or for this week's throw ends.
 QUESTION_OPEN_FOR_S, WAIT_FOR_DICE_S = 45, 300
-PHONE_ASKS_FOR_S = 60
-# A phone may ask only once the device has been left alone for this long. Players think between throws.
-LEFT_ALONE_S, LEFT_ALONE_IN_A_GAME_S = 15, 120
-# A hold that is reported sooner than this after a phone asked was begun for something else.
-TIME_TO_NOTICE_S = 2
 # Longer than waking the camera, the wait for rolling dice and the camera's own time-out together.
 ANSWER_WITHIN_S, CALIBRATE_WITHIN_S = 20, 60
 NO_ANSWER = "The camera is not answering. Check its cable."
@@ -67,7 +62,7 @@ def _screen(state: State) -> Screen:
             return Screen(kind=ScreenKind.READING, headline="Reading...")
         case Calibrating():
             return Screen(kind=ScreenKind.READING, headline="Calibrating...")
-        case Asking(question) | Pairing(question):
+        case Asking(question):
             return question.screen()
     if state.notice and not state.notice_expired:
         return state.notice
@@ -105,8 +100,6 @@ def _on_button(state: State, command: Command, now: Now) -> State | None:
             return _read(state, ReadingDice(by_button=by_button, lesson=state.teaching), now)
         case commands.Hold(), Asking(question):
             return _choose(replace(state, game_before_hold=None), question.choices[question.selected], now)
-        case commands.Hold(), Pairing(question, since_s) if now.s - since_s >= TIME_TO_NOTICE_S:
-            return _choose(replace(state, game_before_hold=None), question.choices[0], now)
         case commands.Hold() | commands.LongHold(), Calibrating():
             return state
         case commands.Hold(), _ if state.teaching:
@@ -119,7 +112,7 @@ def _on_button(state: State, command: Command, now: Now) -> State | None:
             return _ask(
                 state, Asking(menus.menu(state), state.in_view if state.answers_throws else None), now
             )
-        case commands.Choose(number, index), Asking(question) | Pairing(question) if (
+        case commands.Choose(number, index), Asking(question) if (
             number == state.questions_asked and index in range(len(question.choices))
         ):
             return _choose(state, question.choices[index], now)
@@ -194,7 +187,9 @@ def _on_plans(state: State, command: Command, now: Now) -> State | None:
 
 def _on_upkeep(state: State, command: Command, now: Now) -> State | None:
     match command:
-        case commands.Calibrate() | commands.Restart() | commands.Say() if state.waits_for_camera:
+        case commands.Calibrate() | commands.Restart() | commands.Say() | commands.LetIn() if (
+            state.waits_for_camera
+        ):
             raise InputError(BUSY)
         case commands.Calibrate() if state.fault:
             raise ConflictError(state.fault)
@@ -209,10 +204,11 @@ def _on_upkeep(state: State, command: Command, now: Now) -> State | None:
         case commands.ShowAddress():
             return state.doing(events.FindAddress())
         case commands.AskToPair():
-            _check_left_alone(state, now)
-            return _ask(state, Pairing(menus.let_in(command), now.s), now)
-        case commands.LetIn(ticket):
-            return replace(state, let_in=ticket)
+            return pairing.ask(state, command, now)
+        case commands.LetIn(number):
+            return pairing.let_in(state, number, now)
+        case commands.ForgetPhones():
+            return replace(state, phones=())
         case commands.SwitchOff() if not state.setup.can_switch_off:
             raise InputError("Only the installed service can switch the Pi off.")
         case commands.SwitchOff(confirmed=False) | commands.Restart(afresh=True, confirmed=False) if (
@@ -244,9 +240,7 @@ def _on_report(state: State, report: Report, now: Now) -> State:
                 return _on_report(state.showing(None, now), report, now)
         case events.Observed(InMotion(outcome)), _ if state.answers_throws:
             return state.with_table(tray=throws.after_motion(state.table.tray, outcome))
-        case events.Observed(AtRest() as rest, frame), Idle() | Pairing() if (
-            state.answers_throws and not state.fault
-        ):
+        case events.Observed(AtRest() as rest, frame), Idle() if state.answers_throws and not state.fault:
             return answers.answer_rest(state, rest, frame, now)
         case events.WatchingRestarted(), _:
             tray = TrayState(answered=state.table.tray.answered, misread=state.table.tray.misread)
@@ -272,7 +266,7 @@ def _on_report(state: State, report: Report, now: Now) -> State:
         case events.Failed(message), _:
             return state.showing(Screen(kind=ScreenKind.REFUSAL, headline="Not done", lines=(message,)), now)
         case events.Tick(), _:
-            return _on_tick(state, now)
+            return _on_tick(pairing.follow_clock(state, now), now)
     return state
 
 
@@ -283,7 +277,7 @@ def _on_tick(state: State, now: Now) -> State:
         return (
             _camera_failed(state, NO_ANSWER, now).doing(events.CheckCamera()) if waited_s > limit_s else state
         )
-    open_for_s = {Asking: QUESTION_OPEN_FOR_S, Pairing: PHONE_ASKS_FOR_S, Teaching: WAIT_FOR_DICE_S}
+    open_for_s = {Asking: QUESTION_OPEN_FOR_S, Teaching: WAIT_FOR_DICE_S}
     if waited_s > open_for_s.get(type(activity), float("inf")):
         return state.showing(None, now)
     if state.for_this_week and waited_s > WAIT_FOR_DICE_S:
@@ -343,17 +337,8 @@ def _choose(state: State, choice: Choice, now: Now) -> State:
     return state
 
 
-def _ask(state: State, activity: Asking | Pairing, now: Now) -> State:
+def _ask(state: State, activity: Asking, now: Now) -> State:
     return replace(state, questions_asked=state.questions_asked + 1).begin(activity, now)
-
-
-def _check_left_alone(state: State, now: Now) -> None:
-    if isinstance(state.activity, Pairing):
-        raise InputError("Another phone is asking. Hold the button only if that one is yours too.")
-    in_a_game = state.attempt and (state.game.in_mid_turn or state.game.under_way)
-    too_soon = now.s - state.since_s < (LEFT_ALONE_IN_A_GAME_S if in_a_game else LEFT_ALONE_S)
-    if too_soon or not isinstance(state.activity, Idle):
-        raise InputError("The device is in use. Leave its button alone for a while.")
 
 
 def _have_changed(asking: Asking, outcome: Outcome) -> bool:
@@ -371,7 +356,7 @@ def _next_game(state: State) -> str:
 
 def _switch_game(state: State, name: str, now: Now) -> State:
     if name == state.game.name:
-        return state.showing(None, now) if isinstance(state.activity, Pairing) else state
+        return state
     games = tuple(sorted(state.games, key=lambda game: game.name != name))
     return replace(_interrupted(state, now), games=games, for_this_week=False).showing(
         games[0].opening_screen(), now

@@ -1,10 +1,10 @@
-"""The questions that every game shares: the menu, letting a phone in, telling a die, and correcting one."""
+"""The questions that every game shares: the menu, telling a die, and correcting one."""
 
 from collections.abc import Iterator, Sequence
 
-from firmware.core import commands
+from firmware.core import commands, pairing
 from firmware.core.answers import refused_pair
-from firmware.core.commands import NEVER_MIND, Choice, Question, question
+from firmware.core.commands import Choice, Question, question
 from firmware.core.plans import Plans
 from firmware.core.state import State
 from firmware.core.teaching import tellable_doubts
@@ -39,6 +39,7 @@ def _menu_choices(state: State) -> Iterator[Choice]:
     if state.setup.can_switch_off:
         surely = question("Switch off?", [Choice("Yes, switch off", commands.SwitchOff())])
         yield Choice("Switch off", commands.Ask(surely))
+    yield from pairing.menu_choices(state)  # Last, so that a phone that asks moves no other choice.
 
 
 def _plan_choices(plans: Plans) -> Iterator[Choice]:
@@ -47,11 +48,6 @@ def _plan_choices(plans: Plans) -> Iterator[Choice]:
     for name, week in plans.weeks.items():
         if (roll := week.taken_back) and not plans.why_fixed(roll):
             yield Choice(f"Restore {name} wk", commands.BringBack(roll.id), about=roll.result.summary())
-
-
-def let_in(phone: commands.AskToPair) -> Question:
-    yes = Choice(f"Let in phone {phone.number}", commands.LetIn(phone.ticket), phone.number)
-    return Question("A phone asks", (yes, NEVER_MIND), hint="tap: no, hold: OK")
 
 
 def which_face(doubts: Sequence[Doubt], dice: Sequence[Sighting], told: tuple[int, ...]) -> Question:

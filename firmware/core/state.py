@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from enum import StrEnum
 from typing import Any
 
 from firmware.core.calibration import Calibration
@@ -44,19 +45,28 @@ class Teaching:
 
 
 @dataclass(frozen=True)
-class Pairing:
-    """A phone asks to be let in. Nobody at the table asked, so only a hold answers, and play closes it."""
-
-    question: Question
-    since_s: float
-
-
-@dataclass(frozen=True)
 class Calibrating:
     pass
 
 
-Activity = Idle | ReadingDice | Asking | Teaching | Pairing | Calibrating
+Activity = Idle | ReadingDice | Asking | Teaching | Calibrating
+
+
+class PhoneStatus(StrEnum):
+    WAITING = "waiting"
+    LET_IN = "admitted"
+    CLOSED = "closed"
+
+
+@dataclass(frozen=True)
+class Phone:
+    """A browser's request to be let in."""
+
+    ticket: str = field(repr=False)
+    address: str
+    number: int  # Two digits from 1 to 6.
+    since_s: float  # When it last asked, or was let in.
+    status: PhoneStatus = PhoneStatus.WAITING
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -122,7 +132,8 @@ class State:
     for_this_week: bool = False  # Whether the next throw for the days is.
     undated_s: Mapping[int, float] = field(default_factory=dict)  # When each undated roll was thrown.
     game_before_hold: str | None = None  # The game that a hold has just left. A long hold goes back to it.
-    let_in: str | None = field(default=None, repr=False)  # The ticket of the phone that was last let in.
+    phones: tuple[Phone, ...] = ()
+    phones_let_in: int = 0  # It counts them, so that every open panel can tell of a new one.
 
     notice: Screen | None = None  # The last answer, or whatever else is shown in place of the idle screen.
     notice_expired: bool = False
@@ -150,7 +161,7 @@ class State:
 
     @property
     def question(self) -> Question | None:
-        return self.activity.question if isinstance(self.activity, Asking | Pairing) else None
+        return self.activity.question if isinstance(self.activity, Asking) else None
 
     @property
     def teaching(self) -> int | None:

@@ -5,6 +5,7 @@ import os
 import re
 import secrets
 import socket
+import threading
 from pathlib import Path
 
 import ifaddr
@@ -38,6 +39,7 @@ class Keys:
     def __init__(self, home: Home, token: str | None) -> None:
         self._home, self.token = home, token
         self.feed = load_token(home.feed_key) if token else None
+        self.lock = threading.Lock()  # Held while they are changed or given out.
 
     def replace(self) -> None:
         self.feed = _new_token(self._home.feed_key)

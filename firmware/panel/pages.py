@@ -36,10 +36,15 @@ def add_pages(app: Flask) -> None:
     for address in ADDRESSES:
         pages.get(address)(page)
 
+    @pages.get("/pair")
+    def pairing_page() -> str:
+        """A browser without the token gets this at every address. The simulator links to it."""
+        return PAIRING_PAGE.read_text(encoding="utf-8")
+
     @pages.errorhandler(HTTPException)
     def wrong_link(error: HTTPException) -> tuple[str, int]:
         if error.code == 401:
-            return PAIRING_PAGE.read_text(encoding="utf-8"), 401
+            return pairing_page(), 401
         return WRONG_LINK.format(why=escape(error.description or "")), error.code or 500
 
     app.register_blueprint(pages)

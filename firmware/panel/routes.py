@@ -30,6 +30,8 @@ from firmware.storage.restoring import kept_folders
 if TYPE_CHECKING:
     from firmware.devices.simulator import Simulator
 
+PUSHES = {"tap": commands.Tap(), "hold": commands.Hold(), "long hold": commands.LongHold(after_hold=False)}
+
 
 def create_app(
     device: Device, token: str | None, simulator: "Simulator | None" = None, checks: Checks = lambda _: ()
@@ -150,6 +152,12 @@ def _add_simulator(app: Flask, device: Device, simulator: "Simulator") -> None:
     @post("keep")
     def keep(die: int, on: bool) -> None:
         simulator.keep(die, on)
+
+    @post("button")
+    def push_button(push: str) -> None:
+        if push not in PUSHES:
+            abort(400, f"The push must be one of {', '.join(PUSHES)}.")
+        device.loop.post(PUSHES[push])
 
     @post("empty")
     def empty() -> None:

@@ -86,6 +86,7 @@ def state_view(device: Device) -> dict[str, Any]:
         "troubles": snapshot.troubles,
         "camera_fault": state.fault,
         "mistakes": state.setup.mistakes,
+        "phones_let_in": state.phones_let_in,
         "can_switch_off": state.setup.can_switch_off,
         "displays": _displays_in_use(device.settings),
         "view": live and _outlines(live, state),

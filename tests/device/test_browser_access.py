@@ -185,27 +185,41 @@ def test_another_machine_gets_in_by_the_token_and_keeps_it(visit, serve, home, m
     assert (manifest["errors"], f'"/?token={token}"' in manifest["data"]) == ([], True)
 
     page.context.clear_cookies()
-    expect(page.locator("#lost")).to_contain_text("needs its token")
-    page.reload()
-    expect(page.get_by_role("heading")).to_have_text("Let this phone in")
+    expect(page.get_by_role("heading", name="Let this phone in")).to_be_visible()
 
 
-def test_a_phone_is_let_in_by_the_button_and_shut_out_again(visit, serve, home, monkeypatch):
+def test_a_phone_that_is_shut_out_is_led_to_pairing_and_another_lets_it_in(visit, serve, home, monkeypatch):
     monkeypatch.setattr(access, "is_loopback", lambda host: False)
-    monkeypatch.setattr("firmware.core.machine.LEFT_ALONE_S", 0)
-    monkeypatch.setattr("firmware.core.machine.TIME_TO_NOTICE_S", 0)
-    rig = serve()
-    link = rig.link.replace("127.0.0.1", access.local_name())
-    page = visit(f"{link}setup?token={access.load_token(home.token)}", SMALL_PHONE)
-    button(page, "Shut every phone out").click()
-    button(page.locator("#confirm"), "Shut out").click()
-    expect(page.locator("#number")).to_be_visible()
-    rig.tap()
-    expect(button(page, "Ask again")).to_be_visible()
+    link = serve().link.replace("127.0.0.1", access.local_name())
+    owner, page = (visit(f"{link}setup?token={access.load_token(home.token)}", SMALL_PHONE) for _ in "12")
+    button(owner, "Shut every phone out").click()
+    button(owner.locator("#confirm"), "Shut out").click()
+    for each in (owner, page):
+        expect(each.locator("#number")).to_be_visible()
+    number = page.inner_text("#number")
+    page.reload()
+    expect(page.locator("#number")).to_have_text(number)
     assert (violations(page), page.evaluate(TOO_WIDE), page.evaluate(SMALL_TARGETS)) == ([], [], [])
-    button(page, "Ask again").click()
-    expect(page.locator("#number")).to_be_visible()
-    assert rig.screen.lines[0] == f"Let in phone {page.inner_text('#number')}"
-    rig.button.drive_low()
+    owner.goto(f"{link}setup?token={access.load_token(home.token)}")
+    owner.get_by_label("The other phone's number").fill(number)
+    assert (violations(owner), owner.evaluate(TOO_WIDE), owner.evaluate(SMALL_TARGETS)) == ([], [], [])
+    button(owner, "Let it in").click()
+    expect(owner.locator("#message")).to_contain_text("A phone was let in")
     expect(page.get_by_role("heading", name="Set up")).to_be_visible()
-    rig.button.drive_high()
+
+
+def test_the_simulators_button_lets_a_new_phone_in(visit, demo_link):
+    page = visit(demo_link, DESKTOP)
+    with page.expect_popup() as opened:
+        page.get_by_role("link", name="Be a new phone").click()
+    expect((phone := opened.value).locator("#number")).to_be_visible()
+    selected = page.locator("#result .choices .primary")
+    button(page, "Hold for 3 s").click()
+    for wanted in ("Let a phone in", *(f"It is {digit}" for digit in phone.inner_text("#number"))):
+        expect(selected).to_have_text("Teach my dice" if wanted == "Let a phone in" else "Never mind")
+        while (label := selected.inner_text()) != wanted:
+            button(page, "Press its button").click()
+            expect(selected).not_to_have_text(label)
+        page.get_by_role("button", name="Hold", exact=True).click()
+    expect(page.locator("#message")).to_contain_text("A phone was let in")
+    expect(phone).to_have_title("Play · Bluesday")

@@ -4,135 +4,157 @@ import errno
 import socket
 import urllib.request
 from dataclasses import replace
+from itertools import combinations
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from firmware.core import machine as rules
-from firmware.core.commands import AskToPair, Hold, LongHold, Press, SwitchGame, Tap, Teach
-from firmware.core.events import Observed, Tick
+from firmware.core import pairing
+from firmware.core.commands import AskToPair, Hold, LetIn, LongHold, Press, Tap
+from firmware.core.events import DiceRead, Tick
 from firmware.core.screen import ScreenKind
+from firmware.core.state import PhoneStatus
 from firmware.errors import InputError
 from firmware.panel import access, server
 from firmware.panel.routes import create_app
 from procedure.days import Day
 from tests.firmware.test_machine import EMPTY, Machine
 from tests.rig import running
-from tests.samples import DAYS, eventually, fixture, hand, pair
-from vision.stream.observations import AtRest
+from tests.samples import eventually, fixture
 
-PHONE = AskToPair("ticket", 4)
-
-
-def asked(auto=False):
-    machine = Machine(auto)
-    assert machine.send(PHONE, after_s=1000) == []  # Not even the camera is woken.
-    return machine
+MENU = LongHold(after_hold=False)
 
 
-def test_the_device_shows_the_phones_number_and_a_hold_lets_it_in():
-    machine = asked()
-    assert (machine.screen.lines[0], machine.screen.lit) == ("Let in phone 4", {Day.THURSDAY})
-    machine.send(Hold(), after_s=5)
-    machine.send(LongHold(), after_s=2)
-    assert (machine.state.let_in, machine.state.question, machine.state.game.name) == ("ticket", None, "days")
+def ask(machine, name, luck=0, address=None):
+    machine.send(AskToPair(name, address or name, luck))
+    return next(phone.number for phone in machine.state.phones if phone.ticket == name)
 
 
-@pytest.mark.parametrize("press", [Tap(), Press()])
-def test_an_ordinary_press_reads_the_dice_and_admits_nobody(press):
-    machine = asked()
-    machine.send(press, after_s=5)
-    assert machine.screen.kind is ScreenKind.READING
-    machine.send(Hold(), after_s=5)
-    assert machine.state.let_in is None
+def admitted(machine):
+    return [phone.ticket for phone in machine.state.phones if phone.status is PhoneStatus.LET_IN]
 
 
-def test_a_hold_that_began_before_the_request_changes_the_game():
-    machine = asked()
-    machine.send(Hold(), after_s=1.2)
-    assert (machine.state.let_in, machine.state.question, machine.state.game.name) == (None, None, "yahtzee")
+def push(machine, gesture):
+    """The camera finds the tray empty, if it is asked."""
+    machine.send(gesture, after_s=1)
+    if machine.state.waits_for_camera:
+        machine.send(DiceRead(machine.state.attempt, EMPTY))
 
 
-def test_a_throw_without_a_press_is_answered_and_closes_the_request():
-    machine = Machine(auto=True)
-    machine.send(Observed(AtRest(EMPTY)))
-    machine.send(PHONE, after_s=1000)
-    machine.send(Observed(AtRest(pair(3, 5))), after_s=5)
-    assert (machine.stored[0]["days"], machine.state.question) == (DAYS[3, 5], None)
+def give_by_the_leds(machine, number):
+    push(machine, MENU)
+    for day in (Day.SUNDAY, *map(Day, divmod(number, 10))):
+        for _ in range(20):
+            if machine.screen.lit != {day}:
+                push(machine, Tap())
+        push(machine, Hold())
 
 
-def test_a_request_is_open_alone_for_a_minute_and_the_device_then_rests():
-    machine = asked()
-    machine.send(Tick(), after_s=59)
-    with pytest.raises(InputError, match="Another phone"):
-        machine.send(AskToPair("other", 2))
-    machine.send(Tick(), after_s=2)
-    assert machine.state.question is None
-    with pytest.raises(InputError, match="in use"):
-        machine.send(PHONE, after_s=1)
-
-
-@pytest.mark.parametrize("use", [Press(), LongHold(after_hold=False), Teach(on=True)])
-def test_a_request_cannot_interrupt_a_read_a_question_or_teaching(use):
-    (machine := Machine()).send(use)
-    with pytest.raises(InputError, match="in use"):
-        machine.send(PHONE, after_s=1000)
-
-
-def test_a_request_waits_longer_in_mid_turn():
-    (machine := Machine()).send(SwitchGame("yahtzee"))
-    machine.press(hand("44216"))
-    with pytest.raises(InputError, match="in use"):
-        machine.send(PHONE, after_s=60)
-    machine.send(PHONE, after_s=100)
-
-
-def test_a_phone_can_be_let_in_while_the_camera_is_missing():
+@pytest.mark.parametrize("fault", [None, "No camera."])
+def test_the_menu_and_its_number_let_a_phone_in_and_not_the_one_that_asked_just_before(fault):
     machine = Machine()
-    machine.state = replace(machine.state, fault="No camera.")
-    machine.send(PHONE, after_s=1000)
-    machine.send(Hold(), after_s=5)
-    assert machine.state.let_in == "ticket"
+    machine.state = replace(machine.state, fault=fault)
+    ask(machine, "stranger")
+    give_by_the_leds(machine, ask(machine, "owner"))
+    machine.send(LongHold(), after_s=2)
+    assert (admitted(machine), machine.screen.headline) == (["owner"], "A phone was let in")
+
+
+def test_asking_shows_nothing_and_only_adds_a_choice_at_the_menus_end():
+    plain, asked = Machine(), Machine()
+    assert (asked.send(AskToPair("stranger", "", 0)), asked.screen) == ([], plain.screen)
+    for machine in (plain, asked):
+        machine.send(MENU)
+    *usual, never_mind = (choice.label for choice in plain.state.question.choices)
+    assert [it.label for it in asked.state.question.choices] == [*usual, "Let a phone in", never_mind]
+
+
+@given(st.lists(st.sampled_from([Tap(), Hold(), Press(), Tick()]), max_size=30))
+def test_no_taps_or_holds_outside_the_menu_admit_anyone(gestures):
+    machine = Machine()
+    for stranger in "abcdef":
+        ask(machine, stranger)
+    for gesture in gestures:
+        push(machine, gesture)
+    assert admitted(machine) == []
+
+
+def test_holds_alone_give_no_number():
+    machine = Machine()
+    assert ask(machine, "stranger") == 11
+    push(machine, MENU)
+    while machine.screen.lines[0] != "Let a phone in":
+        push(machine, Tap())
+    for _ in range(3):
+        push(machine, Hold())
+    assert (admitted(machine), machine.state.question) == ([], None)
+
+
+@given(st.lists(st.integers(0, 2**32), min_size=6, max_size=6))
+def test_one_wrong_digit_never_gives_another_phones_number(lucks):
+    machine = Machine()
+    numbers = [str(ask(machine, str(name), luck)) for name, luck in enumerate(lucks)]
+    assert all(a[0] != b[0] and a[1] != b[1] for a, b in combinations(numbers, 2))
+    with pytest.raises(InputError, match="Too many phones"):
+        ask(machine, "seventh")
+
+
+def test_a_request_closes_and_its_number_goes_to_no_other_phone_for_a_while():
+    machine = Machine()
+    number = ask(machine, "late")
+    machine.send(Tick(), after_s=pairing.WAITS_FOR_S + 1)
+    assert ask(machine, "stranger") != number
+    with pytest.raises(InputError, match=f"No phone is waiting with the number {number}"):
+        machine.send(LetIn(number))
+    assert ask(machine, "late", luck=5) == number
+    machine.send(LetIn(number))
+    assert ask(machine, "another") != number
+    machine.send(Tick(), after_s=pairing.FORGOTTEN_AFTER_S + 1)
+    assert machine.state.phones == ()
+
+
+def test_one_address_cannot_take_every_number():
+    machine = Machine()
+    for name in "abc":
+        ask(machine, name, address="stranger")
+    with pytest.raises(InputError, match="other windows"):
+        ask(machine, "d", address="stranger")
+    assert ask(machine, "owner") in pairing.NUMBERS
+
+
+def test_letting_a_phone_in_from_the_panel_does_not_drop_a_press():
+    machine = Machine()
+    number = ask(machine, "owner")
+    machine.send(Press())
+    with pytest.raises(InputError, match="being read"):
+        machine.send(LetIn(number))
+    assert machine.screen.kind is ScreenKind.READING
 
 
 @pytest.fixture
-def rig(home, monkeypatch):
-    monkeypatch.setattr(rules, "LEFT_ALONE_S", 0)
-    monkeypatch.setattr(rules, "TIME_TO_NOTICE_S", 0)
+def rig(home):
     with running(home) as rig:
         rig.app = create_app(rig.device, access.load_token(home.token))
+        rig.owner = rig.app.test_client()
+        rig.owner.get(f"/api/state?token={access.load_token(home.token)}")
         yield rig
 
 
-def hold(rig):
-    rig.device.loop.post(Hold())
-    assert rig.device.loop.wait_until_shown()
+def answer(phone):
+    return phone.post("/api/pair/answer").json["status"]
 
 
-def answer(phone, ticket):
-    return phone.post("/api/pair/answer", json={"ticket": ticket}).json["status"]
-
-
-def test_only_the_phone_that_asked_gets_in_and_only_after_the_hold(rig):
+def test_a_reload_carries_on_and_only_the_phone_with_the_number_gets_in(rig):
     phone, other = rig.app.test_client(), rig.app.test_client()
-    assert ((page := phone.get("/")).status_code, "hold its button" in page.text) == (401, True)
-    ticket = phone.post("/api/pair").json["ticket"]
-    assert other.post("/api/pair").status_code == 409
-    assert answer(phone, ticket) == "waiting"
-    assert {phone.get(f"/api/{part}").status_code for part in ("state", "preview.jpg")} == {401}
-    hold(rig)
-    assert [answer(other, guess) for guess in ("", "wrong", "é\ud800")] == ["closed"] * 3
-    assert (answer(phone, ticket), answer(other, ticket)) == ("admitted", "closed")
-    assert [client.get("/api/state").status_code for client in (phone, other)] == [200, 401]
-
-
-def test_a_phone_that_is_never_answered_must_stop_asking_and_others_need_not(rig):
-    phone = rig.app.test_client()
-    for _ in range(3):
-        ticket = phone.post("/api/pair").json["ticket"]
-        rig.press("roll-3-5")
-        assert answer(phone, ticket) == "closed"
-    assert phone.post("/api/pair").status_code == 429
-    assert phone.post("/api/pair", environ_base={"REMOTE_ADDR": "192.0.2.9"}).status_code == 200
+    assert ((page := phone.get("/")).status_code, "Let this phone in" in page.text) == (401, True)
+    other.post("/api/pair")
+    (number,) = {phone.post("/api/pair").json["number"] for _ in range(10)}
+    assert other.post("/api/let-in", json={"number": number}).status_code == 401
+    assert (answer(phone), phone.get("/api/state").status_code) == ("waiting", 401)
+    assert rig.owner.post("/api/let-in", json={"number": number}).status_code == 202
+    assert [answer(client) for client in (phone, other, rig.owner)] == ["admitted", "waiting", "closed"]
+    assert (phone.get("/api/state").json["phones_let_in"], other.get("/api/state").status_code) == (1, 401)
 
 
 def test_another_site_cannot_ask(rig):
@@ -141,15 +163,13 @@ def test_another_site_cannot_ask(rig):
 
 
 def test_shutting_out_ends_every_token_key_and_ticket(rig, home):
-    owner, late, token = rig.app.test_client(), rig.app.test_client(), access.load_token(home.token)
-    feed = owner.get(f"/api/state?token={token}").json["feed"]
-    ticket = late.post("/api/pair").json["ticket"]
-    hold(rig)
+    owner, late, token = rig.owner, rig.app.test_client(), access.load_token(home.token)
+    feed = owner.get("/api/state").json["feed"]
+    owner.post("/api/let-in", json={"number": late.post("/api/pair").json["number"]})
     assert owner.post("/api/shut-out").status_code == 200
-    assert {owner.get(path).status_code for path in ("/api/state", f"/api/state?token={token}", feed)} == {
-        401
-    }
-    assert answer(late, ticket) == "closed"
+    for path in ("/api/state", f"/api/state?token={token}", feed):
+        assert owner.get(path).status_code == 401
+    assert answer(late) == "closed"
     feed = owner.get(f"/api/state?token={access.load_token(home.token)}").json["feed"]
     assert (late.get(feed).status_code, access.load_token(home.feed_key) in feed) == (200, True)
 

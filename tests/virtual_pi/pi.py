@@ -80,6 +80,17 @@ class Pi(Machine):
         self.push(0.2)
         return self.until(self.state, lambda state: state["attempt"] > before and state["look"] != "reading")
 
+    def let_in(self, number):
+        """Give a phone's number by the button, with only the LEDs to go by."""
+        self.push(3.5)
+        days = list(LEDS.values())
+        for day in ("Sun", *(days[digit] for digit in divmod(number, 10))):
+            for _ in range(15):
+                if day in self.leds(0.7):
+                    break
+                self.push(0.2)
+            self.push(1.5)
+
     def leds(self, for_s=0):
         """Each set of days that was lit in that time, such as "Tue Thu Fri"."""
         return {" ".join(LEDS[pin] for pin in high) for high in self._pins("watch", for_s, *LEDS)}

@@ -7,6 +7,7 @@ const COMMAND_WITHIN_S = 8;
 // The page waits this much longer than the device may, so that a command which it gives up on can no longer begin.
 const GRACE_S = 3;
 const BACK_WITHIN_S = 30;
+const NOT_LET_IN = 401;
 const UNANSWERED = "The device did not answer. Unless the page shows that change, it was not made, and will not be.";
 
 export let state = null;
@@ -25,11 +26,20 @@ export function redraw() {
   if (state) for (const draw of drawers) draw(state);
 }
 
+// This phone has been shut out. The same address now gives the page that asks to be let in.
+async function leaveForPairing() {
+  document.body.hidden = true;
+  location.reload();
+  await new Promise(() => {}); // Nothing goes on meanwhile.
+}
+
 export async function refresh() {
   const number = ++asked;
   const { body, error } = await ask("/api/state").catch((error) => ({ error }));
   if (number < answered) return; // A later request has overtaken this one.
   answered = number;
+  // A restore may change the token, and then its answer brings the new one.
+  if (error?.status === NOT_LET_IN && awayUntilS !== Infinity) return leaveForPairing();
   if (!(error instanceof Unreachable && nowS() < awayUntilS)) showConnection(error);
   if (error) return;
   state = body;

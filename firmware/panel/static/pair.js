@@ -1,47 +1,43 @@
-// Asks the device to let this browser in, and waits for its button.
+// Asks the device to let this browser in, and shows the number that a person must give it.
 
-import { ask, pause } from "./api.js";
+import { Unreachable, ask, pause } from "./api.js";
 import { byId, setText } from "./dom.js";
 
-const BUSY = 409;
-const WAIT_FOR_A_TURN_MS = 180000;
+const post = async (path) => (await ask(`/api/${path}`, { method: "POST" }, 12000)).body;
 
-const post = async (path, body = {}) => (await ask(`/api/${path}`, { method: "POST", body: JSON.stringify(body) }, 12000)).body;
-
-function show(step, detail = "", number = "") {
+function show(step, { number, leds } = {}) {
   setText(byId("step"), step);
-  setText(byId("detail"), detail);
-  setText(byId("number"), String(number));
-  byId("number").hidden = !number;
+  setText(byId("number"), String(number ?? ""));
+  byId("number").hidden = byId("how").hidden = !number;
+  leds?.forEach((led, place) => {
+    const digit = String(number)[place];
+    setText(byId(`digit-${place + 1}`), `Tap ${digit === "1" ? "once" : `${digit} times`}, to ${digit} or ${led}'s light. Then hold.`);
+  });
 }
 
-async function takeTurn() {
-  const untilMs = performance.now() + WAIT_FOR_A_TURN_MS;
-  for (;;) {
-    try {
-      return await post("pair");
-    } catch (error) {
-      if (error.status !== BUSY || performance.now() > untilMs) throw error;
-      show("Wait a moment", `${error.message} This page will tell you when to hold it.`);
-      await pause(2000);
-    }
+// While the device is away the number is hidden, since a restart may give it to another phone.
+async function follow() {
+  try {
+    return await post("pair/answer");
+  } catch (error) {
+    if (error instanceof Unreachable) return { status: "waiting" };
+    throw error;
   }
 }
 
 async function pair() {
   byId("again").hidden = true;
   try {
-    const { ticket, number, led } = await takeTurn();
-    show("Hold the device's button until this page opens", `First check that the device shows ${number}, or that ${led}'s light flickers. You have a minute.`, number);
-    let status = "waiting";
-    while (status === "waiting") {
-      await pause(500);
-      ({ status } = await post("pair/answer", { ticket }));
+    let request = await post("pair");
+    while (request.status === "waiting") {
+      show(request.number ? "Give the device this number" : "The device is not answering. Trying again…", request);
+      await pause(700);
+      request = await follow();
     }
-    if (status === "admitted") return location.replace(location.pathname);
-    show("This phone was not let in", "The minute ran out, or the device was used for something else.");
+    if (request.status === "admitted") return location.replace(location.pathname === "/pair" ? "/" : location.pathname);
+    show("That number has run out.");
   } catch (error) {
-    show("This phone was not let in", error.message);
+    show(error.message);
   }
   byId("again").hidden = false;
 }

@@ -4,6 +4,7 @@ import { ask, poll, showPicture } from "./api.js";
 import { onState, send, state } from "./device.js";
 import { byId, capitalised, fill, make, markChosen, onChange } from "./dom.js";
 import { throwTheRest } from "./keeping.js";
+import { showError } from "./messages.js";
 import { makeButton, onTap } from "./taps.js";
 
 const switches = [...byId("trouble").children];
@@ -34,5 +35,6 @@ for (const button of switches) {
 }
 onTap(byId("throw"), throwTheRest);
 onTap(byId("empty"), () => send("empty"));
-onTap(byId("device-button"), () => send("press"));
+// Taps come in quick runs here, and each one counts.
+for (const button of byId("pushes").children) button.onclick = () => send("button", { push: button.value }).catch(showError);
 poll(async () => byId("simulator").offsetWidth && showPicture(byId("oled"), (await ask("/api/oled.png")).body), 250);
