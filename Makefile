@@ -5,7 +5,7 @@ PIP = $(BIN)/python -m pip install --quiet --disable-pip-version-check
 # Three workers keep two cores busy, since many tests wait for a device.
 PYTEST = OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 3 --dist worksteal
 
-.PHONY: demo panel test test-all lint benchmark stand pictures models values
+.PHONY: demo panel test test-all simulate lint benchmark stand pictures models example values
 
 demo: $(VENV)/.run
 	$(BIN)/bluesday demo
@@ -18,6 +18,10 @@ test: $(VENV)/.test
 
 test-all: $(VENV)/.test
 	$(PYTEST)
+
+# STEPS=1000000 runs longer, and SEED=N begins at another seed.
+simulate: $(VENV)/.test
+	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m tests.simulation $(if $(STEPS),--steps $(STEPS)) $(if $(SEED),--seed $(SEED))
 
 lint: $(VENV)/.dev $(VENV)/.train
 	$(BIN)/ruff check .
@@ -37,6 +41,9 @@ stand:
 
 pictures: $(VENV)/.test $(VENV)/.dev
 	$(BIN)/python -m docs.images.draw
+
+example: $(VENV)/.run
+	$(BIN)/python -m firmware.config > firmware/deploy/settings.toml
 
 values: $(VENV)/.run
 	$(BIN)/python -m procedure.solver

@@ -39,10 +39,9 @@ def teach(args: Namespace, console: Console) -> None:
     if args.list:
         _list(home, console)
     elif args.forget is not None:
-        if count := len(faces := taught.faces_named(home.taught, args.forget or None)):
-            taught.save_taught(
-                home.taught, taught.changed(taught.load_taught(home.taught), [ChangeLessons(removed=faces)])
-            )
+        known = taught.load_taught(home.taught)
+        if count := len(faces := taught.faces_named(known, args.forget or None)):
+            taught.save_taught(home.taught, taught.changed(known, [ChangeLessons(removed=faces)]))
         if args.forget and not count:
             raise InputError(f"There is no picture {args.forget}. `bluesday teach --list` names them.")
         console.say({"status": Status.OK, "forgotten": count}, f"Forgot {count} picture{'s' * (count != 1)}.")

@@ -40,7 +40,7 @@ ABOUT_THE_MOMENT = (ScreenKind.READING, ScreenKind.QUESTION, ScreenKind.FAULT, S
 
 def step(state: State, event: Command | Report, now: Now) -> tuple[State, tuple[Effect, ...]]:
     """The state after an event, and what the loop must then do. A bad command raises InputError."""
-    after = planning.follow_clock(state, now)
+    after = planning.follow_clock(state, now, event.rolls if isinstance(event, events.Loaded) else None)
     after = _on_command(after, event, now) if isinstance(event, Command) else _on_report(after, event, now)
     if after.watching != state.watching or (after.setup.auto and after.game.name != state.game.name):
         after = after.doing(events.SetWatching(after.watching))
@@ -161,7 +161,7 @@ def _on_play(state: State, command: Command, now: Now) -> State | None:
         case commands.Teach(on=False) if state.teaching:
             return state.showing(None, now)
         case commands.ForgetFaces(faces):
-            return replace(state, news=()).doing(events.ChangeLessons(removed=faces))
+            return telling.forget(state, events.ChangeLessons(removed=faces))
     return None
 
 
@@ -259,8 +259,8 @@ def _on_report(state: State, report: Report, now: Now) -> State:
             return replace(state, fault=None)
         case events.Learnt() as learnt, _:
             return telling.on_learnt(state, learnt, now)
-        case events.Loaded(rolls, title), _:
-            return planning.follow_clock(replace(state, title=title), now, replace(state.plans, rolls=rolls))
+        case events.Loaded(title=title), _:
+            return replace(state, title=title)
         case events.SavingChanged(warning), _:
             return replace(state, not_saved=warning)
         case events.Failed(message), _:

@@ -1,5 +1,6 @@
 """How the machine changes the plans. Each change is saved, and each that no answer shows is announced."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from datetime import timedelta
 
@@ -29,13 +30,14 @@ def announced(state: State, before: Plans) -> State:
     return replace(state, notice=None if shows_days else state.notice, news=news)
 
 
-def follow_clock(state: State, now: Now, loaded: Plans | None = None) -> State:
+def follow_clock(state: State, now: Now, loaded: Mapping[int, Roll] | None) -> State:
     """Bring the plans up to date with the clock, and with the history if that was just loaded."""
     before = state.plans
     if loaded is None and (before.today, before.clock_is_set) == (now.time.date(), now.clock_is_set):
         return state
+    rolls = before.rolls if loaded is None else loaded
     state = replace(
-        state, plans=replace(loaded or before, today=now.time.date(), clock_is_set=now.clock_is_set)
+        state, plans=replace(before, rolls=rolls, today=now.time.date(), clock_is_set=now.clock_is_set)
     )
     if now.clock_is_set:
         state = changed(state, NewFirstDay())

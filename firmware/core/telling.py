@@ -46,21 +46,20 @@ def tell(state: State, values: Sequence[int], now: Now) -> State:
 
 
 def correctable_dice(state: State) -> tuple[Sighting, ...]:
-    """The dice of the game's last roll, while that may be corrected."""
-    latest, table, read = state.game.latest, state.table, state.last_read
+    """The dice of the game's last roll, while that may be corrected and no others are on show."""
+    read, latest = state.last_read, state.game.latest
+    shows_others = read and isinstance(read.outcome, Refusal) and spots_of(read.outcome)
+    return latest.dice if latest and _may_change_last_roll(state) and not shows_others else ()
+
+
+def _may_change_last_roll(state: State) -> bool:
+    latest, table = state.game.latest, state.table
     if not (latest and latest.status in ROLLS and table.last_roll and table.position == state.game.position):
-        return ()
-    if read and isinstance(read.outcome, Refusal) and spots_of(read.outcome):  # Other dice are on show.
-        return ()
-    if isinstance(latest, Days | StartOver):
-        roll = state.plans.rolls.get(table.last_roll)
-        if (
-            not roll
-            or roll.status in (RollStatus.REPLACED, RollStatus.TAKEN_BACK)
-            or state.plans.why_fixed(roll)
-        ):
-            return ()
-    return latest.dice
+        return False
+    if not isinstance(latest, Days | StartOver):
+        return True
+    roll, gone = state.plans.rolls.get(table.last_roll), (RollStatus.REPLACED, RollStatus.TAKEN_BACK)
+    return bool(roll and roll.status not in gone and not state.plans.why_fixed(roll))
 
 
 def correct(state: State, index: int, value: int, now: Now) -> State:
@@ -99,7 +98,7 @@ def remember(state: State, command: Remember) -> State:
 
 def undo_label(state: State) -> str | None:
     """What `undo` would undo, if anything."""
-    if not state.undoable or (state.undoable[-1].before and not correctable_dice(state)):
+    if not state.undoable or (state.undoable[-1].before and not _may_change_last_roll(state)):
         return None
     return "Undo correction" if state.undoable[-1].before else "Undo the lesson"
 
@@ -123,7 +122,6 @@ def make_move(state: State, move: JsonObject, now: Now) -> State:
     state = replace(state, news=())
     if move.get("undo") and state.table.position == state.game.position:
         if any(done.before for done in state.undoable):
-            state = state if correctable_dice(state) else state.with_table(last_read=None)
             while not state.undoable[-1].before:
                 state = undo(state, now)
             return undo(state, now)
@@ -139,6 +137,14 @@ def forget_lessons_of(state: State, roll_id: int | None) -> State:
         if table.last_roll == roll_id:
             return _with_lessons(state.with_table(name, undoable=()), _inverse_of(table.undoable, roll_id))
     return state
+
+
+def forget(state: State, change: ChangeLessons) -> State:
+    """Remove taught faces. No undo from before may bring them back, so only corrections stay undoable."""
+    for name, table in state.tables.items():
+        corrections = (replace(done, lessons=ChangeLessons()) for done in table.undoable if done.before)
+        state = state.with_table(name, undoable=tuple(corrections))
+    return replace(state, news=()).doing(change)
 
 
 def read_lesson(state: State, face: int, read: LastRead, now: Now) -> State:

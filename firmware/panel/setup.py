@@ -133,7 +133,7 @@ def _add_camera(app: Flask, device: Device) -> None:
 
 
 def _add_taught(app: Flask, device: Device) -> None:
-    path, post = device.home.taught, posts(app, device)
+    known, post = device.store.taught_faces, posts(app, device)
 
     @post("teach")
     def teach(on: bool) -> Command:
@@ -141,11 +141,11 @@ def _add_taught(app: Flask, device: Device) -> None:
 
     @app.get("/api/taught")
     def pictures() -> Json:
-        return {"pictures": list(map(taught.listing, taught.load_taught(path))), "limit": taught.MAX_PICTURES}
+        return {"pictures": list(map(taught.listing, known())), "limit": taught.MAX_PICTURES}
 
     @app.get("/api/taught/<picture_id>.png")
     def taught_picture(picture_id: str) -> Response:
-        if not (faces := taught.faces_named(path, picture_id)):
+        if not (faces := taught.faces_named(known(), picture_id)):
             abort(404, "That picture has been removed.")
         return Response(taught.png_of(faces[0]), mimetype="image/png")
 
@@ -153,4 +153,4 @@ def _add_taught(app: Flask, device: Device) -> None:
     def forget_taught(id: str = "", all: bool = False) -> Command:
         if not (id or all):
             abort(400, 'Send the "id" of a picture, or "all": true.')
-        return commands.ForgetFaces(taught.faces_named(path, None if all else id))
+        return commands.ForgetFaces(taught.faces_named(known(), None if all else id))

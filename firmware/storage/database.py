@@ -88,9 +88,10 @@ def writing(path: Path, first_day: Day) -> Iterator[sqlite3.Connection]:
     with _as_input_error(path):
         make_folder(path.parent)
         with closing(_connect(path.absolute().as_uri(), "mode=rwc")) as db:
-            _version(db, path)  # A file that is damaged or too new must stay as it is.
+            version = _version(db, path)  # A file that is damaged or too new must stay as it is.
             db.executescript("PRAGMA journal_mode = DELETE; PRAGMA synchronous = EXTRA; BEGIN IMMEDIATE")
-            _migrate(db, _version(db, path), first_day)
+            if version < VERSION:  # Another program may have migrated it meanwhile.
+                _migrate(db, _version(db, path), first_day)
             yield db
             db.execute("COMMIT")
 

@@ -159,7 +159,7 @@ def read_text(path: Path) -> str:
         text = raw.decode("cp1252", "replace")
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     # Text pasted from a web page has no-break spaces. Within quotes they may be meant, as in a password.
-    return re.sub(rf"({QUOTED})|\xa0", lambda found: found[1] or " ", text)
+    return re.sub(rf"({QUOTED})|\xa0", lambda found: found[1] or " ", text) if "\xa0" in text else text
 
 
 def device_identity(home: Home) -> str:

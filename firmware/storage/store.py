@@ -24,7 +24,7 @@ ToHistory = events.AddAttempt | events.AddCorrection | events.ChangePlans | even
 
 
 class Store:
-    """Only the loop's thread may use it. It outlasts a restart of the device's parts."""
+    """Only the loop's thread may change it. It outlasts a restart of the device's parts."""
 
     def __init__(self, home: Home, settings: Settings) -> None:
         self.home, self.settings = home, settings

@@ -106,9 +106,9 @@ def learn(path: Path, new: Sequence[TaughtFace]) -> list[str | None]:
     return complaints
 
 
-def faces_named(path: Path, picture_id: str | None) -> tuple[TaughtFace, ...]:
+def faces_named(faces: Sequence[TaughtFace], picture_id: str | None) -> tuple[TaughtFace, ...]:
     """The picture with this id, or with None all of them."""
-    return tuple(face for face in load_taught(path) if picture_id in (None, id_of(face)))
+    return tuple(face for face in faces if picture_id in (None, id_of(face)))
 
 
 def listing(face: TaughtFace) -> dict[str, object]:

@@ -66,6 +66,13 @@ class TaughtFace:
     # False for a lesson against plain pips that nobody was asked about. It only puts a die in doubt.
     confirmed: bool = True
 
+    def __hash__(self) -> int:
+        return hash((self.picture.tobytes(), self.value, self.confirmed))
+
+    def __eq__(self, other: object) -> bool:
+        """A face that was saved and loaded again is the same one."""
+        return isinstance(other, TaughtFace) and hash(self) == hash(other)
+
     @cached_property
     def levels(self) -> Array:
         return _levels(self.picture)

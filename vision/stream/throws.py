@@ -280,7 +280,7 @@ def _shows_new_values(before: Throw, dice: Sequence[Sighting]) -> bool:
 def _at_start(tray: TrayState, outcome: Outcome) -> TrayState:
     now = _as_throw(outcome)
     if _reason(outcome) is Reason.NO_DICE:
-        return replace(tray, status=TrayStatus.EMPTY_AT_START)
+        return replace(_each_throw(tray, _mark_disturbed), status=TrayStatus.EMPTY_AT_START)
     if _reason(outcome) is Reason.UNCLEAR and not now.doubts:
         return tray
     return replace(tray, status=TrayStatus.DICE_AT_START, unanswered=now)
