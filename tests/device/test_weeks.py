@@ -1,6 +1,7 @@
 """The weeks' plans beside the real clock's files, a long history, other threads and other programs."""
 
 import json
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -18,7 +19,7 @@ from firmware.storage import clock, history
 from firmware.storage.fairness import fairness_report, update_running_count
 from procedure.days import Day
 from tests.rig import running
-from tests.samples import DAYS, ROOT, days_from, eventually, pair, store_attempts
+from tests.samples import DAYS, ROOT, days_from, eventually, fixture, pair, store_attempts
 
 
 @pytest.fixture
@@ -171,3 +172,16 @@ def test_old_dice_on_the_table_neither_displace_a_newer_plan_nor_pass_for_it(
         assert (rig.press()["repeat"], rig.screen.note) == (True, "not planned")
         assert panel.post("/api/correct", json={"die": 0, "value": 4}).status_code == 400
     assert bluesday("plan", "--json").json[1]["days"] == DAYS[2, 2]
+
+
+def test_a_recording_that_is_replayed_under_any_name_counts_once_for_fairness(
+    bluesday, monkeypatch, tmp_path
+):
+    monkeypatch.setattr("firmware.devices.keyboard.typed_lines", lambda: ["", "q"])
+    copy = shutil.copy(fixture("roll-3-5"), tmp_path / "copy.jpg")
+    for path in (fixture("roll-3-5"), fixture("roll-2-2"), copy, fixture("roll-2-2")):
+        bluesday("run", "--no-gpio", "--camera", path)
+    assert (len(bluesday("history", "--json").json), bluesday("fairness", "--json").json[0]["rolls"]) == (
+        4,
+        2,
+    )

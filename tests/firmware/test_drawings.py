@@ -48,7 +48,7 @@ def test_each_stage_is_drawn_on_request_and_only_a_doubt_has_a_second_view(blues
 def test_labels_stay_in_the_picture_and_never_cover_each_other(dice):
     boxes = [(x, y, x + size, y + size) for x, y, size in dice]
     labels = place_labels(boxes, [(70, LABEL_PX)] * len(boxes), 960, 720)
-    assert all(min(label) >= 0 for label in labels)
+    assert all(0 <= left < right <= 960 and 0 <= top < bottom <= 720 for left, top, right, bottom in labels)
     assert not any(
         a[0] < b[2] and b[0] < a[2] and a[1] < b[3] and b[1] < a[3] for a, b in combinations(labels, 2)
     )

@@ -501,6 +501,17 @@ def make_a_move(house):
         assert house.move(undo=True)[0] == (202 if card["can_undo"] else 400)
 
 
+@action(2)
+def score_by_the_button(house):
+    house.play("scorecard")
+    if not house.bench.state.game.match.hands:
+        house.press(Reading(house.dice()))
+    turns = len(house.bench.state.game.match.turns)
+    assert house.choose("Choose a box")
+    house.bench.send(commands.Hold())
+    assert len(house.bench.state.game.match.turns) == turns + 1
+
+
 @action(1.5)
 def name_the_players(house):
     house.play("scorecard")

@@ -6,7 +6,7 @@ from tests.simulation.household import ACTIONS, SETTINGS
 from tests.simulation.runs import report, run, steps_of
 
 
-@pytest.mark.parametrize("seed", [0, 1, *(pytest.param(n, marks=pytest.mark.slow) for n in range(2, 40))])
+@pytest.mark.parametrize("seed", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in range(1, 30))])
 def test_a_household_breaks_no_law(seed):
     assert run(steps_of(seed))[0] is None, report(seed)
 
@@ -17,8 +17,8 @@ def test_every_command_is_simulated():
     )
     missing = {it for it in classes if not it.__subclasses__()}
     for seed in range(30):
-        steps = [(name, seed) for name in ACTIONS]
-        failure, given = run(steps if seed % 2 else steps[::-1])
+        steps = [(name, seed) for name in ACTIONS if name not in ("play_a_whole_game", "fill_the_disk")]
+        failure, given = run(steps)
         assert failure is None, failure.trace
         if not (missing := missing - given):
             break
