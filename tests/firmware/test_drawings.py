@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.rig import running
-from tests.samples import fixture
+from tests.samples import fixture, picture
 from vision.media.photos import open_photo
-from vision.stages.annotate import LABEL_PX, SURE, UNSURE, place_labels
+from vision.stages.annotate import LABEL_PX, SURE, UNSURE, annotate, place_labels
 
 
 def has(path, ink):
@@ -42,6 +42,14 @@ def test_each_stage_is_drawn_on_request_and_only_a_doubt_has_a_second_view(blues
         *(f"covered-{stage}" for stage in ("faces", "search-1", "search-2", "seen")),
         *(f"roll-3-5-{stage}" for stage in ("faces", "search-1", "seen")),
     ]
+
+
+def test_each_die_gets_a_filled_label_in_the_picture(reader):
+    frame = picture("roll-3-5")
+    inked = (annotate(frame, reader.read(frame)) == SURE).all(2).astype(np.uint8)
+    filled = cv2.morphologyEx(inked, cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8))
+    labels = cv2.morphologyEx(filled, cv2.MORPH_OPEN, np.ones((LABEL_PX - 2, 30), np.uint8))
+    assert cv2.connectedComponents(labels)[0] - 1 == 2
 
 
 @given(st.lists(st.tuples(st.integers(-20, 200), st.integers(-20, 200), st.integers(15, 90)), max_size=14))

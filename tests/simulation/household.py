@@ -573,10 +573,11 @@ def show_something(house):
 
 @action(1)
 def let_a_phone_in(house):
-    house.wait(121)
-    if house.bench.post("pair")[0] == 200 and house.rng.random() < 0.5:
-        house.wait(3)
-        house.bench.send(commands.Hold())
+    if number := house.bench.post("pair")[1].get("number"):
+        assert house.bench.post("let-in", number=number)[0] == 202
+    if not house.bench.disk_is_full:
+        assert house.bench.post("shut-out")[0] == 200
+        house.bench.token = house.bench.home.token.read_text().strip()
 
 
 @action(2.5)
