@@ -6,14 +6,16 @@ import json
 import os
 import sqlite3
 import time
-from contextlib import closing, redirect_stdout
+from contextlib import closing, redirect_stdout, suppress
 from datetime import datetime, timedelta
 from itertools import cycle
 from tempfile import TemporaryDirectory
 
 from firmware.cli import main as bluesday
 from firmware.core.weeks import week_for_a_throw
+from firmware.errors import InputError
 from firmware.panel.routes import create_app
+from firmware.storage import database, history
 from firmware.storage.files import Home
 from firmware.storage.schema import MIGRATIONS
 from procedure.days import Day
@@ -40,6 +42,12 @@ def fill(path, count):
         )
 
 
+def has_been_tidied(home):
+    with suppress(InputError), database.reading(home.history) as db:
+        return history.note(db, "tally")
+    return False
+
+
 def report(name, work):
     began_s = time.thread_time()
     with redirect_stdout(io.StringIO()):
@@ -55,6 +63,8 @@ def main():
         fill((home := Home.find()).history, parser.parse_args().rolls)
         began_s = time.process_time()
         with running(home) as rig:
+            while not has_been_tidied(home):
+                time.sleep(1)
             print(f"{'the first start, once':28}{time.process_time() - began_s:7.3f} s")
             panel = create_app(rig.device, None).test_client()
             for route in ("/api/state", "/api/history", "/calendar.ics", "/api/calendar.ics?week=next"):
