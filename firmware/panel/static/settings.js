@@ -56,10 +56,11 @@ for (const button of document.querySelectorAll("[data-settings]")) onTap(button,
 
 onTap(byId("save-settings"), async () => {
   if (!form.reportValidity()) return;
+  const saidBefore = state.news;
   const changed = Object.keys(changes()).length;
   if (changed) await acrossRestart(() => send("settings", changes()));
   byId("settings").close();
-  showNews(changed ? "Saved, and in use." : "Nothing was changed.");
+  showNews(changed ? ["Saved, and in use.", ...state.news.filter((line) => !saidBefore.includes(line))].join(" ") : "Nothing was changed.");
 });
 onTap(byId("hello"), async () => {
   await send("hello");
