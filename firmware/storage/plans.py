@@ -34,7 +34,7 @@ def load_plans(path: Path, first_day: Day) -> Plans:
 
 def stored_plans(db: Connection) -> list[Roll]:
     """The plan of every week, however long ago."""
-    rows = history.select(db, f"id IN (SELECT id FROM attempts WHERE {STANDING} AND week NOT NULL)", {})
+    rows = history.select(db, f"id IN (SELECT id FROM attempts WHERE {STANDING})", {})
     return [roll for row in rows if (roll := row.as_roll())]
 
 

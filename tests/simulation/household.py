@@ -11,7 +11,7 @@ from firmware.panel.views import state_view
 from firmware.storage.files import stamp_of
 from firmware.storage.settings import change_settings
 from tests.samples import DAYS, die
-from tests.simulation.bench import EMPTY
+from tests.simulation.bench import EMPTY, FRAME
 from tests.simulation.model import Model, Paper, Slip
 from vision.results import Doubt, Reading, Reason, Refusal
 from vision.stream.observations import AtRest
@@ -244,7 +244,7 @@ def throw_with_no_press(house):
     state, bench = house.bench.state, house.bench
     if state.answers_throws and not state.question and not state.fault:
         bench.tray, for_this_week = Reading(dice := house.dice()), state.for_this_week
-        bench.send(events.Observed(AtRest(EMPTY, lasting=True)), events.Observed(AtRest(bench.tray)))
+        bench.send(events.Observed(AtRest(EMPTY, lasting=True)), events.Observed(AtRest(bench.tray), FRAME))
         house.expect_roll(dice, bench.watcher.results[-1], for_this_week)
 
 
