@@ -69,7 +69,7 @@ def with_history(now: Scene, before: Scene | None) -> Scene:
 
 
 def grey_detail(small: Frame) -> Array:
-    return cv2.transform(detail_of(small), np.full((1, 3), 1 / 3))
+    return cv2.transform(detail_of(small), np.full((1, 3), 1 / 3, np.float32))
 
 
 def has_detail(detail: Array) -> bool:
@@ -90,12 +90,12 @@ def _moved_as_a_whole(before: Scene, now: Scene) -> bool:
     by_the_floor = has_detail(was * clear) or len(now.spots) == 1
     was, detail = cv2.blur(was, (3, 3)), cv2.blur(detail, (3, 3))
     if by_the_floor:
-        needed = max(KNOCKS.least_match, _match(was, detail, clear) + KNOCKS.least_gain)
+        needed = max(KNOCKS.least_match, correlation(was, detail, clear) + KNOCKS.least_gain)
     else:  # Only the dice can tell. Thrown ones would not lie turned alike.
         clear, needed = 1 - clear_of(now.spots, detail.shape, 0.8), 1 - KNOCKS.least_gain
     for matrix in _movements(before.spots, now.spots) if needed < 1 else ():
         moved, in_view = (cv2.warpAffine(it, matrix, detail.shape[::-1]) for it in (was, np.ones_like(clear)))
-        if _match(moved, detail, clear * in_view) > needed:
+        if correlation(moved, detail, clear * in_view) > needed:
             return True
     return False
 
@@ -110,6 +110,6 @@ def _movements(before: Sequence[Spot], now: Sequence[Spot]) -> Iterator[Array]:
             yield np.array([[turn.real, -turn.imag, shift.real], [turn.imag, turn.real, shift.imag]])
 
 
-def _match(a: Array, b: Array, mask: Array) -> float:
+def correlation(a: Array, b: Array, mask: Array) -> float:
     a, b = a * mask, b * mask
     return float(np.vdot(a, b) / math.sqrt(np.vdot(a, a) * np.vdot(b, b) + 1e-9))

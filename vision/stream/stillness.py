@@ -12,7 +12,9 @@ from vision.results import Spot
 from vision.stages.prediction import crop
 
 THUMBNAIL_PX = 160
-LOG_LEVELS = np.log(np.arange(256) + 30).astype(np.float32)
+# Added to each level before its log is taken, so that noise in the dark counts for little.
+LOG_OFFSET = 30
+LOG_LEVELS = np.log(np.arange(256) + LOG_OFFSET).astype(np.float32)
 
 
 @dataclass(frozen=True, kw_only=True)

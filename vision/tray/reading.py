@@ -1,0 +1,158 @@
+"""Reads the frames of one fixed camera, with what has been learnt of its tray."""
+
+import cmath
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from vision.media.pixels import Array, Frame, within
+from vision.reader import Reader
+from vision.results import Appearance, Doubt, Flat, Outcome, Reading, Reason, Refusal, Spot
+from vision.stages.advice import for_no_dice
+from vision.stream.changes import is_at_one_of, spots_of
+from vision.stream.stillness import THUMBNAIL_PX
+from vision.tray.comparison import Comparison
+from vision.tray.floor import Floor, as_jpeg, floor_from
+from vision.tray.learning import Box, Landing, Learnt, Snapshot, Survey
+
+WHOLE_PICTURE: Box = (0, 0, 1, 1)
+LOST = "Part of the picture is missing, and a die could be there. Check the camera's cable and try again."
+# A die that has left the tray area is looked for this far beyond it, in its own edges.
+JUST_OUTSIDE = 2
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tilt:
+    """When dice that all seem to lean mean that the camera has been tilted."""
+
+    # Together they are this far from flat. Lower takes an error in what flat looks like for a knock.
+    least_deg: float = 14
+    # And each is within this share of that of their mean. A die that leans beside a flat one is at 1.
+    most_spread: float = 0.55
+
+
+TILT = Tilt()
+
+
+class TrayReader:
+    """It takes whole frames, and answers in their pixels. `area` is in shares of their width and height."""
+
+    def __init__(self, reader: Reader, learnt: Learnt, area: Box = WHOLE_PICTURE) -> None:
+        self._reader, self._learnt, self._area = reader, learnt, area
+        self._floor = floor_from(learnt)
+
+    def part_of(self, frame: Frame) -> tuple[Frame, int, int]:
+        """The tray area's part of a frame, and its left and top."""
+        height, width = frame.shape[:2]
+        left, top, right, bottom = (
+            round(share * side) for share, side in zip(self._area, (width, height) * 2, strict=True)
+        )
+        return frame[top : max(bottom, top + 1), left : max(right, left + 1)], left, top
+
+    def die_px(self, frame: Frame) -> float | None:
+        return self._learnt.die_share and self._learnt.die_share * frame.shape[1]
+
+    def read(self, frame: Frame, still_s: float) -> Outcome:
+        """The dice in the tray area. A moved camera makes none lean, and the tray's own parts are no dice."""
+        flat = self._learnt.flat and self._learnt.flat.moved(frame.shape[1])
+        outcome = self._read(frame, flat, still_s)
+        if isinstance(outcome, Reading) or not outcome.doubts or still_s == 0:
+            return outcome
+        compared = self._compare(within(frame, THUMBNAIL_PX), frame, spots_of(outcome))
+        leans = any(isinstance(it, Doubt) and it.reason is Reason.LEANING for it in outcome.doubts)
+        if flat and leans and self._has_moved(frame, compared, spots_of(outcome)):
+            return self._read(frame, None, still_s)
+        if compared and all(isinstance(it, Doubt) and compared.is_floor(it) for it in outcome.doubts):
+            return Reading(outcome.dice) if outcome.dice else for_no_dice(self.part_of(frame)[0])
+        return outcome
+
+    def survey(self, frame: Frame, reading: Reading) -> Survey:
+        """What a frame that has been read says of the tray."""
+        small, dice = within(frame, THUMBNAIL_PX), reading.dice
+        landings = (Landing(x=die.x, y=die.y, size=die.size, slant=die.slant) for die in dice)
+        survey = Survey(
+            snapshot=Snapshot(as_jpeg(small), tuple(it.moved(1 / frame.shape[1]) for it in landings))
+        )
+        compared = self._compare(small, frame, dice)
+        if self._has_moved(frame, compared, dice):
+            return replace(survey, moved=True)
+        if not (compared and self._floor):
+            return survey
+        in_area = self._area_mask(self._floor, 0)
+        if things := compared.things_in(self._floor.in_tray & in_area):
+            lost, burnt = bool(compared.lost.any()), any(map(compared.is_burnt, things))
+            what, remedy = ("Glare", "Shade it") if burnt else ("Something", "Clear it away")
+            message = (
+                LOST
+                if lost
+                else f"{what} {_where(frame, things[0])} could hide a die. {remedy} and try again."
+            )
+            obstacle = Refusal(Reason.COVERED, message, dice, tuple(things))
+            return replace(survey, obstacle=obstacle, blind=lost or burnt)
+        if not in_area.all() and (strays := self._dice_just_outside(frame, compared, self._floor, dice)):
+            message = (
+                f"A die lies outside the tray area, {_where(frame, strays[0])}. Slide it in and try again."
+            )
+            return replace(survey, obstacle=Refusal(Reason.CUT_OFF, message, dice, strays))
+        return survey
+
+    def _read(self, frame: Frame, flat: Flat | None, still_s: float) -> Outcome:
+        part, left, top = self.part_of(frame)
+        flat = flat and flat.moved(1, -left, -top)
+        return self._reader.read(part, self.die_px(frame), flat=flat, still_s=still_s).moved(1, left, top)
+
+    def _compare(self, small: Frame, frame: Frame, dice: Sequence[Spot]) -> Comparison | None:
+        return Comparison(self._floor, small, frame.shape[1], dice) if self._floor else None
+
+    def _has_moved(self, frame: Frame, compared: Comparison | None, spots: Sequence[Spot]) -> bool:
+        flat, dice = self._learnt.flat, [spot for spot in spots if isinstance(spot, Appearance)]
+        if compared and compared.moved:
+            return True
+        # One die alone may well lean, unless the floor has changed too.
+        enough = len(dice) > 1 or (dice and compared and compared.may_have_moved)
+        return bool(flat and enough and _all_lean_alike(dice, flat.moved(frame.shape[1])))
+
+    def _area_mask(self, floor: Floor, margin_px: int) -> Array:
+        mask = np.zeros(floor.in_tray.shape, bool)
+        part, left, top = self.part_of(mask)
+        bottom, right = top + part.shape[0] + margin_px, left + part.shape[1] + margin_px
+        mask[max(0, top - margin_px) : bottom, max(0, left - margin_px) : right] = True
+        return mask
+
+    def _dice_just_outside(
+        self, frame: Frame, compared: Comparison, floor: Floor, dice: Sequence[Spot]
+    ) -> tuple[Spot, ...]:
+        """Dice that are new beside the tray area. Anything else there, such as a person, is no matter."""
+        die_px = dice[0].size
+        margin_px = math.ceil(JUST_OUTSIDE * die_px * floor.in_tray.shape[1] / frame.shape[1])
+        if not (things := compared.things_in(self._area_mask(floor, margin_px))):
+            return ()
+        in_view = self._reader.read(frame, die_px, still_s=math.inf).dice
+        return tuple(
+            Spot(x=die.x, y=die.y, size=die.size)
+            for die in in_view
+            if not is_at_one_of(dice, die) and any(die.distance_to(it) < it.size for it in things)
+        )
+
+
+def _all_lean_alike(dice: Sequence[Appearance], flat: Flat) -> bool:
+    """Whether the dice are off flat in one direction, as flat ones are under a tilted camera."""
+    expected = (complex(*flat.slant) + flat.per_px * complex(it.x - flat.x, it.y - flat.y) for it in dice)
+    leans = [_as_angle(complex(*die.slant)) - _as_angle(it) for die, it in zip(dice, expected, strict=True)]
+    common = sum(leans) / len(leans)
+    return abs(common) > TILT.least_deg and max(abs(it - common) for it in leans) < TILT.most_spread * abs(
+        common
+    )
+
+
+def _as_angle(slant: complex) -> complex:
+    return cmath.rect(math.degrees(math.asin(min(1, abs(slant)))), cmath.phase(slant))
+
+
+def _where(frame: Frame, spot: Spot) -> str:
+    """Which ninth of the picture it is in, such as "at the top left"."""
+    row = ("top", "", "bottom")[min(2, int(3 * spot.y / frame.shape[0]))]
+    column = ("left", "", "right")[min(2, int(3 * spot.x / frame.shape[1]))]
+    return f"at the {row} {column}".replace("  ", " ").strip() if row or column else "in the middle"
