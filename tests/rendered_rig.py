@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from procedure.dice import Colour
+from vision.results import Reading, Sighting
 from vision.scenes import surfaces
 from vision.scenes.lighting import random_lighting
 from vision.scenes.styles import plain_style
@@ -72,6 +73,16 @@ class RenderedRig:
 
     def place_of(self, die):
         return self.view.project(self._as_slid(die).pose.centre)[0, :2]
+
+    def reading_of(self, dice):
+        """The dice as a perfect reader would give them, but for their slant."""
+        size, places = self.view.die_px * self.edge * 1.04, map(self.place_of, dice)
+        return Reading(
+            tuple(
+                Sighting(x=x, y=y, size=size, value=die.faces[2], colour=die.style.colour, confidence=1)
+                for die, (x, y) in zip(dice, places, strict=True)
+            )
+        )
 
     def frame(self, dice, *happenings):
         """A frame of these dice. Each happening changes the light that reaches the camera."""

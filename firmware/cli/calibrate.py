@@ -56,9 +56,11 @@ def calibrate(args: Namespace, console: Console) -> None:
 
 
 def _forget(home: Home, console: Console) -> None:
-    if home.calibration.exists():
+    if home.calibration.exists() or home.learnt.exists():
         change_settings(home, {}, calibration_or_none(home.calibration).forgotten())
-    console.say({"status": Status.OK}, "Back to automatic. The tray area is kept.")
+    console.say(
+        {"status": Status.OK}, "Back to automatic. The tray will be learnt again. The tray area is kept."
+    )
     if running_device(home.running):
         console.tell("The running device keeps its calibration until it is restarted.")
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from firmware.core import events, planning
+from firmware.core import events, learning, planning
 from firmware.core.events import Now
 from firmware.core.game import Game, Pair, check_outcome, play
 from firmware.core.games.days import Days, StartOver
@@ -27,7 +27,10 @@ HOW_TO_USE = ButtonHint("To use these two, hold the button for 3 seconds.")
 
 def answer_press(state: State, read: LastRead, now: Now) -> State:
     """Play a new throw. Without one, give the last answer again."""
-    game, tray, checked = state.game, state.table.tray, check_outcome(state.game, read.outcome)
+    game, tray = state.game, state.table.tray
+    checked = learning.with_no_die_hidden(game, check_outcome(game, read.outcome), read.survey)
+    if read.survey and read.survey.earlier:
+        state = state.with_table(tray=(tray := throws.after_knock(tray, checked, read.survey.earlier)))
     before, state = state.last_read, state.with_read(replace(read, outcome=checked))
     if isinstance(checked, Reading):
         is_new = _is_new_to(state, game, checked)
@@ -46,17 +49,27 @@ def answer_press(state: State, read: LastRead, now: Now) -> State:
     if result.status is Status.TURN_ENDED:  # By an empty tray.
         return conclude(state.with_table(tray=TrayState()), game, result, now)
     tray = throws.after_answer(tray, result.refusal if isinstance(result, Refused) else checked)
-    return conclude(state.with_table(tray=tray), game, replace(result, told=bool(read.told)), now)
+    state = conclude(state.with_table(tray=tray), game, replace(result, told=bool(read.told)), now)
+    return learning.learn_from(state, read, result)
 
 
-def answer_rest(state: State, rest: AtRest, frame: object, now: Now) -> State:
+def answer_rest(state: State, rest: AtRest, read: LastRead, now: Now) -> State:
     """Play dice that have come to rest with no press, if they are a new throw."""
+    if missed := throws.left_unread(state.table.tray, rest):
+        state = next_attempt(state).with_table(
+            tray=throws.after_answer(state.table.tray, missed), last_read=None
+        )
+        state = conclude(state, state.game, Refused(missed), now)
     game, before, checked = state.game, state.table.tray, check_outcome(state.game, rest.outcome)
     tray, is_new = throws.after_rest(before, replace(rest, outcome=checked), every_die=game.shows_plan)
+    # A hand among dice that have had their answer is no matter, so only a new throw is checked for this.
+    if is_new and (hidden := learning.with_no_die_hidden(game, checked, read.survey)) is not checked:
+        checked, (tray, is_new) = hidden, throws.after_rest(before, replace(rest, outcome=hidden))
     state = replace(state, in_view=rest.outcome).with_table(tray=tray)
     if is_new:
-        read = LastRead(outcome=checked, frame=frame)
-        return conclude(next_attempt(state).with_read(read), *play(game, checked), now)
+        game, result = play(game, checked)
+        state = conclude(next_attempt(state).with_read(replace(read, outcome=checked)), game, result, now)
+        return learning.learn_from(state, read, result)
     if tray.half_thrown != before.half_thrown:
         return state.showing(HALF_THROWN if tray.half_thrown else None, now)
     return state
@@ -123,7 +136,7 @@ def use_pair_if_there(state: State, refused: Refusal, outcome: Outcome) -> State
 
 def as_the_owners_pair(state: State, outcome: Outcome) -> Outcome:
     """The outcome, with two dice that look like the calibrated pair named for their parts."""
-    pair = state.calibration.pair
+    pair = state.calibration.known_pair
     return apply_known_pair(outcome, pair) if pair and pair.is_for(state.game.colours) else outcome
 
 

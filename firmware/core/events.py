@@ -13,6 +13,7 @@ from firmware.core.teaching import Lesson
 from procedure.days import Day
 from vision.results import Outcome
 from vision.stream.observations import Observation
+from vision.tray import learning
 
 if TYPE_CHECKING:  # Typed values need no OpenCV.
     from vision.stages.taught import TaughtFace
@@ -115,7 +116,21 @@ class SetUp:
     dice: Pair | None = None  # A new pair for the settings.
 
 
-ToCamera = ReadDice | SetWatching | CheckCamera | Measure | SetUp
+@dataclass(frozen=True)
+class UseLearnt:
+    """Have the camera read with what is now known of the tray."""
+
+    learnt: learning.Learnt
+
+
+ToCamera = ReadDice | SetWatching | CheckCamera | Measure | SetUp | UseLearnt
+
+
+@dataclass(frozen=True)
+class SaveLearnt:
+    """Save what is known of the tray, once the answer is on show. If that fails, it is only learnt again."""
+
+    learnt: learning.Learnt
 
 
 @dataclass(frozen=True)
@@ -149,7 +164,7 @@ class Exit:
     afresh: bool = False
 
 
-Effect = Save | ToCamera | Publish | Learn | FindAddress | Exit
+Effect = Save | ToCamera | SaveLearnt | Publish | Learn | FindAddress | Exit
 
 
 @dataclass(frozen=True)
@@ -159,6 +174,7 @@ class DiceRead:
     attempt: int
     outcome: Outcome
     frame: Any = field(default=None, compare=False)
+    survey: learning.Survey | None = None
 
 
 @dataclass(frozen=True)
@@ -167,6 +183,7 @@ class Observed:
 
     observation: Observation
     frame: Any = field(default=None, compare=False)
+    survey: learning.Survey | None = None
 
 
 @dataclass(frozen=True)

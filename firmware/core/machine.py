@@ -224,14 +224,14 @@ def _on_upkeep(state: State, command: Command, now: Now) -> State | None:
 
 def _on_report(state: State, report: Report, now: Now) -> State:
     match report, state.activity:
-        case events.DiceRead(state.attempt, outcome, frame), ReadingDice() as reading:
-            return _answer(state, reading, LastRead(outcome=outcome, frame=frame), now)
-        case events.DiceRead(state.attempt, outcome, frame), Asking(rechecking=True) as asking:
+        case events.DiceRead(state.attempt, outcome, frame, survey), ReadingDice() as reading:
+            return _answer(state, reading, LastRead(outcome=outcome, frame=frame, survey=survey), now)
+        case events.DiceRead(state.attempt, outcome, frame, survey), Asking(rechecking=True) as asking:
             if not _have_changed(asking, outcome):
                 return replace(
                     state, activity=replace(asking, rechecking=False, about=asking.about or outcome)
                 )
-            read = LastRead(outcome=outcome, frame=frame)
+            read = LastRead(outcome=outcome, frame=frame, survey=survey)
             return _answer(answers.next_attempt(state), ReadingDice(by_button=True), read, now)
         case events.Observed(AtRest(outcome) as rest), Asking(rechecking=False) as asking:
             if not _have_changed(asking, outcome):
@@ -240,8 +240,11 @@ def _on_report(state: State, report: Report, now: Now) -> State:
                 return _on_report(state.showing(None, now), report, now)
         case events.Observed(InMotion(outcome)), _ if state.answers_throws:
             return state.with_table(tray=throws.after_motion(state.table.tray, outcome))
-        case events.Observed(AtRest() as rest, frame), Idle() if state.answers_throws and not state.fault:
-            return answers.answer_rest(state, rest, frame, now)
+        case events.Observed(AtRest() as rest, frame, survey), Idle() if (
+            state.answers_throws and not state.fault
+        ):
+            read = LastRead(outcome=rest.outcome, frame=frame, survey=survey)
+            return answers.answer_rest(state, rest, read, now)
         case events.WatchingRestarted(), _:
             tray = TrayState(answered=state.table.tray.answered, misread=state.table.tray.misread)
             return replace(state, in_view=None).with_table(tray=tray)

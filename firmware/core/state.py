@@ -15,6 +15,7 @@ from firmware.core.screen import Screen
 from firmware.core.teaching import Lesson
 from vision.results import Doubt, Outcome, Refusal
 from vision.stream.throws import TrayState
+from vision.tray.learning import Survey
 
 MAX_NEWS = 6
 
@@ -88,6 +89,7 @@ class LastRead:
 
     outcome: Outcome  # As the game checked it.
     frame: Any = field(default=None, compare=False)
+    survey: Survey | None = None  # What its frame says of the tray.
     told: tuple[Doubt, ...] = ()  # The doubts that a person has settled, as dice or as none.
     shows_last_roll: bool = False  # Whether the frame has the last roll's dice, where they fell.
 

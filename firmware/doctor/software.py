@@ -31,9 +31,12 @@ def settings(context: CheckContext) -> str:
 
 def calibration(context: CheckContext) -> str:
     context.calibration = load_calibration(context.home.calibration)
-    if context.calibration.camera is None:
-        raise Skip("None yet. The device works without; `bluesday calibrate` makes it quicker.")
-    return f"Made for the {context.calibration.camera} camera."
+    camera, learnt = context.calibration.camera, context.calibration.learnt
+    if not (camera or learnt.flat):
+        raise Skip("None yet. The device learns its tray from play; `bluesday calibrate` is quicker.")
+    return (
+        f"Made for the {camera} camera." if camera else f"Learnt from play, for the {learnt.camera} camera."
+    )
 
 
 def model(context: CheckContext) -> str:

@@ -28,6 +28,7 @@ from vision.media.pixels import within
 from vision.results import Reading, Refusal
 from vision.stages.advice import focus_score
 from vision.stream.changes import is_at_one_of, spots_of
+from vision.tray.learning import MEMORY, Learnt
 
 if TYPE_CHECKING:
     from firmware.devices.simulator import Simulator
@@ -251,7 +252,7 @@ def bench_view(simulator: "Simulator") -> dict[str, Any]:
 
 
 def _outlines(scene: LiveView, state: State) -> dict[str, Any]:
-    outcome = scene.outcome
+    outcome = scene.obstacle if scene.obstacle and state.game.dice_count is None else scene.outcome
     doubts = outcome.doubts if isinstance(outcome, Refusal) else ()
     return {
         "width": scene.frame.shape[1],
@@ -259,8 +260,22 @@ def _outlines(scene: LiveView, state: State) -> dict[str, Any]:
         "tray": scene.area,
         "own_tray": state.calibration.tray is not None,
         "calibrated": scene.calibrated,
+        "learnt": _learnt(scene.known, scene.frame.shape[1], state),
         "dice": [die_json(die) for die in outcome.dice] if outcome else [],
         "doubts": [spot_json(spot) for spot in doubts],
+    }
+
+
+def _learnt(known: Learnt, width_px: int, state: State) -> dict[str, Any]:
+    pair = state.calibration.known_pair
+    return {
+        "throws": known.count,
+        "throws_needed": MEMORY.throws_to_learn,
+        "die_px": known.die_share and round(known.die_share * width_px),
+        "flat": known.flat is not None,
+        "pair": pair.colours if pair and pair.is_for(state.game.colours) else None,
+        "floor": known.knows_floor,
+        "landings": known.landing_box is not None,
     }
 
 

@@ -19,6 +19,7 @@ from firmware.runtime.tray_camera import TrayCamera
 from vision.media.pixels import Frame
 from vision.results import Outcome, Refusal
 from vision.stream.watcher import MOVING, WAIT_TIMES
+from vision.tray.learning import Learnt
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,6 +58,8 @@ class LiveView(NamedTuple):
     area: Area
     calibrated: bool  # Whether the calibration is for this camera.
     outcome: Outcome | None
+    known: Learnt = Learnt()  # What has been learnt for this camera.
+    obstacle: Refusal | None = None  # Something in view could hide a die.
 
 
 class CameraThread:
@@ -189,6 +192,10 @@ class CameraThread:
                 if tray:
                     tray.adopt(calibration)
                     self._post(events.WatchingRestarted())
+            case events.UseLearnt(learnt):
+                self._calibration = replace(self._calibration, learnt=learnt)
+                if tray:
+                    tray.use(learnt)
             case events.Measure() if tray:
                 self._wanted_s, measured = time.monotonic(), tray.calibrate()
                 self._post(
@@ -205,17 +212,17 @@ class CameraThread:
             self._post(events.CameraRecovered())
         if self._press:
             self._press_seen_s = at_s if self._press_seen_s is None else self._press_seen_s
-            if outcome := tray.watcher.answer(self._press_seen_s):
-                self._post(events.DiceRead(self._press.attempt, tray.in_frame_pixels(outcome), tray.frame))
+            if answer := tray.answer(self._press.attempt, self._press_seen_s):
+                self._post(answer)
                 self._press = None
         elif tray.warm and (self._watching or viewed):
-            seen = tray.watcher.observe(in_motion=self._watching)
+            seen = tray.observe(in_motion=self._watching)
             if seen and self._watching:
-                self._post(
-                    events.Observed(replace(seen, outcome=tray.in_frame_pixels(seen.outcome)), tray.frame)
-                )
-        in_view = tray.in_frame_pixels(tray.watcher.rest.outcome) if tray.watcher.rest else None
-        self.live_view = LiveView(tray.frame, tray_frame, tray.area, tray.calibrated, in_view)
+                self._post(seen)
+        obstacle = survey.obstacle if (survey := tray.survey()) else None
+        self.live_view = LiveView(
+            tray.frame, tray_frame, tray.area, tray.calibrated, tray.in_view, tray.known, obstacle
+        )
 
 
 def _out_of_files(error: BaseException | None) -> bool:

@@ -22,6 +22,7 @@ from firmware.devices.interfaces import Display, Output
 from firmware.errors import BluesdayError, InputError, error_message
 from firmware.runtime.camera_thread import CameraThread, Finished
 from firmware.storage import clock, taught
+from firmware.storage.calibration import save_learnt
 from firmware.storage.refused import keep_refused
 from firmware.storage.settings import change_settings
 from firmware.storage.store import Store
@@ -150,9 +151,9 @@ class Loop:
             self._load()
         if clock.moment().s - self._chores_s > CHORES_EVERY_S:
             self._do_chores(idle=isinstance(event, events.Tick))
-        published: list[events.Publish] = []
+        afterwards: list[events.Publish | events.SaveLearnt] = []
         try:
-            published = self._step(event)
+            afterwards = self._step(event)
             self._waiting += [request] if request else []
         except InputError as error:
             if request:
@@ -160,15 +161,18 @@ class Loop:
             else:
                 self._step(events.Failed(str(error)))
         self._show()
-        for each in published:
-            self._publish(each)
+        for each in afterwards:
+            if isinstance(each, events.Publish):
+                self._publish(each)
+            else:
+                save_learnt(self._store.home.learnt, each.learnt)
         for waiting in [
             it for it in self._waiting if not (it.until_answered and self._state.waits_for_camera)
         ]:
             self._waiting.remove(waiting)
             waiting.done.set_result(self._state)
 
-    def _step(self, event: Command | Report) -> list[events.Publish]:
+    def _step(self, event: Command | Report) -> list[events.Publish | events.SaveLearnt]:
         """Step the machine and carry out its effects. A result is saved before anything shows it."""
         state, effects = step(self._state, event, clock.moment())
         for effect in effects:  # If one of these fails, the step does not count.
@@ -190,7 +194,7 @@ class Loop:
                 self._step(self._learn(effect))
             elif isinstance(effect, events.FindAddress):
                 self._step(Say(_address_screen(self._panel_addresses())))
-        return [effect for effect in effects if isinstance(effect, events.Publish)]
+        return [effect for effect in effects if isinstance(effect, events.Publish | events.SaveLearnt)]
 
     def _save(self, saves: Sequence[events.Save] = ()) -> None:
         self._store.save(saves)

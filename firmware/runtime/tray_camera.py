@@ -1,79 +1,109 @@
-"""Takes frames of the tray from a camera, and reads them with the calibration."""
+"""Takes frames of the tray from a camera, and reads them with the calibration and what has been learnt."""
 
 import math
 import time
 from dataclasses import replace
 from functools import partial
-from statistics import median
 
 from firmware.config import Settings
 from firmware.core.calibration import Calibration
-from firmware.core.events import Measured
+from firmware.core.events import DiceRead, Measured, Observed
 from firmware.devices.interfaces import Camera, TimedFrame
 from firmware.storage.owners_reader import OwnersReader
 from vision.media.pixels import Frame
 from vision.reader import Reader
-from vision.results import Outcome, Refusal
-from vision.stages.leaning import flat_from
+from vision.results import Outcome, Reading, Refusal
 from vision.stages.pair import learn
+from vision.stream.observations import AtRest
 from vision.stream.watcher import Watcher
+from vision.tray.learning import Learnt, Survey, from_calibration
+from vision.tray.reading import TrayReader
 
 
 class TrayCamera:
+    """Whatever it reports is in the pixels of the whole frame."""
+
     def __init__(
         self, camera: Camera, reader: OwnersReader, calibration: Calibration, settings: Settings
     ) -> None:
         self.camera, self._reader, self._settings = camera, reader, settings
-        self.die_px: float | None = None
         self._corner = (0, 0)
         self.frame: Frame | None = None  # The latest whole frame.
+        self._surveyed: tuple[Reading, Survey] | None = None
         self._began_s = math.inf
         self.warm = False  # Whether exposure and focus have had time to settle.
-        self.asleep = self._learning = False
+        self.asleep = False
         self.adopt(calibration)
 
     def adopt(self, calibration: Calibration) -> None:
         """Use this calibration. Its tray area always counts, and the rest only if it is for this camera."""
         self.calibration, self.area = calibration, calibration.tray or self._settings.tray
         self.calibrated = calibration.camera == self.camera.model
-        self._known = calibration if self.calibrated else Calibration()
+        self.use(calibration.learnt)
         self.watcher = Watcher(self._read)
         self.camera.focus_on(self.area)
-        self.camera.fix(self._known.lock)
+        self.camera.fix(calibration.lock if self.calibrated else None)
+
+    def use(self, learnt: Learnt) -> None:
+        """Read with this from now on. The watching goes on undisturbed."""
+        self.calibration = replace(self.calibration, learnt=learnt)
+        self.known = self.calibration.known_for(self.camera.model)
+        self._tray_reader = TrayReader(self._reader.read, self.known, self.area)
 
     def capture(self, after_s: float | None = None) -> TimedFrame:
         """The tray's part of a frame exposed after this time, or after now. The watcher is fed it too."""
         if self.asleep:
             self.camera.wake()
-            self.asleep, self.watcher = False, Watcher(self._read)
-        frame, at_s = self.camera.capture(time.monotonic() if after_s is None else after_s)
+            self.asleep, self.watcher = False, Watcher(self._read, self.watcher.last_scene)
+        self.frame, at_s = self.camera.capture(time.monotonic() if after_s is None else after_s)
         self._began_s = min(self._began_s, at_s)
         self.warm = at_s - self._began_s >= self.camera.warm_up_s
-        height, width = frame.shape[:2]
-        left, top, right, bottom = (
-            round(share * side) for share, side in zip(self.area, (width, height) * 2, strict=True)
-        )
-        self.frame, self._corner = frame, (left, top)
-        self.die_px = self._known.die_share and self._known.die_share * width
-        shot = TimedFrame(frame[top : max(bottom, top + 1), left : max(right, left + 1)], at_s)
-        self.watcher.feed(*shot)
-        return shot
+        part, left, top = self._tray_reader.part_of(self.frame)
+        self._corner = left, top
+        self.watcher.feed(part, at_s)
+        return TimedFrame(part, at_s)
 
     def sleep(self) -> None:
         self.camera.sleep()
         self.asleep = True
 
-    def in_frame_pixels(self, outcome: Outcome) -> Outcome:
-        """An outcome from the tray's part, in the pixels of the whole frame."""
-        return outcome.moved(1, *self._corner)
+    @property
+    def die_px(self) -> float | None:
+        return None if self.frame is None else self._tray_reader.die_px(self.frame)
 
-    def _read(self, tray_frame: Frame, still_s: float) -> Outcome:
+    @property
+    def in_view(self) -> Outcome | None:
+        """What lies at rest in the tray, if that has been read."""
+        return self.watcher.rest.outcome.moved(1, *self._corner) if self.watcher.rest else None
+
+    def answer(self, attempt: int, pressed_s: float) -> DiceRead | None:
+        """The answer to a press, or None to wait for another frame."""
+        if (outcome := self.watcher.answer(pressed_s)) is None:
+            return None
+        return DiceRead(attempt, outcome.moved(1, *self._corner), self.frame, self.survey())
+
+    def observe(self, *, in_motion: bool) -> Observed | None:
+        """What is new in the latest frame, if anything."""
+        if (seen := self.watcher.observe(in_motion=in_motion)) is None:
+            return None
+        return Observed(seen.moved(1, *self._corner), self.frame, self.survey())
+
+    def survey(self) -> Survey | None:
+        """What the frame says of the tray, while dice that have been read lie at rest in it."""
+        match self.watcher.rest:
+            case AtRest(Reading() as reading) as rest if self.frame is not None:
+                if not self._surveyed or self._surveyed[0] is not reading:
+                    survey = self._tray_reader.survey(self.frame, reading.moved(1, *self._corner))
+                    earlier = rest.moved(1, *self._corner).earlier
+                    self._surveyed = reading, replace(survey, camera=self.camera.model, earlier=earlier)
+                return self._surveyed[1]
+        return None
+
+    def _read(self, _: Frame, still_s: float) -> Outcome:
+        """For the watcher, which sees only the tray's part."""
         assert self.frame is not None
         left, top = self._corner
-        flat = self._known.flat and self._known.flat.moved(self.frame.shape[1], -left, -top)
-        # An old pair would rename the dice that are to be learnt.
-        read = partial(Reader.read, self._reader) if self._learning else self._reader.read
-        return read(tray_frame, self.die_px, flat=flat, still_s=still_s)
+        return self._tray_reader.read(self.frame, still_s).moved(1, -left, -top)
 
     def watch_until_still(self) -> tuple[Outcome, Frame]:
         """The outcome at rest, and the tray's part of the frame that settled it."""
@@ -81,28 +111,25 @@ class TrayCamera:
         frame, began_s = self.capture()
         while not (outcome := self.watcher.answer(began_s)):
             frame, _ = self.capture()
-        return self.in_frame_pixels(outcome), frame
+        return outcome.moved(1, *self._corner), frame
 
     def calibrate(self) -> Measured | Refusal:
         """Tune the camera and measure the dice in the tray. It changes nothing until it is adopted."""
         self.capture()  # It may be asleep.
         try:
-            self._known = Calibration()
             lock = self.camera.tune()
-            self._learning = True
+            # It begins from nothing. An old pair would rename the dice that are to be learnt.
+            self._tray_reader = TrayReader(partial(Reader.read, self._reader), Learnt(), self.area)
             outcome, _ = self.watch_until_still()
+            survey = self.survey()
         finally:
-            self._learning = False
             self.adopt(self.calibration)
         if isinstance(outcome, Refusal):
             return outcome
-        assert self.frame is not None
-        height, width = self.frame.shape[:2]
+        assert survey is not None
+        seen = from_calibration(survey)
         calibration = Calibration(
-            camera=self.camera.model,
-            die_share=round(median(die.size for die in outcome.dice) / width, 4),
-            lock=lock,
-            flat=flat_from(outcome.dice, math.hypot(width, height)).moved(1 / width),
+            camera=seen.camera, die_share=seen.die_share, lock=lock, flat=seen.flat, learnt=seen
         )
         if len(outcome.dice) != 2:
             how = "To teach me your pair too, calibrate with just those two dice."

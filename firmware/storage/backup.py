@@ -25,7 +25,7 @@ VERSION = 1
 CONTENTS = "backup.json"
 SETTINGS, HISTORY = "settings.toml", "history.sqlite3"
 NAMES = (
-    SETTINGS, HISTORY, "calibration.json", "taught.json",
+    SETTINGS, HISTORY, "calibration.json", "learnt.json", "taught.json",
     *(f"{name}.json" for name, game in GAMES.items() if game.has_a_file),
     "panel-token", "calendar-key", "identity",
 )  # fmt: skip

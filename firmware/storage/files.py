@@ -16,6 +16,7 @@ from firmware.errors import InputError, cause
 # What taking values out of JSON can raise, when it is not of the form expected.
 JSON_DAMAGE = (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError)
 QUOTED = r""""(?:[^"\\\n]|\\.)*"|'[^'\n]*'"""
+LEARNT = "learnt.json"
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,10 @@ class Home:
     @property
     def calibration(self) -> Path:
         return self.data / "calibration.json"
+
+    @property
+    def learnt(self) -> Path:
+        return self.data / LEARNT
 
     @property
     def taught(self) -> Path:

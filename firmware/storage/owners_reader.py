@@ -50,8 +50,9 @@ class OwnersReader(Reader):
         )
 
     def _refresh(self) -> None:
-        if (stamps := (stamp_of(self._home.taught), stamp_of(self._home.calibration))) != self._stamps:
-            self._stamps, self._pair = stamps, calibration_or_none(self._home.calibration).pair
+        files = self._home.taught, self._home.calibration, self._home.learnt
+        if (stamps := tuple(map(stamp_of, files))) != self._stamps:
+            self._stamps, self._pair = stamps, calibration_or_none(self._home.calibration).known_pair
             try:
                 self.networks = self.networks._replace(taught=load_taught(self._home.taught))
             except InputError as error:

@@ -29,6 +29,7 @@ from firmware.storage.files import Home
 from firmware.storage.settings import usable_settings
 from vision.results import Reading, Reason, Refusal
 from vision.stages.pair import learn
+from vision.tray.learning import Landing, Snapshot, Survey, from_calibration
 
 EMPTY = Refusal(Reason.NO_DICE, "I see no dice.")
 # Each place in it looks unlike every other, so a taught picture is that of one die as it once lay.
@@ -67,14 +68,16 @@ class Camera:
         tray = self.bench.tray
         match job:
             case events.ReadDice(attempt) if self.bench.camera_answers:
-                self.post(events.DiceRead(attempt, tray, FRAME))
+                self.post(events.DiceRead(attempt, tray, FRAME, self.bench.survey()))
             case events.SetWatching(on):
                 self.watching = on
                 self.post(events.WatchingRestarted())
             case events.Measure() if isinstance(tray, Reading):
                 learnt = learn(*tray.dice, self.bench.state.game.colours) if len(tray.dice) == 2 else EMPTY
                 pair = None if isinstance(learnt, Refusal) else learnt[0]
-                self.post(events.Measured(Calibration(camera="made up", die_share=0.05, pair=pair), "Done."))
+                seen = from_calibration(self.bench.survey())
+                measured = Calibration(camera=seen.camera, die_share=seen.die_share, pair=pair, learnt=seen)
+                self.post(events.Measured(measured, "Done."))
             case events.Measure():
                 self.post(events.Measured(None, tray.message))
 
@@ -101,6 +104,7 @@ class Bench:
         self.time, self.stale_by = datetime(2027, 3, 2, 18, tzinfo=UTC), None
         self.up_s, self.disk_is_full = 0.0, False
         self.tray, self.camera_answers = EMPTY, True
+        self.noticed = {}  # What the camera finds amiss with the tray, as fields of its survey.
         self.commands = set()  # The types of those that have reached the machine.
         self.device = self.mqtt = None
         self._parts = ExitStack()
@@ -159,6 +163,12 @@ class Bench:
             "firmware.cli.parser": PARSER,
             "werkzeug.routing.Rule._compile_builder": lambda *_: _nothing,
         }
+
+    def survey(self):
+        if not isinstance(self.tray, Reading):
+            return None
+        dice = (Landing(x=it.x / 800, y=it.y / 800, size=0.01, slant=(0, 0)) for it in self.tray.dice)
+        return Survey(snapshot=Snapshot(b"", tuple(dice)), camera="made up", **self.noticed)
 
     def now(self):
         return (self.time - (self.stale_by or timedelta())).astimezone()

@@ -1,11 +1,13 @@
 """What a household does with the device. Each action tells the model, and checks what it alone can know."""
 
+import os
 import random
 from dataclasses import replace
 from datetime import timedelta
 
 from firmware.config import KEYS
 from firmware.core import commands, events
+from firmware.core.learning import MOVED
 from firmware.core.state import Asking
 from firmware.panel.views import state_view
 from firmware.storage.files import stamp_of
@@ -134,7 +136,7 @@ class Household:
         # A die that fell where one with its value lay would be no new throw.
         self.rolls += 1
         return tuple(
-            replace(die(value, colour, x), y=30 + (self.rolls * 37 + place * self.rolls * 11) % 540, size=4)
+            replace(die(value, colour, x + place), y=30 + self.rolls * (37 + place * 11) % 540, size=4)
             for place, (value, colour, x) in enumerate(zip(values, colours, columns, strict=True))
         )
 
@@ -244,7 +246,10 @@ def throw_with_no_press(house):
     state, bench = house.bench.state, house.bench
     if state.answers_throws and not state.question and not state.fault:
         bench.tray, for_this_week = Reading(dice := house.dice()), state.for_this_week
-        bench.send(events.Observed(AtRest(EMPTY, lasting=True)), events.Observed(AtRest(bench.tray), FRAME))
+        bench.send(
+            events.Observed(AtRest(EMPTY, lasting=True)),
+            events.Observed(AtRest(bench.tray), FRAME, bench.survey()),
+        )
         house.expect_roll(dice, bench.watcher.results[-1], for_this_week)
 
 
@@ -536,6 +541,7 @@ def play_a_whole_game(house):
 def use_other_dice(house):
     """Have a pair refused, perhaps swap it for the usual one, and ask for it to be used."""
     house.play("days")
+    house.may_change.add("pair")
     bench, usual = house.bench, house.bench.state.game.colours
     others = house.rng.choice(
         [pair for pair in PAIRS[:2] if not set(pair) & set(usual)] or [["red", "black"]]
@@ -557,6 +563,7 @@ def use_other_dice(house):
 @action(1)
 def set_the_camera_up(house):
     bench, before = house.bench, house.bench.state.calibration
+    house.may_change.add("calibration")
     route, body = house.rng.choice([("calibrate", {}), ("forget", {}), ("tray", {"area": [0, 0, 0.5, 1]})])
     bench.tray = Reading(house.dice([1, 2, 3, 4, 5], ["white"] * 5))
     status, _ = bench.post(route, **body)
@@ -564,6 +571,38 @@ def set_the_camera_up(house):
         assert (bench.disk_is_full or bench.state.fault) and bench.state.calibration == before
     elif route == "calibrate":
         assert (bench.state.calibration.pair, bench.state.calibration.tray) == (before.pair, before.tray)
+
+
+@action(1.5)
+def knock_the_camera(house):
+    """It costs no answer, is said if the tray was known, and the learning begins again."""
+    house.play(house.rng.choice(["days", "dice"]))
+    bench, known = house.bench, house.bench.state.calibration.learnt
+    bench.noticed = {"moved": True}
+    house.throw(house.dice())
+    bench.noticed, learnt = {}, bench.state.calibration.learnt
+    assert (MOVED in bench.screen.lines) == bool(known.flat), "law 6: a knock is said once"
+    assert (learnt.count, learnt.flat, learnt.pair) == (1, None, known.pair), "law 6: it begins again"
+
+
+@action(1.5)
+def leave_something_in_the_tray(house):
+    """Only a total is refused for it."""
+    house.play(house.rng.choice(["days", "dice"]))
+    bench, dice, count = house.bench, house.dice(), house.bench.state.calibration.learnt.count
+    bench.noticed = {"obstacle": Refusal(Reason.COVERED, "Something could hide a die.", dice)}
+    if house.game == "dice":
+        assert house.press(Reading(dice))["reason"] == "covered", "law 6: a total never lacks a die"
+        bench.noticed = {}
+    house.throw(dice)
+    bench.noticed = {}
+    assert bench.state.calibration.learnt.count == count + 1, "law 6: each sure throw is learnt once"
+
+
+@action(0.3)
+def damage_what_was_learnt(house):
+    if house.bench.home.learnt.exists():
+        os.truncate(house.bench.home.learnt, 9)
 
 
 @action(1)
@@ -672,14 +711,14 @@ def lose_the_camera(house):
     if house.rng.random() < 0.5 or bench.state.fault:
         bench.send(events.CameraFailed("The camera is unplugged."))
         return
-    bench.camera_answers = False
+    bench.camera_answers, for_a_lesson = False, bench.state.teaching  # A hold ends that with no result.
     bench.post("press")
     assert bench.post("restart")[0] == 400
     bench.send(commands.Hold()) if house.rng.random() < 0.5 else house.wait(30)
     bench.camera_answers = True
     bench.send(events.DiceRead(bench.state.attempt, Reading(house.dice())))
     assert not bench.state.waits_for_camera
-    assert bench.watcher.results[-1]["status"] == "error", "every press must get its answer"
+    assert for_a_lesson or bench.watcher.results[-1]["status"] == "error", "every press must get its answer"
 
 
 @action(5)

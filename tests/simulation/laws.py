@@ -5,11 +5,13 @@
 3. Nothing is replaced or removed without a word, and the past never changes.
 4. Undo undoes all of a thing, lessons included. The actions that undo something check this.
 5. From any state, the button alone leads back to an answer.
+6. The tray is learnt only from throws that were read unaided, and never at the cost of what a person set.
 """
 
 import json
 import re
 from collections import Counter
+from dataclasses import replace
 from datetime import date, timedelta
 
 from firmware.core import commands, events
@@ -17,6 +19,7 @@ from firmware.core.machine import step, view
 from firmware.core.screen import ScreenKind
 from firmware.core.weeks import dates_in_words
 from firmware.storage import clock, history
+from firmware.storage.calibration import load_calibration
 from firmware.storage.files import stamp_of
 from firmware.storage.settings import load_settings
 from tests.samples import DAYS
@@ -38,6 +41,7 @@ class Laws:
         self.house, self.bench = house, house.bench
         self._inputs, self._escaped_from, self._recorded = {}, set(), set()
         self._plans, self._finished, self._past_events = {}, [], {}
+        self._calibration = self.bench.state.calibration
         house.before = self._saved = house.everything()
 
     def check(self):
@@ -49,6 +53,7 @@ class Laws:
         self._the_saved_outlasts(now)
         self._nothing_goes_without_a_word(now)
         self._the_button_leads_to_an_answer()
+        self._only_sure_throws_are_learnt()
         house.before, house.was_cut, house.may_change = now, False, set()
         self.bench.watcher.screens.clear()
         self.bench.watcher.results.clear()
@@ -190,6 +195,20 @@ class Laws:
         assert games[: len(kept)] == kept, "law 3: a finished game has changed"
         if now["lessons"] != house.before["lessons"] and "lessons" not in house.may_change:
             assert "Learnt" in said or "Forgot" in said, "law 3: every lesson is announced"
+
+    def _only_sure_throws_are_learnt(self):
+        bench, before, now = self.bench, self._calibration, self.bench.state.calibration
+        self._calibration, reopened = now, self._is_new("opened", bench.device)
+        if self.house.was_cut:
+            assert now == load_calibration(bench.home.calibration), "law 6: it begins from what was saved"
+        if now is before or "calibration" in self.house.may_change:
+            return
+        rolls = [it for it in bench.watcher.results if it["status"] in ("ok", "start_over")]
+        sure = sum(not (it.get("told") or it.get("repeat")) for it in rolls)
+        if not reopened:  # Opening it goes back to what was saved.
+            assert now.learnt.count <= before.learnt.count + sure, "law 6: it learnt from a doubt"
+        pair = now.pair if "pair" in self.house.may_change else before.pair
+        assert now == replace(before, learnt=now.learnt, pair=pair), "law 6: what a person set has changed"
 
     def _the_button_leads_to_an_answer(self):
         """It is tried on a copy of the state, once for each kind of state."""

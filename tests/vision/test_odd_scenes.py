@@ -104,7 +104,7 @@ def test_only_time_tells_a_doubtful_one_from_a_spin(scene):
     assert judge(frame, faces, still_s=0.3).reason is Reason.MOVING
 
 
-def test_a_one_that_looks_sure_to_spin_is_answered_once_it_has_lain_for_some_seconds(scene):
+def test_a_one_that_looks_sure_to_spin_is_answered_as_soon_as_its_frames_prove_alike(scene):
     frame, face = scene
 
     class Suspicious:
@@ -112,7 +112,7 @@ def test_a_one_that_looks_sure_to_spin_is_answered_once_it_has_lain_for_some_sec
             return judge(frame, [replace(face, spins=1.0)], still_s=still_s)
 
     throws = list(throws_in(((frame, n / 10) for n in range(50)), Suspicious()))
-    assert [(values_of(throw.outcome.dice), 3 <= throw.at_s < 4) for throw in throws] == [([1], True)]
+    assert [(values_of(throw.outcome.dice), 0.3 <= throw.at_s < 1) for throw in throws] == [([1], True)]
 
 
 @pytest.mark.parametrize(

@@ -8,13 +8,14 @@ import numpy as np
 import pytest
 
 from procedure.dice import Colour
+from tests.rendered_rig import RenderedRig
 from tests.samples import die, hand, pair
 from vision.results import Doubt, Reading, Reason, Refusal, Sighting
 from vision.scenes.tray import Tray
 from vision.stream import throws
 from vision.stream.knocks import Scene, with_history
 from vision.stream.observations import AtRest
-from vision.stream.stillness import thumbnail
+from vision.stream.stillness import Stillness, thumbnail
 from vision.throws import throws_in
 
 EMPTY = Refusal(Reason.NO_DICE, "")
@@ -146,3 +147,27 @@ def test_dice_that_fall_as_they_lay_but_at_other_angles_are_a_new_throw(seed):
     shift = 0.6 * (seed % 4 == 1)
     again = [replace(it, pose=replace(it.pose, x=it.pose.x + shift, spin=it.pose.spin + 0.7)) for it in dice]
     assert throws_among(scene_of(tray, dice), scene_of(tray, again), every_die=seed % 2) == [True, True]
+
+
+@pytest.mark.parametrize("seed", (106, 107, 110))
+def test_dice_that_vanish_from_a_pale_floor_are_no_sway_of_the_camera(seed):
+    rig, stillness = RenderedRig(seed), Stillness()
+    stillness.feed(thumbnail(rig.frame(rig.throw([Colour.BLUE, Colour.WHITE]))), 0)
+    assert stillness.feed(thumbnail(rig.frame([])), 0.2)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_camera_that_tilts_is_no_new_throw_but_a_throw_at_that_moment_is(seed):
+    rig = RenderedRig(seed)
+    dice = rig.throw([Colour.BLUE, Colour.WHITE, Colour.RED][: 1 + seed % 3])
+
+    def scene(dice):
+        return Scene(frame := rig.frame(dice), thumbnail(frame), rig.reading_of(dice))
+
+    first = scene(dice)
+    rig.knock()
+    assert throws_among(first, scene(dice)) == [True, False]
+    elsewhere = [
+        replace(it, pose=replace(it.pose, x=-it.pose.x + 1.5 * np.sign(-it.pose.x), spin=1)) for it in dice
+    ]
+    assert not with_history(scene(elsewhere), first).earlier

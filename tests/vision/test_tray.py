@@ -14,7 +14,7 @@ import pytest
 from procedure.dice import Colour
 from tests.rendered_rig import HEIGHT, WIDTH, RenderedRig
 from tests.samples import FIXTURES
-from vision.results import Doubt, Reading, Reason, Refusal, Sighting, values_of
+from vision.results import Doubt, Reading, Reason, Refusal, values_of
 from vision.stages.pair import KnownPair
 from vision.tray import learning
 from vision.tray.floor import floor_from
@@ -69,24 +69,12 @@ def test_learning_loads_neither_opencv_nor_numpy():
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "set()"
 
 
-def seen(rig, dice):
-    """The dice as a perfect reader gives them."""
-    size = rig.view.die_px * 1.04
-    return Reading(
-        tuple(
-            Sighting(x=x, y=y, size=size, value=die.faces[2], colour=die.style.colour, confidence=1)
-            for die in dice
-            for x, y in [rig.place_of(die)]
-        )
-    )
-
-
 @cache
 def floor_of(seed):
     rig, learnt = RenderedRig(seed), Learnt()
     for _ in range(4):
         frame = rig.frame(dice := rig.throw(PAIR))
-        learnt = learning.after_throw(learnt, TrayReader(None, learnt).survey(frame, seen(rig, dice)))
+        learnt = learning.after_throw(learnt, TrayReader(None, learnt).survey(frame, rig.reading_of(dice)))
     return learnt
 
 
@@ -103,7 +91,7 @@ def test_shadows_a_dimmer_lamp_a_person_and_crumbs_cost_no_answer(seed):
         rig.tray.optics = replace(rig.tray.optics, exposure=exposure, warmth=0.25 * (1 - exposure))
         rig.move_lamp()
         rig.drop_crumb()
-        survey = tray.survey(rig.frame(dice := rig.throw(PAIR), rig.shadow, rig.person), seen(rig, dice))
+        survey = tray.survey(rig.frame(dice := rig.throw(PAIR), rig.shadow, rig.person), rig.reading_of(dice))
         assert (survey.obstacle, survey.moved) == (None, False)
 
 
@@ -117,7 +105,7 @@ def test_a_die_that_the_reader_misses_is_noticed_and_pointed_at(seed, hidden_by)
     frame = rig.frame([read, missed], *covers)
     if hidden_by == "a lost half":
         frame[HEIGHT // 2 :] = 128
-    survey = tray.survey(frame, seen(rig, [read]))
+    survey = tray.survey(frame, rig.reading_of([read]))
     assert (survey.obstacle.reason, survey.moved) == (Reason.COVERED, False)
     assert survey.blind == (hidden_by in ("the sun", "a lost half"))
     spot = survey.obstacle.doubts[0]
@@ -130,7 +118,7 @@ def test_a_thing_that_stays_through_three_throws_has_become_the_floor():
     card = rig.card_over(under)
     while len(refused) < 5:
         if math.dist(*map(rig.place_of, (under, *(dice := rig.throw(PAIR[:1]))))) > 3 * rig.view.die_px:
-            survey = TrayReader(None, learnt).survey(rig.frame(dice, card), seen(rig, dice))
+            survey = TrayReader(None, learnt).survey(rig.frame(dice, card), rig.reading_of(dice))
             refused, learnt = [*refused, bool(survey.obstacle)], learning.with_snapshot(learnt, survey)
     assert refused[0] and not any(refused[3:])
 
@@ -140,31 +128,37 @@ def test_a_knock_and_another_tray_are_told_from_a_thing_in_the_way(seed):
     tray, knocked = TrayReader(None, floor_of(seed)), RenderedRig(seed)
     knocked.knock(tilt_deg=20)
     frame = knocked.frame(dice := knocked.throw(PAIR))
-    assert tray.survey(frame, seen(knocked, dice)).moved
-    assert tray.survey(frame[: HEIGHT // 2], seen(knocked, dice)).moved
-    assert tray.survey(cv2.imread(str(FIXTURES / "roll-3-5.jpg")), seen(knocked, dice)).moved
-
-
-class Doubting:
-    def __init__(self, outcome):
-        self.read = lambda *_, **__: outcome
+    assert tray.survey(frame, knocked.reading_of(dice)).moved
+    assert tray.survey(frame[: HEIGHT // 2], knocked.reading_of(dice)).moved
+    assert tray.survey(cv2.imread(str(FIXTURES / "roll-3-5.jpg")), knocked.reading_of(dice)).moved
 
 
 @pytest.mark.parametrize("seed", RIGS)
 def test_a_doubt_about_a_crumb_or_the_tray_itself_is_dropped_and_one_about_a_die_is_not(seed):
     rig = RenderedRig(seed)
     frame = rig.frame(dice := sorted(apart(rig), key=lambda die: die.style.colour is Colour.WHITE))
-    sure, white = seen(rig, dice).dice
+    sure, white = rig.reading_of(dice).dice
 
     def with_doubt_at(x, y, picture):
         doubt = Doubt(x=x, y=y, size=white.size, colour=Colour.WHITE, reason=Reason.UNCLEAR, is_die=False)
-        return TrayReader(Doubting(Refusal(Reason.UNCLEAR, "", (sure,), (doubt,))), floor_of(seed)).read(
-            picture, 1
-        )
+        refusal = Refusal(Reason.UNCLEAR, "", (sure,), (doubt,))
+        return TrayReader(lambda *_, **__: refusal, floor_of(seed)).read(picture, 1)
 
     crumb = cv2.circle(rig.frame(dice[:1]), (round(white.x), round(white.y)), 3, (20, 20, 20), -1)
     assert isinstance(with_doubt_at(white.x, white.y, frame), Refusal)
     assert with_doubt_at(white.x, white.y, crumb) == with_doubt_at(36, 28, frame) == Reading((sure,))
+
+
+def test_a_mark_that_has_always_been_there_is_no_die_however_sure_the_reader_is():
+    rig, learnt = RenderedRig(0), Learnt()
+    mark, die = apart(rig)
+    for _ in range(4):  # It is mostly overlooked.
+        frame = rig.frame([mark, *(dice := rig.tray.throw([(Colour.WHITE, 3)], [mark])[1:])])
+        learnt = learning.after_throw(learnt, TrayReader(None, learnt).survey(frame, rig.reading_of(dice)))
+    both, another = rig.reading_of([mark, die]), replace(mark, style=die.style)
+    tray = TrayReader(lambda *_, **__: both, learnt)
+    assert tray.read(rig.frame([mark, die]), 1) == rig.reading_of([die])
+    assert tray.read(rig.frame([another, die]), 1) == both
 
 
 def test_a_die_just_outside_the_tray_area_is_pointed_at_and_one_further_off_is_not(reader):
@@ -174,7 +168,7 @@ def test_a_die_just_outside_the_tray_area_is_pointed_at_and_one_further_off_is_n
         dice = sorted(apart(rig), key=lambda die: rig.place_of(die)[0])
     frame, x, obstacles = rig.frame(dice), rig.place_of(dice[1])[0], []
     for edge_px in (x - rig.view.die_px, x - gap + rig.view.die_px):
-        tray = TrayReader(reader, floor_of(0), (0, 0, edge_px / WIDTH, 1))
+        tray = TrayReader(reader.read, floor_of(0), (0, 0, edge_px / WIDTH, 1))
         reading = tray.read(frame, 9)
         assert values_of(reading.dice) == [dice[0].faces[2]]
         obstacles.append(tray.survey(frame, reading).obstacle)
@@ -185,9 +179,9 @@ def test_a_die_just_outside_the_tray_area_is_pointed_at_and_one_further_off_is_n
 @pytest.mark.parametrize("seed", RIGS)
 @pytest.mark.parametrize("count", [1, 2])
 def test_a_tilted_camera_makes_no_flat_die_lean_and_a_leaning_die_is_no_knock(reader, seed, count):
-    rig, plain = RenderedRig(seed), TrayReader(reader, Learnt())
+    rig, plain = RenderedRig(seed), TrayReader(reader.read, Learnt())
     frame = rig.frame(apart(rig))
-    tray = TrayReader(reader, learning.from_calibration(plain.survey(frame, plain.read(frame, 9))))
+    tray = TrayReader(reader.read, learning.from_calibration(plain.survey(frame, plain.read(frame, 9))))
     assert isinstance(tray.read(rig.frame(rig.leaning(apart(rig)[:count], lean_deg=40)), 9), Refusal)
     rig.knock(tilt_deg=20)
     reading = tray.read(frame := rig.frame(dice := apart(rig)[:count]), 9)

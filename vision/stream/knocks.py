@@ -1,9 +1,10 @@
-"""Tells a picture that has shifted or turned, dice and all, from a new throw of the same values."""
+"""Tells a picture that has shifted, turned or tilted, dice and all, from a new throw of the same values."""
 
 import cmath
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import product
 
 import cv2
@@ -20,13 +21,13 @@ from vision.stream.touches import touched_dice
 class Knocks:
     """What a knock can do to the picture. Wider limits cost time, when a throw repeats its values."""
 
-    turns_deg: Sequence[float] = range(-45, 46, 2)
-    zooms: Sequence[float] = (0.88, 0.94, 1, 1.06, 1.13)
+    turns_deg: Sequence[float] = range(-45, 46, 3)
+    zooms: Sequence[float] = (0.9, 1, 1.1)
     # Each die must come to within this share of its width of where the picture's movement takes it.
-    slack: float = 0.3
+    slack: float = 0.7
     # The detail of the two pictures must then correlate this well, and this much better than if the
     # floor had stayed. Lower takes a throw of the same values for a knock.
-    least_match: float = 0.5
+    least_match: float = 0.65
     least_gain: float = 0.15
     # A floor has detail to go by if this share of it has an edge of this height, on a log scale.
     least_detailed_share: float = 0.03
@@ -48,7 +49,7 @@ class Scene:
     earlier: tuple[Reading, ...] = ()  # The same dice, before each knock.
     touched: tuple[Sighting, ...] = ()
 
-    @property
+    @cached_property
     def spots(self) -> list[Spot]:
         return [die.moved(self.small.shape[1] / self.frame.shape[1]) for die in self.reading.dice]
 
@@ -93,21 +94,52 @@ def _moved_as_a_whole(before: Scene, now: Scene) -> bool:
         needed = max(KNOCKS.least_match, correlation(was, detail, clear) + KNOCKS.least_gain)
     else:  # Only the dice can tell. Thrown ones would not lie turned alike.
         clear, needed = 1 - clear_of(now.spots, detail.shape, 0.8), 1 - KNOCKS.least_gain
-    for matrix in _movements(before.spots, now.spots) if needed < 1 else ():
-        moved, in_view = (cv2.warpAffine(it, matrix, detail.shape[::-1]) for it in (was, np.ones_like(clear)))
-        if correlation(moved, detail, clear * in_view) > needed:
-            return True
-    return False
+
+    def match(movement: Array) -> float:
+        moved, seen = (
+            cv2.warpPerspective(it, movement, was.shape[::-1]) for it in (was, np.ones_like(clear))
+        )
+        return correlation(moved, detail, clear * seen)
+
+    possible = (
+        [it for it in _movements(before, now) if _takes_the_dice(it, before, now)] if needed < 1 else []
+    )
+    if (best := max(possible, key=match, default=None)) is None:
+        return False
+    if match(best) > needed:
+        return True
+    tilted = _with_tilt(best, before, now) if by_the_floor else None
+    return tilted is not None and _takes_the_dice(tilted, before, now) and match(tilted) > needed
 
 
-def _movements(before: Sequence[Spot], now: Sequence[Spot]) -> Iterator[Array]:
-    """Each shift, turn and zoom that takes these dice to those, as an affine matrix."""
-    starts, ends = (np.array([complex(spot.x, spot.y) for spot in spots]) for spots in (before, now))
+def _movements(before: Scene, now: Scene) -> Iterator[Array]:
+    """Each turn and zoom, with the shift that takes the middle of the dice to where that is now."""
+    start, end = (np.mean([complex(spot.x, spot.y) for spot in scene.spots]) for scene in (before, now))
     for degrees, zoom in product(KNOCKS.turns_deg, KNOCKS.zooms):
         turn = cmath.rect(zoom, math.radians(degrees))
-        shift = ends.mean() - starts.mean() * turn
-        if np.abs((starts * turn + shift)[:, None] - ends).min(1).max() < KNOCKS.slack * now[0].size:
-            yield np.array([[turn.real, -turn.imag, shift.real], [turn.imag, turn.real, shift.imag]])
+        shift = end - start * turn
+        yield np.array([[turn.real, -turn.imag, shift.real], [turn.imag, turn.real, shift.imag], [0, 0, 1]])
+
+
+def _takes_the_dice(movement: Array, before: Scene, now: Scene) -> bool:
+    starts, ends = (np.array([[(spot.x, spot.y) for spot in scene.spots]]) for scene in (before, now))
+    gaps = np.linalg.norm(cv2.perspectiveTransform(starts, movement).swapaxes(0, 1) - ends, axis=2)
+    return bool(gaps.min(1).max() < KNOCKS.slack * now.spots[0].size)
+
+
+def _with_tilt(movement: Array, before: Scene, now: Scene) -> Array | None:
+    """The movement, with whatever change of perspective makes the pictures match best."""
+    was, grey = (cv2.cvtColor(scene.small, cv2.COLOR_BGR2GRAY) for scene in (before, now))
+    until = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 40, 1e-4)
+    fitted: Array = movement.astype(np.float32)
+    try:
+        for blur_px in (21, 5):
+            fitted = cv2.findTransformECC(
+                was, grey, fitted, cv2.MOTION_HOMOGRAPHY, until, np.ones_like(grey), blur_px
+            )[1]
+    except cv2.error:  # They have nothing in common.
+        return None
+    return np.asarray(fitted, float)
 
 
 def correlation(a: Array, b: Array, mask: Array) -> float:

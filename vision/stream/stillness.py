@@ -101,13 +101,17 @@ class Stillness:
         if drift_px < 0.1 or step_px > MOTION.fastest_sway * THUMBNAIL_PX * min(elapsed_s, 0.1):
             return False
         shifted = cv2.warpAffine(anchor, np.array([[1, 0, right], [0, 1, down]]), (width, height))
-        # A swaying camera also turns a little and blurs, so each pixel may match any of its neighbours.
-        near = np.ones((3, 3), np.uint8)
-        change = np.maximum(detail - cv2.dilate(shifted, near), cv2.erode(shifted, near) - detail)
-        margin = math.ceil(drift_px) + 3
-        if change[margin:-margin, margin:-margin].max(initial=0) > MOTION.most_change * 0.7:
+        inside = (slice(margin := math.ceil(drift_px) + 3, -margin),) * 2
+        come, gone = (_beyond(a, b)[inside].max(initial=0) for a, b in ((detail, shifted), (shifted, detail)))
+        if come > MOTION.most_change * 0.7 or gone > MOTION.most_change:  # Blur alone takes some detail away.
             return False
         self._drift = (right, down)
         if drift_px > MOTION.longest_drift * THUMBNAIL_PX:
             self._anchor, self._drift = detail, (0, 0)
         return True
+
+
+def _beyond(detail: Array, other: Array) -> Array:
+    """How far each pixel is from all its neighbours in the other. A swaying camera also turns a little."""
+    near = np.ones((3, 3), np.uint8)
+    return np.asarray(np.maximum(detail - cv2.dilate(other, near), cv2.erode(other, near) - detail))

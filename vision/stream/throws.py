@@ -33,6 +33,7 @@ from vision.stream.observations import AtRest
 
 # A passing hand never causes these refusals, so they are given without waiting.
 IMMEDIATE_REFUSALS = (Reason.COLOURS, Reason.LEANING)
+LEFTOVERS = (Change.FEWER, Change.FEWER_SLID, Change.FEWER_SCATTERED)
 LEFT_UNREAD = "The dice left before I could read them. Let the next throw lie a little longer."
 
 
@@ -167,7 +168,9 @@ def left_unread(tray: TrayState, rest: AtRest) -> Refusal | None:
     was, spots = _as_throw(tray.unread), _as_throw(rest.outcome).spots
     replaced = was.dice and spots and not any(is_at_one_of(was.spots, spot) for spot in spots)
     if replaced or _reason(rest.outcome) is Reason.NO_DICE:
-        return replace(tray.unread, message=LEFT_UNREAD)
+        # Mere places, since nobody can be asked what those dice showed.
+        doubts = tuple(Spot(x=spot.x, y=spot.y, size=spot.size) for spot in was.doubts)
+        return replace(tray.unread, message=LEFT_UNREAD, doubts=doubts)
     return None
 
 
@@ -212,6 +215,8 @@ def after_rest(tray: TrayState, rest: AtRest, *, every_die: bool = False) -> tup
 def _holding_back(tray: TrayState, outcome: Outcome) -> TrayState:
     """The state while dice that cannot be read are given time. A hand that has paused is no throw."""
     if not isinstance(outcome, Refusal):
+        return tray
+    if tray.answered and not outcome.doubts and change_between(tray.answered.dice, outcome.dice) in LEFTOVERS:
         return tray
     known = [
         spot for throw in (tray.answered, tray.unanswered, tray.partial) if throw for spot in throw.spots

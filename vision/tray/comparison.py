@@ -38,6 +38,7 @@ class Tolerances:
     crumb_share: float = 0.2
     noticeable: float = 0.05
     of_own_contrast: float = 0.6
+    least_contrast: float = 0.15  # A mark on the floor must have this much to pass for a die.
     # The picture has moved if it correlates with the floor's edges less than the first figure. Below the
     # second, it may have moved a little, or be partly covered, and is searched for the floor.
     edges_if_moved: float = 0.6
@@ -99,8 +100,19 @@ class Comparison:
             blank &= (pixels[:, 0].min(1) < TOLERANCES.burnt_level) & (pixels[:, 0] == pixels[-1, 0]).all(1)
         return np.asarray(blank[:, None])
 
+    def is_unchanged(self, spot: Spot) -> bool:
+        """Whether this very thing has always been here, as a screw has. A die would at least bring pips."""
+        x, y, half = (length * self._scale for length in (spot.x, spot.y, spot.size / 2))
+        place = np.s_[:, max(0, int(y - half)) : int(y + half) + 1, max(0, int(x - half)) : int(x + half) + 1]
+        if not self._fits or not (was := self._floor.levels[place]).size:
+            return False
+        change, contrast = (
+            np.ptp(it.reshape(3, -1), axis=1).max() for it in (self._levels[place] - was, was)
+        )
+        return bool(change < TOLERANCES.of_own_contrast * contrast and contrast > TOLERANCES.least_contrast)
+
     def is_floor(self, spot: Spot) -> bool:
-        """Whether nothing is new here but a crumb. A screw or a printed mark has always been here."""
+        """Whether nothing is new here but a crumb, at most."""
         spot = replace(spot := spot.moved(self._scale), size=max(spot.size, FLOOR.die_px))
         others = [die for die in self._dice if die.distance_to(spot) > spot.size / 2]
         place = ~self._clear_of([spot], 0.6)

@@ -64,9 +64,8 @@ def floor_from(learnt: Learnt) -> Floor | None:
     stack = np.stack([log_planes(resized(picture, width, height)) for picture, _ in shots])
     stack -= np.median((stack - stack[-1])[..., ::2, ::2], (2, 3), keepdims=True)  # In the latest's light.
     for levels, (_, dice) in zip(stack, shots, strict=True):
-        levels[:, clear_of([die.moved(width) for die in dice], (height, width), FLOOR.die_reach) == 0] = (
-            np.nan
-        )
+        clear = clear_of([die.moved(width) for die in dice], (height, width), FLOOR.die_reach)
+        levels[:, clear == 0] = np.nan
     views = np.isfinite(stack[:, 0]).sum(0)
     middle = np.take_along_axis(np.sort(stack, 0), views[None, None] // 2, 0)[0]  # The median of those.
     agreeing = (hue_gap(stack - middle) < FLOOR.steady_hue).sum(0)
@@ -76,7 +75,7 @@ def floor_from(learnt: Learnt) -> Floor | None:
     picture = cv2.inpaint(picture, hidden.astype(np.uint8), 2, cv2.INPAINT_TELEA)
     levels, detail = log_planes(picture), grey_detail(picture) * (steady & ~hidden)
     landings = [die.moved(width) for die in learnt.landings or shots[-1][1]]
-    in_tray = _tray_around(landings, levels) & _near_landings(learnt, width, height) & steady
+    in_tray = _tray_around(landings, levels, hidden) & _near_landings(learnt, width, height) & steady
     # The tray's own edges are the best to go by, since people come and go beyond them.
     with_walls = cv2.dilate(in_tray.astype(np.uint8), np.ones((FLOOR.die_px + 1,) * 2, np.uint8))
     return Floor(
@@ -106,7 +105,7 @@ def _opened(snapshot: Snapshot) -> Frame | None:
         return None
 
 
-def _tray_around(landings: Sequence[Spot], levels: Array) -> Array:
+def _tray_around(landings: Sequence[Spot], levels: Array, hidden: Array) -> Array:
     """All that lies between the dice's places, and all that joins it and is of the same colour."""
     among = 1 - clear_of(landings, levels.shape[1:], 0.5)
     cv2.fillConvexPoly(among, cv2.convexHull(np.array([(die.x, die.y) for die in landings], np.int32)), (1,))
@@ -115,8 +114,11 @@ def _tray_around(landings: Sequence[Spot], levels: Array) -> Array:
     change = levels - np.median(levels[:, among > 0], 1)[:, None, None]
     alike = (hue_gap(change) < FLOOR.same_hue) & (np.abs(brightness(change)) < FLOOR.same_brightness)
     parts = cv2.connectedComponents(alike.astype(np.uint8) | among, connectivity=4)[1]
-    joined = np.isin(parts, parts[among > 0]).astype(np.uint8)
-    return np.asarray(cv2.morphologyEx(joined, cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8)) > 0)
+    joined: Array = np.isin(parts, parts[among > 0]).astype(np.uint8)
+    joined = cv2.morphologyEx(joined, cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
+    # Beside a wall or a pattern, there is no telling what lay under a die.
+    beside = cv2.dilate((~alike & ~hidden).astype(np.uint8), np.ones((2 * FLOOR.die_px - 1,) * 2, np.uint8))
+    return np.asarray((joined > 0) & ~(hidden & (beside > 0)))
 
 
 def _near_landings(learnt: Learnt, width: int, height: int) -> Array:

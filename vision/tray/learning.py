@@ -62,6 +62,7 @@ class Survey:
     """What the camera measured of a reading's frame."""
 
     snapshot: Snapshot
+    camera: str | None = None  # Its model.
     moved: bool = False  # The camera or the tray is not where it was learnt.
     # Something on the floor could hide a die. Only a game that takes any number of dice need care.
     obstacle: Refusal | None = None
@@ -71,6 +72,7 @@ class Survey:
 
 @dataclass(frozen=True, kw_only=True)
 class Learnt:
+    camera: str | None = None  # The model that it holds for.
     die_share: float | None = None  # A die's edge.
     flat: Flat | None = None
     pair: KnownPair | None = None
@@ -100,13 +102,13 @@ def from_calibration(survey: Survey) -> Learnt:
     """What one throw tells when a person vouches for it, as if it had been seen several times."""
     throws = (SureThrow(survey.snapshot.dice),)
     snapshots = (survey.snapshot,) * MEMORY.pictures_to_learn
-    return _measured(Learnt(throws=throws, snapshots=snapshots, count=1))
+    return _measured(Learnt(camera=survey.camera, throws=throws, snapshots=snapshots, count=1))
 
 
 def after_throw(learnt: Learnt, survey: Survey, pair: KnownPair | None = None) -> Learnt:
     """What is known after a new throw that was read with no doubt, and answered."""
     if survey.moved:  # The dice are the same, but nothing else is where it was.
-        learnt = Learnt(die_share=learnt.die_share, pair=learnt.pair)
+        learnt = Learnt(camera=learnt.camera, die_share=learnt.die_share, pair=learnt.pair)
     throws = (*learnt.throws, SureThrow(survey.snapshot.dice, pair))[-MEMORY.throws_kept :]
     learnt = replace(with_snapshot(learnt, survey), throws=throws, count=learnt.count + 1)
     return _measured(learnt) if len(throws) >= MEMORY.throws_to_learn else learnt
@@ -139,7 +141,7 @@ def _usual_pair(pairs: Sequence[KnownPair]) -> KnownPair | None:
     if len(alike) <= MEMORY.throws_to_learn // 2:
         return None
     contrast = tuple(map(median, zip(*(pair.contrast for pair in alike), strict=True)))
-    return KnownPair(colours=alike[0].colours, contrast=contrast)
+    return replace(alike[-1], contrast=contrast)
 
 
 def flat_from(dice: Sequence[Landing]) -> Flat:

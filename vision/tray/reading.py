@@ -2,13 +2,12 @@
 
 import cmath
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from vision.media.pixels import Array, Frame, within
-from vision.reader import Reader
 from vision.results import Appearance, Doubt, Flat, Outcome, Reading, Reason, Refusal, Spot
 from vision.stages.advice import for_no_dice
 from vision.stream.changes import is_at_one_of, spots_of
@@ -39,9 +38,11 @@ TILT = Tilt()
 class TrayReader:
     """It takes whole frames, and answers in their pixels. `area` is in shares of their width and height."""
 
-    def __init__(self, reader: Reader, learnt: Learnt, area: Box = WHOLE_PICTURE) -> None:
-        self._reader, self._learnt, self._area = reader, learnt, area
+    def __init__(self, read: Callable[..., Outcome], learnt: Learnt, area: Box = WHOLE_PICTURE) -> None:
+        """`read` is a Reader's."""
+        self._read_with, self._learnt, self._area = read, learnt, area
         self._floor = floor_from(learnt)
+        self._latest: tuple[Frame, Frame] | None = None
 
     def part_of(self, frame: Frame) -> tuple[Frame, int, int]:
         """The tray area's part of a frame, and its left and top."""
@@ -58,24 +59,27 @@ class TrayReader:
         """The dice in the tray area. A moved camera makes none lean, and the tray's own parts are no dice."""
         flat = self._learnt.flat and self._learnt.flat.moved(frame.shape[1])
         outcome = self._read(frame, flat, still_s)
-        if isinstance(outcome, Reading) or not outcome.doubts or still_s == 0:
+        if still_s == 0 or not (spots := spots_of(outcome)):
             return outcome
-        compared = self._compare(within(frame, THUMBNAIL_PX), frame, spots_of(outcome))
-        leans = any(isinstance(it, Doubt) and it.reason is Reason.LEANING for it in outcome.doubts)
-        if flat and leans and self._has_moved(frame, compared, spots_of(outcome)):
+        compared, doubts = self._compare(frame, spots), spots[len(outcome.dice) :]
+        leans = any(isinstance(it, Doubt) and it.reason is Reason.LEANING for it in doubts)
+        if flat and leans and self._has_moved(frame, compared, spots):
             return self._read(frame, None, still_s)
-        if compared and all(isinstance(it, Doubt) and compared.is_floor(it) for it in outcome.doubts):
-            return Reading(outcome.dice) if outcome.dice else for_no_dice(self.part_of(frame)[0])
-        return outcome
+        if not compared or (isinstance(outcome, Refusal) and not doubts):
+            return outcome
+        if not all(isinstance(it, Doubt) and compared.is_floor(it) for it in doubts):
+            return outcome
+        dice = tuple(die for die in outcome.dice if not compared.is_unchanged(die))
+        return Reading(dice) if dice else for_no_dice(self.part_of(frame)[0])
 
     def survey(self, frame: Frame, reading: Reading) -> Survey:
         """What a frame that has been read says of the tray."""
-        small, dice = within(frame, THUMBNAIL_PX), reading.dice
+        small, dice = self._thumbnail(frame), reading.dice
         landings = (Landing(x=die.x, y=die.y, size=die.size, slant=die.slant) for die in dice)
         survey = Survey(
             snapshot=Snapshot(as_jpeg(small), tuple(it.moved(1 / frame.shape[1]) for it in landings))
         )
-        compared = self._compare(small, frame, dice)
+        compared = self._compare(frame, dice)
         if self._has_moved(frame, compared, dice):
             return replace(survey, moved=True)
         if not (compared and self._floor):
@@ -101,10 +105,16 @@ class TrayReader:
     def _read(self, frame: Frame, flat: Flat | None, still_s: float) -> Outcome:
         part, left, top = self.part_of(frame)
         flat = flat and flat.moved(1, -left, -top)
-        return self._reader.read(part, self.die_px(frame), flat=flat, still_s=still_s).moved(1, left, top)
+        return self._read_with(part, self.die_px(frame), flat=flat, still_s=still_s).moved(1, left, top)
 
-    def _compare(self, small: Frame, frame: Frame, dice: Sequence[Spot]) -> Comparison | None:
-        return Comparison(self._floor, small, frame.shape[1], dice) if self._floor else None
+    def _thumbnail(self, frame: Frame) -> Frame:
+        """A frame that was just read is usually surveyed next."""
+        if self._latest is None or self._latest[0] is not frame:
+            self._latest = frame, within(frame, THUMBNAIL_PX)
+        return self._latest[1]
+
+    def _compare(self, frame: Frame, dice: Sequence[Spot]) -> Comparison | None:
+        return Comparison(self._floor, self._thumbnail(frame), frame.shape[1], dice) if self._floor else None
 
     def _has_moved(self, frame: Frame, compared: Comparison | None, spots: Sequence[Spot]) -> bool:
         flat, dice = self._learnt.flat, [spot for spot in spots if isinstance(spot, Appearance)]
@@ -129,7 +139,7 @@ class TrayReader:
         margin_px = math.ceil(JUST_OUTSIDE * die_px * floor.in_tray.shape[1] / frame.shape[1])
         if not (things := compared.things_in(self._area_mask(floor, margin_px))):
             return ()
-        in_view = self._reader.read(frame, die_px, still_s=math.inf).dice
+        in_view = self._read_with(frame, die_px, still_s=math.inf).dice
         return tuple(
             Spot(x=die.x, y=die.y, size=die.size)
             for die in in_view

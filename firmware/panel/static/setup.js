@@ -28,7 +28,22 @@ function focusInWords(view) {
 function calibrationInWords(view) {
   if (calibrating) return ["Calibrating…"];
   if (!view) return ["No picture"];
-  return view.calibrated ? ["Calibrated", "good"] : ["Not yet"];
+  const { flat, throws, throws_needed: needed } = view.learnt;
+  if (flat) return [view.calibrated ? "Calibrated" : "Learnt", "good"];
+  return [throws ? `${throws} of ${needed} throws` : "Not yet"];
+}
+
+function learntInWords({ throws, die_px: width, flat, pair, floor, landings }) {
+  const known = [
+    width && `that a die is ${width} pixels wide`,
+    flat && "how a flat die looks",
+    pair && `your ${pair.join(" and ")} dice`,
+    floor && "the empty floor",
+    landings && "where dice come to lie",
+  ].filter(Boolean);
+  if (!known.length) return "";
+  const from = throws > 1 ? `After ${throws} throws it` : "It";
+  return `${from} knows ${new Intl.ListFormat("en-GB").format(known)}.`;
 }
 
 onState(({ view, camera_fault: fault }) => {
@@ -39,7 +54,8 @@ onState(({ view, camera_fault: fault }) => {
   byId("sharpness").value = focusScore ?? 0;
   byId("set-area").disabled = !view;
   byId("usual-area").disabled = !view?.own_tray;
-  byId("forget").disabled = !view?.calibrated;
+  byId("forget").disabled = !(view?.calibrated || view?.learnt.throws);
+  setText(byId("learnt"), view ? learntInWords(view.learnt) : "");
 });
 
 onTap(byId("calibrate"), async () => {
@@ -48,7 +64,7 @@ onTap(byId("calibrate"), async () => {
   showNews(message);
 });
 onTap(byId("forget"), async () => {
-  if (await confirmed("Forget the calibration?", "The tray area is kept. You can calibrate again at any time.", "Forget")) {
+  if (await confirmed("Forget the calibration?", "What was learnt from play goes too. The tray area is kept, and the rest is learnt again as you play.", "Forget")) {
     showNews((await send("forget")).message);
   }
 });
