@@ -535,6 +535,7 @@ def play_a_whole_game(house):
         house.press(Reading(house.dice()))
         house.move(box=next(iter(house.bench.state.game.to_panel()["options"])))
     assert house.bench.state.game.match.over
+    house.play("days")  # The finished game then lies there for a while.
 
 
 @action(1)
