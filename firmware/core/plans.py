@@ -313,7 +313,7 @@ class Plans:
 
     def _in_a_new_week(self, roll: Roll) -> Roll | None:
         week = self._week_of(roll)
-        if week in (None, roll.week) or len(self._plans_of(week)) > 1:
+        if week in (None, roll.week):
             return None
         moved = roll._replace(week=week)
         changed_dates = set(roll.dates) ^ set(moved.dates)

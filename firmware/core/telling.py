@@ -106,14 +106,19 @@ def undo_label(state: State) -> str | None:
 def undo(state: State, now: Now) -> State:
     if not undo_label(state):
         raise InputError("There is no correction or lesson to undo.")
-    done, state = state.undoable[-1], replace(state, news=()).with_table(undoable=state.undoable[:-1])
-    if done.before:
-        state = _throw_again(state, done.before.dice, now, told=done.before.told).saying(
-            "The correction is undone."
-        )
+    return _undo_from(state, len(state.undoable) - 1, now)
+
+
+def _undo_from(state: State, place: int, now: Now) -> State:
+    """Undo a correction or a lesson, and the lessons that have followed it."""
+    undone, first = state.undoable[place:], state.undoable[place]
+    state = replace(state, news=()).with_table(undoable=state.undoable[:place])
+    if first.before:
+        state = _throw_again(state, first.before.dice, now, told=first.before.told)
+        state = state.saying("The correction is undone.")
     elif isinstance(state.activity, Teaching):
         state = state.begin(Teaching(max(FACES[0], state.activity.face - 1)), now)
-    return _with_lessons(state, _inverse_of([done], done.roll))
+    return _with_lessons(state, _inverse_of(undone, first.roll))
 
 
 def make_move(state: State, move: JsonObject, now: Now) -> State:
@@ -121,10 +126,8 @@ def make_move(state: State, move: JsonObject, now: Now) -> State:
     game, result = state.game.play_move(move)
     state = replace(state, news=())
     if move.get("undo") and state.table.position == state.game.position:
-        if any(done.before for done in state.undoable):
-            while not state.undoable[-1].before:
-                state = undo(state, now)
-            return undo(state, now)
+        if corrections := [place for place, done in enumerate(state.undoable) if done.before]:
+            return _undo_from(state, corrections[-1], now)
         state = forget_lessons_of(state, state.table.last_roll).with_table(last_roll=None, position=None)
     if result:
         return answers.conclude(state, game, result, now)

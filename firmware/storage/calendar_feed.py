@@ -101,11 +101,14 @@ def _events(
     stored, usual, events = _stored_events(db) if db else {}, EventStyle.of(settings, title), []
     old_weeks = {near for (near,) in db.execute("SELECT near FROM old_weeks")} if db else set()
     identity = history.note(db, "identity") if db else ""
+    first_of_week = {plan.week: plan for plan in sorted(plans, key=lambda plan: plan.time, reverse=True)}
     for plan in sorted(plans, key=lambda plan: plan.dates):
         assert plan.week
         is_old = any((plan.week + timedelta(days)).isoformat() in old_weeks for days in range(-3, 4))
         for number, when in enumerate(plan.dates, 1):
             name = f"week-{plan.week:%Y%m%d}-{number}" + ("" if is_old else f"-{identity}")
+            if plan is not first_of_week[plan.week]:  # Changes of the first day have given the week two.
+                name += f"-{plan.id}"
             before = stored.get(name)
             start, style = usual.start(when), usual
             if when < now.date() and before and before.day in (None, when.isoformat()):

@@ -124,7 +124,9 @@ class Laws:
             assert off <= timedelta(days=len(event[1]) > 8), "law 1: the feed"
             key, shown = (slip.number, slip.start, when), event[0] if paper.is_over(slip) else event[1]
             if when < paper.today and key in self._past_events and self.house.clock_is_set:
-                assert self._past_events[key] in shown, "law 3: a past event has changed"
+                assert self._past_events[key] in shown or shown in self._past_events[key], (
+                    "law 3: a past event has changed"
+                )
         if paper.plan("next") and self.house.rng.random() < 0.2:
             alone = {event[2] for event in EVENT.finditer(bench.get("/api/calendar.ics?week=next"))}
             assert alone <= {event[2] for event in found}, "an imported day must be the feed's own event"

@@ -98,15 +98,12 @@ class Paper:
 
     def realign(self):
         """Each roll goes to the week that has most of its days, if no past date changes by that."""
-        moves = {}
         for slip in self.slips.values():
             if slip.start and slip.start != self.next_whole_week(slip.start) and not self.is_over(slip):
                 moved = Slip(0, slip.dice, "", self.next_whole_week(slip.start - timedelta(3)))
                 changed = set(slip.dates) ^ set(moved.dates)
                 if all(when >= self.today for when in changed) and not self.is_over(moved):
-                    moves[slip] = moved.start if len(self.rivals(moved)) < 2 else slip.start
-        for slip, start in moves.items():
-            slip.start = start
+                    slip.start = moved.start
 
     def _lay(self, slip):
         for rival in self.rivals(slip) if slip.mark == "plan" else []:
