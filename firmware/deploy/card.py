@@ -10,7 +10,12 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 # What pip builds the program from.
-FILES, FOLDERS = ("README.md", "pyproject.toml"), ("firmware", "procedure", "vision")
+FILES, FOLDERS = ("pyproject.toml", "README.md"), ("firmware", "procedure", "vision")
+BOOTED = (
+    "This card has been in a Pi already, so the Pi would install nothing from it. Nothing was written.\n"
+    "To upgrade, get a backup from the panel, write the card again with Imager, run this again, and restore "
+    "the backup.\nOr put an empty file called ssh on the card, and install by SSH as docs/build.md says."
+)
 
 
 def check(boot: Path) -> None:
@@ -25,6 +30,21 @@ def check(boot: Path) -> None:
         )
     if script.exists() and b"Bluesday" not in script.read_bytes():
         raise ValueError(f"{script} belongs to another program. Move it away, or install by SSH.")
+    # cloud-init runs the script at a card's first boot or never, and that boot takes this word away.
+    if b"resize" not in (boot / "cmdline.txt").read_bytes().split() or (boot / "bluesday-log.txt").exists():
+        raise ValueError(BOOTED)
+    if (folder := boot / "bluesday").exists() and folder.resolve() != ROOT and not _is_our_copy(folder):
+        raise ValueError(f"{folder} holds files that this command did not write. Move it away first.")
+
+
+def _is_our_copy(folder: Path) -> bool:
+    """Whether it holds only what `copy` writes, or has begun to. macOS adds hidden files to a FAT disk."""
+    if not folder.is_dir():
+        return False
+    names = {path.name for path in folder.iterdir() if not path.name.startswith(("._", ".DS_Store"))}
+    project = folder / "pyproject.toml"
+    is_bluesday = project.is_file() and b'name = "bluesday"' in project.read_bytes()
+    return not names or (is_bluesday and names <= {*FILES, *FOLDERS})
 
 
 def copy(boot: Path, *, stick: bool) -> None:
@@ -33,12 +53,13 @@ def copy(boot: Path, *, stick: bool) -> None:
     script.unlink(missing_ok=True)
     if folder.resolve() != ROOT:
         shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir(exist_ok=True)
+        for name in FILES:
+            shutil.copyfile(ROOT / name, folder / name)
         for path in (path for name in FOLDERS for path in (ROOT / name).rglob("*")):
             if path.is_file() and "__pycache__" not in path.parts:
                 (target := folder / path.relative_to(ROOT)).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(path, target)  # Not copytree: FAT refuses the permissions that it sets.
-        for name in FILES:
-            shutil.copyfile(ROOT / name, folder / name)
     text = (ROOT / "firmware/deploy/vendor-data").read_bytes()
     script.write_bytes(text.replace(b"=(--panel)", b"=(--panel --stick)") if stick else text)
 

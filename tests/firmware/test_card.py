@@ -8,6 +8,7 @@ import pytest
 from tests.samples import ROOT
 
 USER_DATA = "#cloud-config\r\nusers:\r\n- name: ann\r\n"
+NEW = "console=tty1 rootwait resize\n"
 
 
 @pytest.fixture
@@ -28,7 +29,7 @@ def write(boot, files):
 
 
 def test_it_adds_two_things_and_leaves_imagers_files(boot):
-    write(boot, {"cmdline.txt": "", "user-data": USER_DATA})
+    write(boot, {"cmdline.txt": NEW, "user-data": USER_DATA})
     assert card(boot).returncode == 0
     assert (boot / "vendor-data").read_bytes() == (ROOT / "firmware/deploy/vendor-data").read_bytes()
     (stale := boot / "bluesday/vision/stale.py").touch()
@@ -43,9 +44,12 @@ def test_it_adds_two_things_and_leaves_imagers_files(boot):
     ("files", "cause"),
     [
         ({}, "not a Pi's boot partition"),
-        ({"cmdline.txt": ""}, "Imager 2"),
-        ({"cmdline.txt": "", "user-data": "#cloud-config\n#users:\n#- name: pi\n"}, "has no user"),
-        ({"cmdline.txt": "", "user-data": USER_DATA, "vendor-data": "#!/bin/sh\n"}, "another program"),
+        ({"cmdline.txt": NEW}, "Imager 2"),
+        ({"cmdline.txt": NEW, "user-data": "#cloud-config\n#users:\n#- name: pi\n"}, "has no user"),
+        ({"cmdline.txt": NEW, "user-data": USER_DATA, "vendor-data": "#!/bin/sh\n"}, "another program"),
+        ({"cmdline.txt": "console=tty1 rootwait", "user-data": USER_DATA}, "has been in a Pi"),
+        ({"cmdline.txt": NEW, "user-data": USER_DATA, "bluesday-log.txt": ""}, "has been in a Pi"),
+        ({"cmdline.txt": NEW, "user-data": USER_DATA, "bluesday": "A file."}, "did not write"),
     ],
 )
 def test_a_card_that_would_not_install_is_refused_and_left_alone(boot, files, cause):
@@ -53,3 +57,12 @@ def test_a_card_that_would_not_install_is_refused_and_left_alone(boot, files, ca
     done = card(boot)
     assert (done.returncode, cause in done.stderr, "Traceback" in done.stderr) == (2, True, False)
     assert {path.name for path in boot.iterdir()} == set(files)
+
+
+@pytest.mark.parametrize("ours_first", [False, True])
+def test_a_folder_that_it_did_not_write_is_kept(boot, ours_first):
+    write(boot, {"cmdline.txt": NEW, "user-data": USER_DATA})
+    card(boot) if ours_first else (boot / "bluesday").mkdir()
+    (mine := boot / "bluesday/backup.zip").write_text("Mine.")
+    done = card(boot)
+    assert (done.returncode, "did not write" in done.stderr, mine.read_text()) == (2, True, "Mine.")

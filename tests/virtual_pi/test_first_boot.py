@@ -15,7 +15,7 @@ from tests.virtual_pi.pi import DATA
 
 LOG = "/boot/firmware/bluesday-log.txt"
 FROM_IMAGER = {
-    "cmdline.txt": "console=tty1\n",
+    "cmdline.txt": "console=tty1 resize\n",
     "meta-data": "instance-id: rpi-imager-1\ndsmode: local\n",
     "user-data": "#cloud-config\nusers:\n- name: pi\nruncmd:\n- [touch, /var/log/imagers-command]\n",
 }
