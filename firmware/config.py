@@ -170,7 +170,7 @@ class Settings:
         "mqtt.username", "", kinds.ANY_TEXT, "", Row("mqtt", "User name", "mqtt.host"))
     mqtt_password: str = setting(
         "mqtt.password", "", kinds.PASSWORD,
-        "With a password here, keep this file to yourself: chmod 600 settings.toml",
+        "The panel never shows it, and leaves it out of its backups.",
         Row("mqtt", "Password", "mqtt.host"))
     mqtt_tls: bool = setting(
         "mqtt.tls", False, SWITCH,
@@ -222,7 +222,7 @@ def parse_each(text: str) -> Settings:
         raise ValueError(_syntax_advice(text, str(error))) from error
     except RecursionError as error:
         raise ValueError("its brackets are nested too deeply.") from error
-    return Settings(**dict(checked(key, value) for key, value in _flattened(table)))
+    return Settings(**dict(checked(key, value) for key, value in flattened(table)))
 
 
 def checked(key: str, value: object) -> tuple[str, Any]:
@@ -236,10 +236,10 @@ def checked(key: str, value: object) -> tuple[str, Any]:
         raise ValueError(f"{key}{said} must be {wanted}.") from None
 
 
-def _flattened(table: Mapping[str, Any], section: str = "") -> Iterator[tuple[str, object]]:
+def flattened(table: Mapping[str, Any], section: str = "") -> Iterator[tuple[str, object]]:
     for key, value in table.items():
         if isinstance(value, dict) and section + key not in KEYS:
-            yield from _flattened(value, f"{section}{key}.")
+            yield from flattened(value, f"{section}{key}.")
         else:
             yield section + key, value
 

@@ -9,6 +9,7 @@ from importlib import import_module
 
 from firmware.cli.arguments import parser
 from firmware.cli.console import Console
+from firmware.cli.options import ready_home
 from firmware.errors import BluesdayError, InputError, cause
 
 # The subcommands that share the module of another.
@@ -34,6 +35,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             return 2
         if "stdout" in closed and args.command != "run":
             raise InputError("Standard output is closed, so there is nowhere to answer.")
+        ready_home()
         module = import_module(f"firmware.cli.{MODULES.get(args.command, args.command)}")
         getattr(module, args.command)(args, console)
         sys.stdout.flush()

@@ -171,7 +171,7 @@ def parser() -> Parser:
     add("file", type=Path, metavar="FILE")
 
     add = command("restore", "put a backup in the place of the device's files, and keep those")
-    add("file", type=Path, metavar="FILE", help="a backup, or the folder that an earlier restore kept")
+    add("file", type=Path, metavar="PATH", help="a backup, zipped or not, or the folder that a restore kept")
 
     add = command("record", "save labelled frames from the camera", "--camera")
     add("folder", type=Path, metavar="DIR")

@@ -6,8 +6,9 @@ from argparse import Namespace
 from firmware.cli.console import Console
 from firmware.cli.options import become_the_owner, overridden, settings_for
 from firmware.doctor.checks import Health, findings
-from firmware.panel.access import links, load_token
+from firmware.panel.access import links
 from firmware.storage.files import Home
+from firmware.storage.keys import load_token
 from firmware.storage.locks import running_device
 
 

@@ -7,7 +7,7 @@ from dataclasses import fields, replace
 from typing import Any
 
 from firmware.config import Settings
-from firmware.storage.files import Home
+from firmware.storage.files import RESTORING, Home, make_private
 from firmware.storage.settings import load_settings
 
 
@@ -24,6 +24,17 @@ def become_the_owner() -> None:
             os.environ["HOME"] = owner.pw_dir
             if not os.access(".", os.R_OK | os.X_OK):
                 os.chdir("/")
+    ready_home()
+
+
+def ready_home() -> None:
+    """Before any file is read: keep other users out, and take back a restore that was cut short."""
+    make_private(home := Home.find())
+    with suppress(OSError):  # Whatever reads the folder will say why it cannot.
+        if any(home.data.glob(f"{RESTORING}*")):
+            from firmware.storage.swapping import undo_unfinished  # It loads OpenCV.
+
+            undo_unfinished(home)
 
 
 def flags_in(args: Namespace) -> dict[str, Any]:

@@ -179,11 +179,11 @@ for group in video render gpio i2c spi; do
   fi
 done
 
-[ -z "$home" ] || [ -d "$home" ] || run install -d -o "$owner" "$home"
+[ -z "$home" ] || [ -d "$home" ] || run install -d -m 700 -o "$owner" "$home"
 if [ ! -s "$settings" ]; then
   example=$("$VENV.new/bin/python" -I -c 'import firmware; print(firmware.__path__[0])' 2>/dev/null) ||
     example=$HERE/..
-  as_owner install -D -m 644 "$example/deploy/settings.toml" "$settings"
+  as_owner install -D -m 600 "$example/deploy/settings.toml" "$settings"
 fi
 if [ -n "$stick" ] || grep -Eqs '^\s*(display\.)?stick\s*=\s*true' "$settings"; then
   run raspi-config nonint do_spi 0

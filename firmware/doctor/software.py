@@ -10,10 +10,11 @@ import numpy as np
 
 from firmware.doctor.context import CheckContext, Skip
 from firmware.errors import HardwareError, InputError, cause
-from firmware.panel.access import feed_path, is_loopback, links, load_token, token_for
+from firmware.panel.access import feed_path, is_loopback, links, token_for
 from firmware.storage import database
 from firmware.storage.calibration import load_calibration
-from firmware.storage.files import device_identity
+from firmware.storage.files import device_identity, make_folder
+from firmware.storage.keys import load_token
 from firmware.storage.owners_reader import OwnersReader
 from firmware.storage.settings import load_settings
 from procedure.dice import Colour
@@ -55,7 +56,7 @@ def model(context: CheckContext) -> str:
 def storage(context: CheckContext) -> str:
     folder = context.home.data
     try:
-        folder.mkdir(parents=True, exist_ok=True)
+        make_folder(folder)
         tempfile.TemporaryFile(dir=folder).close()
     except OSError as error:
         raise InputError(

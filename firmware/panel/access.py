@@ -1,36 +1,19 @@
 """Who may use the panel. It shows a camera in someone's home."""
 
 import ipaddress
-import os
 import re
-import secrets
 import socket
 import threading
 from pathlib import Path
 
 import ifaddr
 
-from firmware.storage.files import Home, read_text, save
+from firmware.storage.files import Home
+from firmware.storage.keys import load_token, revoke_keys
 
 FEED = "/calendar.ics"
 # What home routers put after a machine's name. Nobody can register a name under any of them.
 HOME_DOMAINS = ("local", "lan", "home", "home.arpa", "internal", "localdomain", "fritz.box")
-
-
-def load_token(path: Path) -> str:
-    """The secret in a link. Deleting its file makes a new one."""
-    token = read_text(path).strip() if path.exists() else ""
-    if re.fullmatch(r"[\w-]{20,}", token, re.ASCII):
-        if path.stat().st_mode & 0o077:
-            os.chmod(path, 0o600)
-        return token
-    return _new_token(path)
-
-
-def _new_token(path: Path) -> str:
-    token = secrets.token_urlsafe(18)
-    save(path, f"{token}\n".encode(), mode=0o600)
-    return token
 
 
 class Keys:
@@ -42,8 +25,15 @@ class Keys:
         self.lock = threading.Lock()  # Held while they are changed or given out.
 
     def replace(self) -> None:
-        self.feed = _new_token(self._home.feed_key)
-        self.token = _new_token(self._home.token)
+        try:
+            revoke_keys(self._home)
+        finally:
+            self.load()
+
+    def load(self) -> None:
+        """Take up the files' keys, which may have changed."""
+        if self.token:
+            self.token, self.feed = load_token(self._home.token), load_token(self._home.feed_key)
 
 
 def token_for(host: str, path: Path) -> str | None:

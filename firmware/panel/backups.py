@@ -1,5 +1,6 @@
-"""The routes that give a backup, restore one, and undo that."""
+"""The routes that give a backup, restore one, and undo that. Each can say first what it would do."""
 
+import json
 import shutil
 import threading
 from collections.abc import Iterator
@@ -11,19 +12,27 @@ from flask import Flask, Response, abort, jsonify, request
 
 from firmware.app import Device
 from firmware.core.commands import Restart
-from firmware.panel.access import Keys, load_token
+from firmware.panel.access import Keys
 from firmware.panel.guard import give_token
-from firmware.panel.json_api import carry_out, posts
+from firmware.panel.json_api import Json, carry_out, posts
 from firmware.panel.setup import is_a_camera
 from firmware.storage.backup import make_backup
 from firmware.storage.files import Home
-from firmware.storage.restoring import kept_folders, put_in_place, staged
-from firmware.storage.settings import load_settings, usable_settings
+from firmware.storage.restore_preview import preview
+from firmware.storage.restoring import Staged, kept_folders, put_in_place, staged, was_undone
+from firmware.storage.settings import lacks_password, usable_settings
 
 RESTORE = "/api/backup/restore"
 MAX_BYTES = 30_000_000
 TOO_LARGE = f"That file is over {MAX_BYTES // 10**6} MB. A backup that large needs `bluesday restore`."
 NAMES_A_FILE = "That backup's camera is a file, which the panel may not set. Use `bluesday restore`."
+
+
+def restore_view(home: Home) -> Json:
+    """What the last restore has left for the page to offer."""
+    kept = kept_folders(home)
+    way_back = None if not kept else "redo" if was_undone(kept[-1]) else "undo"
+    return {"way_back": way_back, "lacks_password": lacks_password(home)}
 
 
 def add_backups(app: Flask, device: Device, keys: Keys) -> None:
@@ -38,35 +47,51 @@ def add_backups(app: Flask, device: Device, keys: Keys) -> None:
         finally:
             lock.release()
 
-    def swap_in(new: Home, *, confirmed: bool) -> Response:
-        """The backup brings its own token, and the phone that sent it gets that."""
-        carry_out(device, Restart(partial(put_in_place, new, home), afresh=True, confirmed=confirmed))
+    def swap_in(new: Staged, *, only_preview: bool, confirmed: bool) -> Response:
+        """Another card's backup brings its own token, and the phone that sent it gets that.
+
+        Where no token was shown, the keys stay: whoever sent the backup knows those in it.
+        """
+        if only_preview:
+            return jsonify(status="ok", message=preview(new.files, home, keep_keys=not keys.token))
+        put = partial(put_in_place, new, home, keep_panel=True, keep_keys=not keys.token)
+        with keys.lock:
+            carry_out(device, Restart(put, afresh=True, confirmed=confirmed))
+            keys.load()
         response = jsonify(status="ok")
         if keys.token:
-            give_token(response, load_token(home.token))
+            give_token(response, keys.token)
         return response
 
     @app.get("/api/backup.zip")
     def download_backup() -> Response:
         with one_at_a_time():
-            headers = {"Content-Disposition": "attachment; filename=bluesday-backup.zip"}
-            return Response(make_backup(home), mimetype="application/zip", headers=headers)
+            made = make_backup(home, with_password=False, with_keys=keys.token is not None)
+        headers = {
+            "Content-Disposition": "attachment; filename=bluesday-backup.zip",
+            "X-Faults": json.dumps(list(made.faults.values())),
+        }
+        return Response(made.content, mimetype="application/zip", headers=headers)
 
     @app.post(RESTORE)
     def restore_backup() -> Response:
         if (request.content_length or 0) > MAX_BYTES:
             abort(413, TOO_LARGE)
+        only_preview, confirmed = (request.args.get(name) == "true" for name in ("preview", "confirmed"))
         with one_at_a_time(), TemporaryFile() as upload:
             shutil.copyfileobj(request.stream, upload)
             with staged(upload, "That file", home) as new:
-                camera = load_settings(new).camera
+                camera = usable_settings(new.files)[0].camera
                 if not is_a_camera(camera) and camera != usable_settings(home)[0].camera:
                     abort(400, NAMES_A_FILE)
-                return swap_in(new, confirmed=request.args.get("confirmed") == "true")
+                return swap_in(new, only_preview=only_preview, confirmed=confirmed)
 
-    @posts(app, device)("backup/undo")
-    def undo_restore(confirmed: bool = False) -> Response:
-        if not (kept := kept_folders(home)):
-            abort(400, "Nothing has been restored.")
-        with one_at_a_time(), staged(kept[-1], kept[-1].name, home) as old:
-            return swap_in(old, confirmed=confirmed)
+    def go_back(way: str, preview: bool = False, confirmed: bool = False) -> Response:
+        with one_at_a_time():
+            if restore_view(home)["way_back"] != way:
+                abort(400, f"There is no restore to {way}.")
+            with staged(kept := kept_folders(home)[-1], kept.name, home) as old:
+                return swap_in(old, only_preview=preview, confirmed=confirmed)
+
+    for way in ("undo", "redo"):
+        posts(app, device)(f"backup/{way}")(partial(go_back, way))

@@ -15,7 +15,7 @@ from firmware.core.games import game_named
 from firmware.core.results import Fault
 from firmware.errors import ConfirmError, ConflictError, InputError
 from firmware.panel.access import Keys, feed_path
-from firmware.panel.backups import add_backups
+from firmware.panel.backups import add_backups, restore_view
 from firmware.panel.guard import guard
 from firmware.panel.json_api import Json, posts, seconds_left
 from firmware.panel.pages import add_pages
@@ -25,7 +25,6 @@ from firmware.panel.uploads import add_uploads
 from firmware.panel.views import Preview, bench_view, history_view, state_view
 from firmware.panel.weeks import add_weeks
 from firmware.runtime.camera_thread import Wake
-from firmware.storage.restoring import kept_folders
 
 if TYPE_CHECKING:
     from firmware.devices.simulator import Simulator
@@ -51,7 +50,7 @@ def create_app(
     if simulator:
         _add_simulator(app, device, simulator)
     preview, run = Preview(), secrets.token_hex(4)  # The page can tell one run from the next.
-    about = {"version": version("bluesday"), "restored": bool(kept_folders(device.home))}
+    about = {"version": version("bluesday"), **restore_view(device.home)}
 
     @app.get("/api/state")
     def state() -> Json:

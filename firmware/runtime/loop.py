@@ -12,6 +12,7 @@ from dataclasses import dataclass, field, replace
 from queue import Empty, SimpleQueue
 
 from firmware.core import events
+from firmware.core.calibration import Area
 from firmware.core.commands import Command, Press, Say, Tap
 from firmware.core.events import Report
 from firmware.core.machine import step, view
@@ -23,7 +24,7 @@ from firmware.errors import BluesdayError, InputError, error_message
 from firmware.runtime.camera_thread import CameraThread, Finished
 from firmware.storage import clock, taught
 from firmware.storage.calibration import save_learnt
-from firmware.storage.refused import keep_refused
+from firmware.storage.refused import cut_to_tray, keep_refused
 from firmware.storage.settings import change_settings
 from firmware.storage.store import Store
 
@@ -140,6 +141,7 @@ class Loop:
         self._camera.start()
         self._load(again=True)
         self._show()
+        self._cut_refused_frames()
 
     def handle(self, message: Command | Report | Request) -> None:
         """Take one message through the machine, and show what came of it."""
@@ -194,6 +196,8 @@ class Loop:
                 self._step(self._learn(effect))
             elif isinstance(effect, events.FindAddress):
                 self._step(Say(_address_screen(self._panel_addresses())))
+        if any(isinstance(effect, events.SetUp) for effect in effects):
+            self._cut_refused_frames()
         return [effect for effect in effects if isinstance(effect, events.Publish | events.SaveLearnt)]
 
     def _save(self, saves: Sequence[events.Save] = ()) -> None:
@@ -255,9 +259,19 @@ class Loop:
             output.publish(result)
         if isinstance(result, Refused) and published.frame is not None:
             try:
-                keep_refused(self._store.home.refused, published.frame, result.refusal)
+                keep_refused(self._store.home.refused, published.frame, result.refusal, self._tray)
             except (InputError, OSError) as error:
                 log.warning("The refused frame was not kept. %s", error)
+
+    @property
+    def _tray(self) -> Area:
+        return self._state.calibration.tray or self._store.settings.tray
+
+    def _cut_refused_frames(self) -> None:
+        try:
+            cut_to_tray(self._store.home.refused, self._tray)
+        except (InputError, OSError) as error:
+            log.warning("The refused frames were not cut down to the tray. %s", error)
 
     def _show(self) -> None:
         state, shown = self._state, self._shown

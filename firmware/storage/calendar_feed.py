@@ -73,6 +73,22 @@ def record_events(path: Path, settings: Settings, now: datetime, title: str | No
     return calendar(it.ics for it in events)
 
 
+def outdate(earlier: Sequence[Path], restored: Path, settings: Settings, now: datetime) -> None:
+    """Have a restored history give its events out anew, with a SEQUENCE above any given so far."""
+    highest = _sequence_at(now)  # Another card may have given out any up to this.
+    for path in [*earlier, restored]:
+        with suppress(InputError), database.reading(path, settings.first_day) as db:
+            sequences = [it.sequence for it in _stored_events(db).values()] if db else []
+            highest = max(highest, _lowest_sequence(db), *sequences)
+    try:
+        database.verify(restored)
+    except InputError:  # It gives out no events, and must stay as it is.
+        return
+    if restored.exists():
+        with database.writing(restored, settings.first_day) as db:
+            history.set_note(db, "lowest_sequence", str(highest + 1))
+
+
 def set_title(db: Connection, settings: Settings, title: str) -> None:
     """Use this title until the one in the settings is changed."""
     history.set_note(db, "title", json.dumps([settings.event_title, title]))
@@ -83,6 +99,14 @@ def stored_title(db: Connection | None, settings: Settings) -> str:
         case [settings.event_title, str(title)]:
             return title
     return settings.event_title
+
+
+def _sequence_at(now: datetime) -> int:
+    return int((now - SEQUENCE_FROM).total_seconds())
+
+
+def _lowest_sequence(db: Connection | None) -> int:
+    return int(lowest) if db and (lowest := history.note(db, "lowest_sequence")).isdecimal() else 0
 
 
 def _stored_events(db: Connection) -> dict[str, StoredEvent]:
@@ -100,8 +124,9 @@ def _events(
     """These plans' events as they should be now, by date."""
     stored, usual, events = _stored_events(db) if db else {}, EventStyle.of(settings, title), []
     old_weeks = {near for (near,) in db.execute("SELECT near FROM old_weeks")} if db else set()
-    identity = history.note(db, "identity") if db else ""
     first_of_week = {plan.week: plan for plan in sorted(plans, key=lambda plan: plan.time, reverse=True)}
+    identity, lowest = history.note(db, "identity") if db else "", _lowest_sequence(db)
+    earliest = max(now, SEQUENCE_FROM + timedelta(seconds=lowest))
     for plan in sorted(plans, key=lambda plan: plan.dates):
         assert plan.week
         is_old = any((plan.week + timedelta(days)).isoformat() in old_weeks for days in range(-3, 4))
@@ -110,11 +135,13 @@ def _events(
             if plan is not first_of_week[plan.week]:  # Changes of the first day have given the week two.
                 name += f"-{plan.id}"
             before = stored.get(name)
+            if before and before.sequence < lowest:
+                before = before._replace(ics="")
             start, style = usual.start(when), usual
             if when < now.date() and before and before.day in (None, when.isoformat()):
                 with suppress(*JSON_DAMAGE):
                     start, style = _as_it_was(before, usual, week_is_over=plan.week + WEEK <= now.date())
-            events.append(_event(name, when, start, style, override, before, now))
+            events.append(_event(name, when, start, style, override, before, earliest))
     return events
 
 
@@ -138,6 +165,6 @@ def _event(
     content = json.dumps([start.isoformat(), list(vars(style).values()), shown.title])
     if before and before.ics and before.content == content:
         return before._replace(day=when.isoformat())
-    sequence = max(int((now - SEQUENCE_FROM).total_seconds()), before.sequence + 1 if before else 0)
+    sequence = max(_sequence_at(now), before.sequence + 1 if before else 0)
     stamp = SEQUENCE_FROM + timedelta(seconds=sequence)
     return StoredEvent(name, content, sequence, event(name, start, shown, stamp, sequence), when.isoformat())

@@ -3,6 +3,7 @@
 import os
 import re
 import secrets
+import stat
 import tempfile
 from collections.abc import Callable, Container
 from contextlib import suppress
@@ -17,6 +18,8 @@ from firmware.errors import InputError, cause
 JSON_DAMAGE = (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError)
 QUOTED = r""""(?:[^"\\\n]|\\.)*"|'[^'\n]*'"""
 LEARNT = "learnt.json"
+OWNER_ONLY = 0o600
+RESTORING = ".restoring-"  # How the names of the folders of a restore that is under way begin.
 
 
 @dataclass(frozen=True)
@@ -62,6 +65,10 @@ class Home:
     @property
     def feed_key(self) -> Path:
         return self.data / "calendar-key"
+
+    @property
+    def past_keys(self) -> Path:
+        return self.data / "past-keys.json"
 
     @property
     def identity(self) -> Path:
@@ -111,8 +118,8 @@ def set_aside(path: Path) -> Path:
 def stamp_of(path: Path) -> tuple[int, ...]:
     """A value that changes when any program changes the file."""
     with suppress(OSError):
-        stat = path.stat()
-        return stat.st_ino, stat.st_mtime_ns, stat.st_size
+        found = path.stat()
+        return found.st_ino, found.st_mtime_ns, found.st_size
     return ()
 
 
@@ -122,10 +129,21 @@ def copy_number(path: Path, number: int) -> Path:
 
 
 def make_folder(folder: Path) -> None:
-    """Make a folder, and those above it, so that they outlast a power cut."""
+    """Make a folder, and those above it, so that they outlast a power cut. Bluesday's own are private."""
+    home = Home.find()
     for missing in reversed([part for part in (folder, *folder.parents) if not part.exists()]):
-        missing.mkdir(exist_ok=True)
+        missing.mkdir(0o700 if missing in (home.config, home.data) else 0o777, exist_ok=True)
         sync(missing.parent)
+
+
+def make_private(home: Home) -> None:
+    """Close both folders to other users, unless one is somebody else's, or is shared as /tmp is."""
+    for folder in (home.config, home.data):
+        with suppress(OSError, AttributeError):  # Windows has no user ids.
+            found = folder.stat()
+            is_shared = found.st_mode & stat.S_ISVTX or folder == folder.parent
+            if found.st_mode & 0o077 and found.st_uid == os.geteuid() and not is_shared:
+                folder.chmod(found.st_mode & 0o700)
 
 
 def sync(path: Path) -> None:

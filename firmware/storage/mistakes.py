@@ -58,10 +58,14 @@ def with_changes(text: str, changes: Mapping[str, Any]) -> str:
     return tomlkit.dumps(document)
 
 
+def key_meant_by(statement: str) -> str | None:
+    """The setting that a statement or a heading seems to be about, whatever mistake it has."""
+    return nearest_key(re.split(r"[=:\]]|\b\s", statement.strip().lstrip("["), maxsplit=1)[0].strip(" \"'"))
+
+
 def _may_concern_pins(statement: str) -> bool:
     """Whether it is not plainly about something else."""
-    name = re.split(r"[=:\]]|\b\s", statement.strip().lstrip("["), maxsplit=1)[0].strip(" \"'")
-    key = nearest_key(name)
+    key = key_meant_by(statement)
     return key is None or key.startswith("pins.") or key in NO_OUTPUT_PINS
 
 
@@ -78,7 +82,7 @@ def _leave_out(text: str, check: Callable[[str], object]) -> tuple[str, tuple[st
             continue
         is_heading, statement = line.lstrip().startswith("["), [line]
         if at < MAX_LINES and len(mistakes) < MAX_MISTAKES and (is_heading or not in_lost_section):
-            statement = _first_statement(lines[at : at + MAX_LINES_IN_A_VALUE])
+            statement = first_statement(lines[at : at + MAX_LINES_IN_A_VALUE])
             mistake = _mistake_in("\n".join([*kept, *statement, ""]), check)
             in_lost_section = is_heading and bool(mistake)
             if not mistake:
@@ -90,7 +94,7 @@ def _leave_out(text: str, check: Callable[[str], object]) -> tuple[str, tuple[st
     return "\n".join(kept), tuple(mistakes) or (_mistake_in(text, check),), left_out
 
 
-def _first_statement(lines: list[str]) -> list[str]:
+def first_statement(lines: list[str]) -> list[str]:
     """As many of the lines as it takes to make whole TOML, or else the first."""
     starts = (lines[:count] for count in range(1, len(lines) + 1))
     return next((start for start in starts if not _mistake_in("\n".join(start), tomllib.loads)), lines[:1])

@@ -1,17 +1,17 @@
 """Reads the owner's settings file, and changes it with their comments kept."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from firmware.config import Settings, checked, example, parse_settings
 from firmware.core.calibration import Calibration
 from firmware.errors import InputError
+from firmware.storage import password
 from firmware.storage.calibration import calibration_or_none, pair_chosen_in, save_calibration
-from firmware.storage.files import Home, read_text, save
+from firmware.storage.files import OWNER_ONLY, Home, read_text, save
 from firmware.storage.mistakes import FIX_FIRST, PINS_OFF, with_changes, without_mistakes
-
-PRIVATE = 0o600  # The file may hold the broker's password.
 
 
 def load_settings(home: Home) -> Settings:
@@ -30,10 +30,19 @@ def usable_settings(home: Home) -> tuple[Settings, tuple[str, ...]]:
     return _parsed(home, text), mistakes
 
 
+def lacks_password(home: Home) -> bool:
+    """Whether the settings came from a backup without the broker's password, and still need it."""
+    with suppress(InputError):
+        if password.LEFT_OUT in _text(home):
+            settings = usable_settings(home)[0]
+            return bool(settings.mqtt_host and not settings.mqtt_password)
+    return False
+
+
 def leave_out_mistakes(home: Home) -> None:
     """Turn each line that has a mistake into a comment."""
     if home.settings.exists():
-        save(home.settings, without_mistakes(_text(home)).text.encode(), mode=PRIVATE)
+        save(home.settings, without_mistakes(_text(home)).text.encode(), mode=OWNER_ONLY)
 
 
 def change_settings(home: Home, changes: Mapping[str, Any], calibration: Calibration | None = None) -> None:
@@ -53,6 +62,8 @@ def change_settings(home: Home, changes: Mapping[str, Any], calibration: Calibra
 
 def _write_changes(home: Home, changes: Mapping[str, Any]) -> None:
     text = _text(home) if home.settings.exists() else example()
+    if password.KEY in changes:
+        text = text.replace(password.LEFT_OUT, "")
     try:
         wanted = dict(checked(key, value) for key, value in changes.items())
         before, after = without_mistakes(text), without_mistakes(changed := with_changes(text, changes))
@@ -60,7 +71,12 @@ def _write_changes(home: Home, changes: Mapping[str, Any]) -> None:
             raise ValueError(new[0])
         if (settings := parse_settings(after.text)) != replace(settings, **wanted):
             raise ValueError(FIX_FIRST)
-        save(home.settings, changed.encode(), mode=PRIVATE)
+        goes_elsewhere = settings.mqtt_host and not password.is_same_broker(
+            settings, parse_settings(before.text)
+        )
+        if goes_elsewhere and settings.mqtt_password and password.KEY not in changes:
+            raise ValueError(password.AGAIN)
+        save(home.settings, changed.encode(), mode=OWNER_ONLY)
     except ValueError as mistake:
         raise InputError(f"Nothing was saved: {mistake}") from mistake
 

@@ -1,10 +1,13 @@
 """The panel can be used by anyone, and from another machine."""
 
 import re
+import socket
 
 import pytest
 
 from firmware.panel import access
+from firmware.storage.backup import make_backup
+from firmware.storage.files import Home
 from tests.device.browser import (
     DESKTOP,
     PAGES,
@@ -19,6 +22,7 @@ from tests.device.browser import (
     wait_until,
 )
 from tests.samples import DAYS, fixture, picture
+from tests.service import service
 
 pytestmark = pytest.mark.slow
 
@@ -223,3 +227,23 @@ def test_the_simulators_button_lets_a_new_phone_in(visit, demo_link):
         page.get_by_role("button", name="Hold", exact=True).click()
     expect(page.locator("#message")).to_contain_text("A phone was let in")
     expect(phone).to_have_title("Play · Bluesday")
+
+
+def test_a_new_card_offers_a_restore_first_and_then_asks_for_the_password(visit, tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as broker, service("--camera", fixture("empty")) as device:
+        old, port = Home(tmp_path, tmp_path), broker.getsockname()[1]
+        old.settings.write_text(f'[mqtt]\nhost = "127.0.0.1"\nport = {port}\npassword = "old"')
+        (file := tmp_path / "backup.zip").write_bytes(make_backup(old, with_password=False).content)
+        page = visit(device.link, SMALL_PHONE, guided=True)
+        expect(button(page, "Restore one")).to_be_in_viewport()
+        with page.expect_file_chooser() as chooser:
+            button(page, "Restore one").click()
+        chooser.value.set_files(file)
+        button(page.locator("#confirm"), "Restore").click()
+        expect(button(page, "Type the password")).to_be_in_viewport()
+        expect(page.locator("#guide")).to_be_hidden()
+        assert (violations(page), page.evaluate(TOO_WIDE), page.evaluate(SMALL_TARGETS)) == ([], [], [])
+        button(page, "Type the password").click()
+        page.get_by_label("Password", exact=True).fill("new")
+        button(page, "Save settings").click()
+        expect(page.locator("#lacks-password")).to_be_hidden()

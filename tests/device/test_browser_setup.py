@@ -159,13 +159,24 @@ def test_a_backup_is_downloaded_restored_and_undone(visit, demo_link, tmp_path):
     with page.expect_download() as download:
         button(page, "Get a backup").click()
     download.value.save_as(file := tmp_path / download.value.suggested_filename)
-    for chosen, said in ((fixture("empty"), "not a Bluesday backup"), (file, "Restored.")):
-        page.set_input_files("#backup-file", chosen)
-        button(page.locator("#confirm"), "Restore").click()
+    page.set_input_files("#backup-file", fixture("empty"))
+    expect(page.locator("#message")).to_contain_text("not a Bluesday backup")
+    page.set_input_files("#backup-file", file)
+    expect(page.locator("#confirm")).to_contain_text("rolls stay as they are")
+    button(page.locator("#confirm"), "Restore").click()
+    expect(page.locator("#message")).to_contain_text("Restored.")
+    page.request.post(
+        page.url.replace("setup", "api/plan"), data={"blue": 3, "white": 5, "week": "this", "replace": True}
+    )
+    for verb, will, said in (
+        ("Undo", "leave", "undone"),
+        ("Redo", "join", "again"),
+        ("Undo", "leave", "undone"),
+    ):
+        button(page, f"{verb} the restore").click()
+        expect(page.locator("#confirm")).to_contain_text(re.compile(f"1 roll, thrown on .*, will {will} the"))
+        button(page.locator("#confirm"), verb).click()
         expect(page.locator("#message")).to_contain_text(said)
-    button(page, "Undo the restore").click()
-    button(page.locator("#confirm"), "Undo").click()
-    expect(page.locator("#message")).to_contain_text("undone")
     go_to(page, "Weeks")
     expect(page.locator("#rolls time")).to_have_count(1)
 

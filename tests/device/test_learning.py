@@ -53,7 +53,7 @@ def test_ten_throws_calibrate_it_and_a_knock_is_said_once_and_stores_nothing_twi
             said.append(MOVED in rig.screen.lines)
         assert said == [True, False]
     assert load_learnt(home.learnt) == calibration_of(rig).learnt
-    assert "learnt.json" in zipfile.ZipFile(BytesIO(make_backup(home))).namelist()
+    assert "learnt.json" in zipfile.ZipFile(BytesIO(make_backup(home).content)).namelist()
 
 
 def test_once_calibrated_a_total_lacks_no_die_and_forgetting_keeps_only_the_tray_area(home):
@@ -96,7 +96,7 @@ def test_damage_costs_only_the_learning_which_begins_from_any_releases_calibrati
     home.calibration.write_bytes((FIXTURES / f"formats/calibration-v{version}.json").read_bytes())
     whole = load_calibration(home.calibration)
     home.learnt.write_bytes(damage)
-    assert load_calibration(home.calibration) == whole and make_backup(home)
+    assert load_calibration(home.calibration) == whole and not make_backup(home).faults
     assert whole.known_for(whole.camera) == Learnt(
         camera=whole.camera, die_share=whole.die_share, flat=whole.flat
     )

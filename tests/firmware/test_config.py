@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from firmware.config import KEYS, Settings, _flattened, example, parse_settings
+from firmware.config import KEYS, Settings, example, flattened, parse_settings
 from firmware.core.calibration import Calibration, Controls
 from firmware.errors import InputError
 from firmware.storage.calibration import load_calibration, save_calibration
@@ -21,7 +21,7 @@ EXAMPLE = ROOT / "firmware/deploy/settings.toml"
 
 def test_the_example_holds_every_setting_at_its_default():
     assert (parse_settings(example()), EXAMPLE.read_text()) == (Settings(), example())
-    assert dict(_flattened(tomllib.loads(EXAMPLE.read_text()))).keys() == KEYS.keys()
+    assert dict(flattened(tomllib.loads(EXAMPLE.read_text()))).keys() == KEYS.keys()
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])

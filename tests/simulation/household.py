@@ -611,21 +611,13 @@ def show_something(house):
     house.bench.post("hello") if house.rng.random() < 0.5 else house.choose("Panel's address")
 
 
-@action(1)
-def let_a_phone_in(house):
-    if number := house.bench.post("pair")[1].get("number"):
-        assert house.bench.post("let-in", number=number)[0] == 202
-    if not house.bench.disk_is_full:
-        assert house.bench.post("shut-out")[0] == 200
-        house.bench.token = house.bench.home.token.read_text().strip()
-
-
 @action(2.5)
 def change_a_setting(house):
     bench, key = house.bench, house.rng.choice([*SETTINGS, *OFTEN_CHANGED])
     value, before = house.rng.choice(SETTINGS[key]), bench.state
     if KEYS[key].row:
-        status, answer = bench.post("settings", **{key: value})
+        again = {"mqtt.password": bench.device.settings.mqtt_password} if key.startswith("mqtt.") else {}
+        status, answer = bench.post("settings", **again | {key: value})
         assert status == (400 if bench.disk_is_full else 202), answer
     elif not bench.disk_is_full:
         change_settings(bench.home, {key: value})

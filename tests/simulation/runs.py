@@ -4,6 +4,7 @@ import random
 import traceback
 from typing import NamedTuple
 
+from tests.simulation.access import Access
 from tests.simulation.bench import Bench
 from tests.simulation.household import ACTIONS, Household
 from tests.simulation.laws import Laws
@@ -28,13 +29,17 @@ def run(steps):
     """The failure if there is one, and the types of the commands that were given."""
     with Bench().running() as bench:
         laws = Laws(house := Household(bench))
+        house.access = Access(house)
         for done, (name, seed) in enumerate(steps, 1):
             house.rng.seed(seed)
             try:
                 with bench.disk():
                     ACTIONS[name][0](house)
                 house.settle()
+                if house.access.was_restored:  # The laws hold from that device on.
+                    laws = Laws(house)
                 laws.check()
+                house.access.check()
             except Exception as error:
                 last = traceback.extract_tb(error.__traceback__)[-1]
                 return Failure(done, (last.filename, last.lineno), traceback.format_exc()), bench.commands

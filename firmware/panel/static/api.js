@@ -36,10 +36,12 @@ export async function poll(work, pauseMs) {
 const link = document.createElement("a");
 
 // The file is fetched first. A plain link would leave the panel for an error page when the device is away.
+// It gives the answer's headers.
 export async function saveAs(name, path, timeoutMs) {
-  const { body } = await ask(path, {}, timeoutMs);
+  const { body, headers } = await ask(path, {}, timeoutMs);
   URL.revokeObjectURL(link.href);
   Object.assign(link, { download: name, href: URL.createObjectURL(body) }).click();
+  return headers;
 }
 
 export async function showPicture(image, blob) {

@@ -41,6 +41,9 @@ function lead(to) {
   byId("guide-title").focus({ preventScroll: true });
 }
 
+// A restored device needs no first steps.
+export const endGuide = () => show(null);
+
 function leave() {
   show(null);
   goTo("/");
