@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from procedure.dice import Colour
 from tests.device.browser import (
     DESKTOP,
     button,
@@ -15,6 +16,7 @@ from tests.device.browser import (
     wait_for_redraw,
     wait_until,
 )
+from tests.rendered_rig import RenderedRig
 from tests.samples import DAYS, fixture, picture
 
 pytestmark = pytest.mark.slow
@@ -66,6 +68,22 @@ def test_the_camera_and_its_calibration_are_told_in_an_owners_words(visit, serve
     button(page, "Forget calibration").click()
     button(page.locator("#confirm"), "Forget").click()
     expect(page.locator("#calibrated")).to_have_text("Not yet")
+
+
+def test_what_it_has_learnt_is_shown_as_is_a_thing_in_the_way_and_it_can_be_forgotten(visit, serve):
+    rig, tray = serve(mode="dice"), RenderedRig(0)
+    page = visit(f"{rig.link}setup")
+    for count, words in ((4, "4 of 10 throws"), (6, "Learnt")):
+        for _ in range(count):
+            rig.press(tray.frame(dice := tray.throw([Colour.BLUE, Colour.WHITE])))
+        expect(page.locator("#calibrated")).to_have_text(words)
+    expect(page.locator("#learnt")).to_contain_text("the empty floor and where dice come to lie")
+    rig.press(tray.frame(dice, tray.card_over(dice[0])))
+    expect(page.locator("#outlines .doubt")).to_have_count(1)
+    button(page, "Forget calibration").click()
+    button(page.locator("#confirm"), "Forget").click()
+    expect(page.locator("#calibrated")).to_have_text("Not yet")
+    expect(page.locator("#learnt")).to_be_empty()
 
 
 def test_a_die_in_doubt_is_told_by_tapping_it_and_its_picture_can_be_forgotten(visit, demo_link):
