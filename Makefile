@@ -32,6 +32,7 @@ lint: $(VENV)/.dev $(VENV)/.train
 
 benchmark: $(VENV)/.test
 	$(BIN)/python -m tests.benchmarks.speed
+	$(BIN)/python -m tests.benchmarks.learnt
 	$(BIN)/python -m tests.benchmarks.latency
 	$(BIN)/python -m tests.benchmarks.footprint
 	$(BIN)/python -m tests.benchmarks.history

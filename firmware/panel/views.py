@@ -164,6 +164,8 @@ def _answer_is_current(state: State, live: LiveView | None) -> bool:
     answered = correctable_dice(state) or spots_of(read.outcome)
     # What a person called no die may still be seen as one.
     seen, now = (*spots_of(read.outcome), *read.told, *answered), spots_of(live.outcome)
+    if live.obstacle and read.survey and read.outcome == read.survey.obstacle:
+        now = spots_of(live.obstacle)
     if not (all(is_at_one_of(seen, it) for it in now) and all(is_at_one_of(now, it) for it in answered)):
         return False
     known = [*read.outcome.dice, *correctable_dice(state)]

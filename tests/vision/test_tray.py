@@ -13,8 +13,8 @@ import pytest
 
 from procedure.dice import Colour
 from tests.rendered_rig import HEIGHT, WIDTH, RenderedRig
-from tests.samples import FIXTURES
-from vision.results import Doubt, Reading, Reason, Refusal, values_of
+from tests.samples import FIXTURES, die
+from vision.results import Doubt, Flat, Reading, Reason, Refusal, values_of
 from vision.stages.pair import KnownPair
 from vision.tray import learning
 from vision.tray.floor import floor_from
@@ -198,3 +198,10 @@ def test_damaged_snapshots_are_left_out_of_the_floor(jpeg):
     good = floor_of(0).snapshots
     bad = tuple(replace(shot, jpeg=jpeg) for shot in good)
     assert floor_from(Learnt(snapshots=(*good[:3], bad[3]))) and not floor_from(Learnt(snapshots=bad))
+
+
+@pytest.mark.parametrize(("lean_deg", "moved"), [(10, False), (22, True), (35, False)])
+def test_with_no_floor_to_go_by_a_lone_die_that_is_a_little_off_flat_means_a_knock(lean_deg, moved):
+    lone = replace(die(3, x=100), slant=(math.sin(math.radians(lean_deg)), 0))
+    tray = TrayReader(None, Learnt(flat=Flat(x=0, y=0, slant=(0, 0), per_px=0)))
+    assert tray.survey(np.zeros((240, 320, 3), np.uint8), Reading((lone,))).moved == moved

@@ -14,7 +14,7 @@ from vision.stream.changes import is_at_one_of, spots_of
 from vision.stream.stillness import THUMBNAIL_PX
 from vision.tray.comparison import Comparison
 from vision.tray.floor import Floor, as_jpeg, floor_from
-from vision.tray.learning import Box, Landing, Learnt, Snapshot, Survey
+from vision.tray.learning import Box, Landing, Learnt, Snapshot, Survey, flat_from
 
 WHOLE_PICTURE: Box = (0, 0, 1, 1)
 LOST = "Part of the picture is missing, and a die could be there. Check the camera's cable and try again."
@@ -30,6 +30,8 @@ class Tilt:
     least_deg: float = 14
     # And each is within this share of that of their mean. A die that leans beside a flat one is at 1.
     most_spread: float = 0.55
+    # One die alone may well lean. If the floor is too plain to tell, only this range is taken for a tilt.
+    lone_deg: tuple[float, float] = (17, 28)
 
 
 TILT = Tilt()
@@ -64,7 +66,12 @@ class TrayReader:
         compared, doubts = self._compare(frame, spots), spots[len(outcome.dice) :]
         leans = any(isinstance(it, Doubt) and it.reason is Reason.LEANING for it in doubts)
         if flat and leans and self._has_moved(frame, compared, spots):
-            return self._read(frame, None, still_s)
+            # Dice that lean alike show what flat is now. Otherwise there is no telling.
+            seen, width = [it for it in spots if isinstance(it, Appearance)], frame.shape[1]
+            alike = len(seen) > 1 and _common_lean_deg(seen, flat)
+            return self._read(
+                frame, flat_from(_landings(seen, width)).moved(width) if alike else None, still_s
+            )
         if not compared or (isinstance(outcome, Refusal) and not doubts):
             return outcome
         if not all(isinstance(it, Doubt) and compared.is_floor(it) for it in doubts):
@@ -75,10 +82,7 @@ class TrayReader:
     def survey(self, frame: Frame, reading: Reading) -> Survey:
         """What a frame that has been read says of the tray."""
         small, dice = self._thumbnail(frame), reading.dice
-        landings = (Landing(x=die.x, y=die.y, size=die.size, slant=die.slant) for die in dice)
-        survey = Survey(
-            snapshot=Snapshot(as_jpeg(small), tuple(it.moved(1 / frame.shape[1]) for it in landings))
-        )
+        survey = Survey(snapshot=Snapshot(as_jpeg(small), _landings(dice, frame.shape[1])))
         compared = self._compare(frame, dice)
         if self._has_moved(frame, compared, dice):
             return replace(survey, moved=True)
@@ -120,9 +124,11 @@ class TrayReader:
         flat, dice = self._learnt.flat, [spot for spot in spots if isinstance(spot, Appearance)]
         if compared and compared.moved:
             return True
-        # One die alone may well lean, unless the floor has changed too.
-        enough = len(dice) > 1 or (dice and compared and compared.may_have_moved)
-        return bool(flat and enough and _all_lean_alike(dice, flat.moved(frame.shape[1])))
+        lean_deg = _common_lean_deg(dice, flat.moved(frame.shape[1])) if flat and dice else 0
+        if len(dice) > 1 or (compared and compared.may_have_moved):
+            return lean_deg > TILT.least_deg
+        floor_has_stayed = self._floor and self._floor.detail is not None
+        return not floor_has_stayed and TILT.lone_deg[0] < lean_deg < TILT.lone_deg[1]
 
     def _area_mask(self, floor: Floor, margin_px: int) -> Array:
         mask = np.zeros(floor.in_tray.shape, bool)
@@ -147,14 +153,16 @@ class TrayReader:
         )
 
 
-def _all_lean_alike(dice: Sequence[Appearance], flat: Flat) -> bool:
-    """Whether the dice are off flat in one direction, as flat ones are under a tilted camera."""
+def _landings(dice: Sequence[Appearance], width_px: int) -> tuple[Landing, ...]:
+    return tuple(Landing(x=it.x, y=it.y, size=it.size, slant=it.slant).moved(1 / width_px) for it in dice)
+
+
+def _common_lean_deg(dice: Sequence[Appearance], flat: Flat) -> float:
+    """How far the dice are off flat, if they all are in one direction, as under a tilted camera. Else 0."""
     expected = (complex(*flat.slant) + flat.per_px * complex(it.x - flat.x, it.y - flat.y) for it in dice)
     leans = [_as_angle(complex(*die.slant)) - _as_angle(it) for die, it in zip(dice, expected, strict=True)]
     common = sum(leans) / len(leans)
-    return abs(common) > TILT.least_deg and max(abs(it - common) for it in leans) < TILT.most_spread * abs(
-        common
-    )
+    return abs(common) if max(abs(it - common) for it in leans) < TILT.most_spread * abs(common) else 0
 
 
 def _as_angle(slant: complex) -> complex:
