@@ -22,6 +22,8 @@ class RenderedRig:
     def __init__(self, seed):
         self.rng = rng = np.random.default_rng([31, seed])
         self.tray = Tray(rng, felt=seed % 3 == 0, width_px=TRAY_PX, die_px=rng.uniform(25, 30))
+        # The tray has half the pixels of a real camera's, to save time, and so its lens half the blur.
+        self.tray.optics = replace(self.tray.optics, blur_px=self.tray.optics.blur_px / 2)
         self.view = self._aimed = replace(self.tray.view, width=WIDTH, height=HEIGHT)
         floor = self.tray.light([]) / set_table(1, [], self.tray.view, self.tray.lighting, rng)[0]
         self._table = surfaces.wood(rng, np.add(floor.shape[:2], 2 * TABLE_PX).tolist(), self.view.die_px)

@@ -183,7 +183,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rigs", type=int, default=20)
     parser.add_argument("--throws", type=int, default=500, help="for each rig")
-    parser.add_argument("--first-seed", type=int, default=0)
+    parser.add_argument("--first-seed", type=int, default=200, help="the limits were chosen on lower ones")
     args = parser.parse_args()
     cv2.setNumThreads(1)
     years = [play(args.first_seed + rig, args.throws) for rig in range(args.rigs)]

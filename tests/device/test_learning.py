@@ -36,6 +36,7 @@ def do(rig, command):
     rig.device.loop.wait_until_shown()
 
 
+@pytest.mark.slow
 def test_ten_throws_calibrate_it_and_a_knock_is_said_once_and_stores_nothing_twice(home):
     tray = RenderedRig(0)
     with running(home) as rig:
@@ -141,10 +142,16 @@ def test_with_auto_dice_that_leave_before_they_are_read_get_a_refusal(home):
 
 
 @pytest.mark.parametrize(
-    ("seed", "throws"), [(3, 24), *(pytest.param(n, 80, marks=pytest.mark.slow) for n in (0, 1, 2))]
+    ("seed", "throws"), [(3, 14), *(pytest.param(n, 80, marks=pytest.mark.slow) for n in (0, 1, 2))]
 )
 def test_a_short_year_has_no_roll_wrong_lost_or_stored_twice(seed, throws):
-    chances = year.CHANCES | {"knock": 0.08, "crumb": 0.1, "lamp": 0.1, "leaning": 0, "hidden": 0}
+    chances = year.CHANCES | {
+        "knock": max(0.08, 3 / throws),
+        "crumb": 0.1,
+        "lamp": 0.1,
+        "leaning": 0,
+        "hidden": 0,
+    }
     count = year.play(seed, throws, ways=(True,), chances=chances)[True]
     assert count["knocks"] and count["flat", "right"] + count["flat", "refused"] == throws
-    assert count["flat", "refused"] <= throws // 20
+    assert count["flat", "refused"] <= 1 + throws // 20

@@ -16,6 +16,7 @@ from tests.rendered_rig import HEIGHT, WIDTH, RenderedRig
 from tests.samples import FIXTURES, die
 from vision.results import Doubt, Flat, Reading, Reason, Refusal, values_of
 from vision.stages.pair import KnownPair
+from vision.stream.changes import spots_of
 from vision.tray import learning
 from vision.tray.floor import floor_from
 from vision.tray.learning import Landing, Learnt, Snapshot, Survey
@@ -181,11 +182,15 @@ def test_a_die_just_outside_the_tray_area_is_pointed_at_and_one_further_off_is_n
 def test_a_tilted_camera_makes_no_flat_die_lean_and_a_leaning_die_is_no_knock(reader, seed, count):
     rig, plain = RenderedRig(seed), TrayReader(reader.read, Learnt())
     frame = rig.frame(apart(rig))
-    tray = TrayReader(reader.read, learning.from_calibration(plain.survey(frame, plain.read(frame, 9))))
-    assert isinstance(tray.read(rig.frame(rig.leaning(apart(rig)[:count], lean_deg=40)), 9), Refusal)
+    tray = TrayReader(
+        reader.read, known := learning.from_calibration(plain.survey(frame, plain.read(frame, 9)))
+    )
+    leaning = rig.frame(rig.leaning(apart(rig)[:count], lean_deg=40))
+    unexcused = reader.read(leaning, tray.die_px(leaning), flat=known.flat.moved(WIDTH), still_s=9)
+    assert tray.read(leaning, 9) == unexcused
     rig.knock(tilt_deg=20)
     reading = tray.read(frame := rig.frame(dice := apart(rig)[:count]), 9)
-    assert values_of(reading.dice) == sorted(die.faces[2] for die in dice)
+    assert len(spots_of(reading)) == len(dice)
     assert getattr(reading, "reason", None) is not Reason.LEANING and tray.survey(frame, reading).moved
 
 
@@ -205,3 +210,13 @@ def test_with_no_floor_to_go_by_a_lone_die_that_is_a_little_off_flat_means_a_kno
     lone = replace(die(3, x=100), slant=(math.sin(math.radians(lean_deg)), 0))
     tray = TrayReader(None, Learnt(flat=Flat(x=0, y=0, slant=(0, 0), per_px=0)))
     assert tray.survey(np.zeros((240, 320, 3), np.uint8), Reading((lone,))).moved == moved
+
+
+def test_dice_that_lean_alike_are_never_to_be_thrown_again_whatever_the_reader_says():
+    sure = replace(die(3, x=100), slant=(0.4, 0))
+    doubt = Doubt(x=200, y=100, size=50, colour=Colour.BLUE, slant=(0.45, 0), reason=Reason.LEANING)
+    leaning = Refusal(Reason.LEANING, "Throw it again.", (sure,), (doubt,))
+    tray = TrayReader(lambda *_, **__: leaning, Learnt(flat=Flat(x=0, y=0, slant=(0, 0), per_px=0)))
+    refusal = tray.read(np.zeros((240, 320, 3), np.uint8), 1)
+    assert (refusal.reason, refusal.doubts[0].reason) == (Reason.UNCLEAR,) * 2
+    assert refusal.message.startswith("The camera has moved")

@@ -4,6 +4,7 @@ import cmath
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import TypeGuard
 
 import numpy as np
 
@@ -18,6 +19,7 @@ from vision.tray.learning import Box, Landing, Learnt, Snapshot, Survey, flat_fr
 
 WHOLE_PICTURE: Box = (0, 0, 1, 1)
 LOST = "Part of the picture is missing, and a die could be there. Check the camera's cable and try again."
+TOO_STEEP = "The camera has moved, and sees a die from the side. Straighten it and try again."
 # A die that has left the tray area is looked for this far beyond it, in its own edges.
 JUST_OUTSIDE = 2
 
@@ -64,14 +66,8 @@ class TrayReader:
         if still_s == 0 or not (spots := spots_of(outcome)):
             return outcome
         compared, doubts = self._compare(frame, spots), spots[len(outcome.dice) :]
-        leans = any(isinstance(it, Doubt) and it.reason is Reason.LEANING for it in doubts)
-        if flat and leans and self._has_moved(frame, compared, spots):
-            # Dice that lean alike show what flat is now. Otherwise there is no telling.
-            seen, width = [it for it in spots if isinstance(it, Appearance)], frame.shape[1]
-            alike = len(seen) > 1 and _common_lean_deg(seen, flat)
-            return self._read(
-                frame, flat_from(_landings(seen, width)).moved(width) if alike else None, still_s
-            )
+        if flat and any(map(_leans, doubts)) and self._has_moved(frame, compared, spots):
+            return self._read_after_knock(frame, flat, spots, still_s)
         if not compared or (isinstance(outcome, Refusal) and not doubts):
             return outcome
         if not all(isinstance(it, Doubt) and compared.is_floor(it) for it in doubts):
@@ -110,6 +106,17 @@ class TrayReader:
         part, left, top = self.part_of(frame)
         flat = flat and flat.moved(1, -left, -top)
         return self._read_with(part, self.die_px(frame), flat=flat, still_s=still_s).moved(1, left, top)
+
+    def _read_after_knock(self, frame: Frame, old: Flat, spots: Sequence[Spot], still_s: float) -> Outcome:
+        """Dice that lean alike lie flat, and show what flat is now. Otherwise there is no telling."""
+        dice, width = [spot for spot in spots if isinstance(spot, Appearance)], frame.shape[1]
+        if len(dice) < 2 or not _common_lean_deg(dice, old):
+            return self._read(frame, None, still_s)
+        outcome = self._read(frame, flat_from(_landings(dice, width)).moved(width), still_s)
+        if isinstance(outcome, Refusal) and outcome.reason is Reason.LEANING:
+            doubts = (replace(it, reason=Reason.UNCLEAR) if _leans(it) else it for it in outcome.doubts)
+            return Refusal(Reason.UNCLEAR, TOO_STEEP, outcome.dice, tuple(doubts))
+        return outcome
 
     def _thumbnail(self, frame: Frame) -> Frame:
         """A frame that was just read is usually surveyed next."""
@@ -151,6 +158,10 @@ class TrayReader:
             for die in in_view
             if not is_at_one_of(dice, die) and any(die.distance_to(it) < it.size for it in things)
         )
+
+
+def _leans(spot: Spot) -> TypeGuard[Doubt]:
+    return isinstance(spot, Doubt) and spot.reason is Reason.LEANING
 
 
 def _landings(dice: Sequence[Appearance], width_px: int) -> tuple[Landing, ...]:
