@@ -140,6 +140,7 @@ def open_state(settings: Settings, home: Home, setup: Setup, old: Device | None)
     """The state to begin with, and its store. Play, and what is not saved, go on from an old device."""
     store = old.store if old else Store(home, settings)
     store.settings = settings
+    clock.use_zone(settings.time_zone)
     try:
         database.upgrade(home.history, settings.first_day)
     except InputError as error:  # The device can go on without.

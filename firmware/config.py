@@ -86,6 +86,10 @@ class Settings:
     first_day: Day = setting(
         "first_day", Day.SUNDAY, kinds.DAY, "Where the week begins, on the displays and in the calendar.",
         Row("week", "The week begins on"))
+    time_zone: str = setting(
+        "time_zone", "", kinds.TIME_ZONE,
+        'Where the device is, as in "America/Chicago". "" is the system\'s zone, which Imager guesses.',
+        Row("week", "Time zone (empty is the system's)"))
 
     camera: str = setting(
         "camera.source", "pi", kinds.CAMERA,

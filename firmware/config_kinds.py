@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import time
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from firmware.core.calibration import Area
 from firmware.core.games import GAMES, game_named
@@ -106,6 +108,13 @@ def _seven_pins(value: object) -> tuple[int, ...]:
     return tuple(value)
 
 
+def _time_zone(value: object) -> str:
+    with suppress(ValueError, KeyError, OSError):
+        if isinstance(value, str) and (not value.strip() or ZoneInfo(value.strip())):
+            return value.strip()
+    raise ValueError('the name of a time zone, such as "Europe/Paris", or empty for the system\'s')
+
+
 def _games(value: object) -> tuple[str, ...]:
     try:
         if isinstance(value, list) and value:
@@ -161,6 +170,7 @@ DAY = Kind(
     offering({day.full: day.full for day in Day}),
     lambda day: day.full,
 )
+TIME_ZONE = Kind(_time_zone, {"type": "text"})
 CAMERA = Kind(TEXT.parse, offering(CAMERAS))
 AREA, SEVEN_PINS = Kind(parse_area, written=list), Kind(_seven_pins, written=list)
 TIME_OF_DAY = Kind(_time_of_day, {"type": "time"}, lambda at: "" if at is None else at.isoformat("minutes"))

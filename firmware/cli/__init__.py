@@ -11,9 +11,19 @@ from firmware.cli.arguments import parser
 from firmware.cli.console import Console
 from firmware.cli.options import ready_home
 from firmware.errors import BluesdayError, InputError, cause
+from firmware.storage import clock
+from firmware.storage.files import Home
+from firmware.storage.settings import usable_settings
 
 # The subcommands that share the module of another.
-MODULES = {"plan": "days", "read": "photos", "odds": "yahtzee", "restore": "backup", "fairness": "history"}
+MODULES = {
+    "plan": "days",
+    "read": "photos",
+    "odds": "yahtzee",
+    "restore": "backup",
+    "fairness": "history",
+    "report": "doctor",
+}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -29,6 +39,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")
     console = Console(as_json="--json" in argv)
     try:
+        clock.use_zone(usable_settings(Home.find())[0].time_zone)
         args = parser().parse_args(argv)
         if args.command is None:
             parser().print_help(sys.stderr)

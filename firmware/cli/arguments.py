@@ -167,6 +167,10 @@ def parser() -> Parser:
     add = command("doctor", "check every part, and say how to mend it", "--camera")
     add("--link", action="store_true", help="only print the web page's link for the home network")
 
+    add = command("report", "save one zip, with no secret in it, for whoever is asked to help")
+    add("file", type=Path, metavar="FILE")
+    add("--pictures", action="store_true", help="add the last refused frames")
+
     add = command("backup", "save the settings and all that the device has stored, as one zip")
     add("file", type=Path, metavar="FILE")
 

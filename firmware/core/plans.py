@@ -247,10 +247,14 @@ class Plans:
             past=tuple(when for when in roll.dates if when < self.today),
         )
 
-    def screen(self) -> Screen | None:
-        """The first plan that has days to come, or None."""
+    @property
+    def coming(self) -> Roll | None:
+        """The first plan that has days to come."""
         to_come = (plan for plan in self.current if plan.dates[-1] >= self.today)
-        plan = self.undated or min(to_come, key=lambda plan: plan.dates, default=None)
+        return self.undated or min(to_come, key=lambda plan: plan.dates, default=None)
+
+    def screen(self) -> Screen | None:
+        plan = self.coming
         if not (plan and isinstance(days := plan.result, Days)):
             return None
         screen = replace(replace(self.dated(days, plan), past=()).screen(), kind=ScreenKind.EARLIER)

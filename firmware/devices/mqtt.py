@@ -14,8 +14,9 @@ from paho.mqtt import client as paho
 
 from firmware.config import Settings
 from firmware.core.plans import Plans, Week
-from firmware.core.results import ROLLS, Result, in_words
-from firmware.devices.home_assistant import discovery
+from firmware.core.results import ROLLS, Fault, Refused, Result, Status, in_words
+from firmware.core.screen import Screen, ScreenKind
+from firmware.devices.home_assistant import BUTTONS, discovery, topic_announced_by
 from firmware.devices.interfaces import Output
 from firmware.errors import HardwareError, cause
 from vision.results import values_of
@@ -28,6 +29,8 @@ RETRY_S = (1, 30)
 ANSWER_WITHIN_S, DEVICES_ANSWER_WITHIN_S = 5, 0.5
 # Each device answers this on the topic `device` with its identity, which shows up two that share a topic.
 WHO_IS_THERE = b"?"
+# The device rests on one of these only while it has no fault.
+AT_REST = (ScreenKind.READY, ScreenKind.EARLIER)
 
 
 class Mqtt(Output):
@@ -37,8 +40,10 @@ class Mqtt(Output):
         self._settings, self._topic, self._identity = settings, settings.mqtt_topic, identity
         self._lock, self._connected = threading.Lock(), False
         # What the broker should be holding. It is all sent again at each connection.
-        self._retained = discovery(self._topic) if settings.mqtt_discovery else {}
+        self._retained = discovery(self._topic, identity) if settings.mqtt_discovery else {}
         self._retained[f"{self._topic}/availability"] = "online"
+        self._has_a_fault = False
+        self._set_status("ready")
         # The name is the same at each start, so that the last will of the run before cannot come late.
         self._client = _client(settings, f"bluesday-{identity}")
         self._client.will_set(f"{self._topic}/availability", "offline", qos=1, retain=True)
@@ -51,6 +56,12 @@ class Mqtt(Output):
         self._client.connect_async(self._settings.mqtt_host, _port(self._settings), KEEP_ALIVE_S)
         self._client.loop_start()
 
+    def show(self, screen: Screen) -> None:
+        if screen.kind is ScreenKind.FAULT:
+            self._set_status("fault", screen.lines[0])
+        elif screen.kind in AT_REST and self._has_a_fault:
+            self._set_status("ready")
+
     def publish(self, result: Result) -> None:
         """Send a result now, or not at all: an old one would mislead."""
         if self._connected:
@@ -60,12 +71,19 @@ class Mqtt(Output):
         if self._connected and not result.repeat and "total" in (fields := result.to_json()):
             event = {"event_type": "roll", "values": values_of(result.dice), "total": fields["total"]}
             self._client.publish(f"{self._topic}/roll", json.dumps(event))
+        if self._connected and not result.repeat and (event_type := _event_type(result)):
+            self._client.publish(
+                f"{self._topic}/event", json.dumps({"event_type": event_type, **result.to_json()})
+            )
         if result.status in ROLLS:
             self._retain("dice", in_words(result.dice))
+        if not isinstance(result, Fault):  # A fault that lasts is on the screen.
+            self._set_status(*("refused", result.summary()) if isinstance(result, Refused) else ("ready", ""))
 
     def plan(self, plans: Plans) -> None:
-        latest = Week(start=plans.today, plan=plans.latest).to_json()
-        self._retain("week", json.dumps({name: latest[name] for name in ("days", "dates")}))
+        for name, plan in (("week", plans.latest), ("coming", plans.coming)):
+            fields = Week(start=plans.today, plan=plan).to_json()
+            self._retain(name, json.dumps({"days": fields["days"], "dates": fields["dates"]}))
         for name, week in plans.weeks.items():
             self._retain(f"{name}_week", json.dumps(week.to_json()))
         self._retain("next_date", plans.next_date.isoformat() if plans.next_date else "None")
@@ -80,6 +98,25 @@ class Mqtt(Output):
                 sent.wait_for_publish(0.4)
         self._client.disconnect()
 
+    def _set_status(self, status: str, message: str = "") -> None:
+        self._has_a_fault = status == "fault"
+        self._retain("status", json.dumps({"status": status, "message": message}))
+
+    def _send_retained(self) -> None:
+        with self._lock:
+            self._connected, self.trouble = True, None
+            for topic, payload in self._retained.items():
+                self._client.publish(topic, payload, retain=True)
+
+    def _withdraw(self, old_topic: str) -> None:
+        """Remove this device's entries under a topic that it has left. Any other there sends its own."""
+        with self._lock:
+            ours = self._retained.keys() - discovery(self._topic, self._identity).keys()
+        states = [old_topic + name.removeprefix(self._topic) for name in ours]
+        for topic in (*discovery(old_topic, self._identity), *states):
+            self._client.publish(topic, "", retain=True)
+        self._client.publish(f"{old_topic}/device", WHO_IS_THERE)
+
     def _retain(self, name: str, payload: str) -> None:
         with self._lock:
             self._retained[topic := f"{self._topic}/{name}"] = payload
@@ -92,10 +129,9 @@ class Mqtt(Output):
             return
         client.subscribe([(f"{self._topic}/{name}", 0) for name in ("press", "device")])
         client.publish(f"{self._topic}/device", WHO_IS_THERE)
-        with self._lock:
-            self._connected, self.trouble = True, None
-            for topic, payload in self._retained.items():
-                client.publish(topic, payload, retain=True)
+        self._send_retained()
+        if self._settings.mqtt_discovery:
+            client.subscribe(BUTTONS)
 
     def _on_loss(self, *_: Any) -> None:
         self._connected = False
@@ -103,12 +139,15 @@ class Mqtt(Output):
             self._complain(f"{_broker(self._settings)} cannot be reached. `bluesday doctor` says why.")
 
     def _on_message(self, client: Any, _data: Any, message: Any) -> None:
-        if message.retain:  # It is from before this connection.
+        if message.topic.endswith("/config"):
+            if (topic := topic_announced_by(self._identity, message.payload)) not in (None, self._topic):
+                self._withdraw(str(topic))
+        elif message.retain:  # It is from before this connection.
             return
-        if message.topic.endswith("/press"):
+        elif message.topic.endswith("/press"):
             self._press()
         elif message.payload == WHO_IS_THERE:
-            self.trouble = None
+            self._send_retained()
             client.publish(message.topic, self._identity)
         elif message.payload != self._identity.encode():
             self._complain(_shared_topic(self._settings))
@@ -117,6 +156,12 @@ class Mqtt(Output):
         if trouble != self.trouble:
             log.warning("%s", trouble)
         self.trouble = trouble
+
+
+def _event_type(result: Result) -> str | None:
+    if result.status is Status.OK:
+        return "days" if result.pair() else "roll"
+    return result.status if result.status in (Status.START_OVER, Status.REFUSED) else None
 
 
 def probe(settings: Settings, identity: str) -> str:

@@ -18,7 +18,7 @@ BOARD = Path("/proc/device-tree/model")
 CHECKS = (
     software.settings, software.calibration, software.model, hardware.camera, hardware.gpio, hardware.button,
     hardware.leds, hardware.display, hardware.lcd, hardware.stick, software.storage, hardware.power,
-    software.panel, software.calendar, software.mqtt,
+    software.panel, software.calendar, software.mqtt, software.time,
 )  # fmt: skip
 
 
@@ -86,6 +86,6 @@ def live_findings(device: Device) -> list[dict[str, str]]:
 
     checks = (
         software.settings, software.calibration, software.model, camera, parts, software.storage,
-        hardware.power, software.mqtt,
+        hardware.power, software.mqtt, software.time,
     )  # fmt: skip
     return [finding.to_json() for finding in findings(device.home, lambda _: device.settings, None, checks)]

@@ -11,7 +11,7 @@ import numpy as np
 from firmware.doctor.context import CheckContext, Skip
 from firmware.errors import HardwareError, InputError, cause
 from firmware.panel.access import feed_path, is_loopback, links, token_for
-from firmware.storage import database
+from firmware.storage import clock, database
 from firmware.storage.calibration import load_calibration
 from firmware.storage.files import device_identity, make_folder
 from firmware.storage.keys import load_token
@@ -28,6 +28,13 @@ def settings(context: CheckContext) -> str:
     path = context.home.settings
     context.settings = context.adjust(load_settings(context.home))
     return str(path) if path.exists() else f"The defaults. To change them, create {path}"
+
+
+def time(context: CheckContext) -> str:
+    clock.use_zone(context.settings.time_zone)
+    if not clock.is_set():
+        raise HardwareError(f"The clock is not set yet. Check the network. The zone is {clock.zone_name()}.")
+    return f"{clock.now():%a %d %b, %H:%M}, in {clock.zone_name()}. If you are elsewhere, set time_zone."
 
 
 def calibration(context: CheckContext) -> str:

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from flask import Flask, Response, abort
+from flask import Flask, Response, abort, request
 
 from firmware.app import Device
 from firmware.config import FORMS, KEYS, Settings
@@ -15,6 +15,7 @@ from firmware.core.commands import Command
 from firmware.core.screen import Screen, ScreenKind
 from firmware.panel.json_api import Json, carry_out, posts
 from firmware.storage import history, taught
+from firmware.storage.report import make_report
 from firmware.storage.settings import change_settings, leave_out_mistakes, usable_settings
 
 # Gives the findings of `doctor`, which the panel may not import.
@@ -37,14 +38,22 @@ def add_setup(app: Flask, device: Device, checks: Checks) -> None:
     def hello() -> Command:
         return commands.Say(HELLO)
 
-    @post("doctor")
-    def doctor() -> Json:
+    def findings() -> Sequence[Json]:
         if not checking.acquire(blocking=False):  # Each run loads a reader of its own.
             abort(429, "The checks are running already. Try again in a moment.")
         try:
-            return {"findings": checks(device)}
+            return checks(device)
         finally:
             checking.release()
+
+    @post("doctor")
+    def doctor() -> Json:
+        return {"findings": findings()}
+
+    @app.get("/api/report.zip")
+    def report() -> Response:
+        content = make_report(device.home, findings(), pictures=request.args.get("pictures") == "true")
+        return Response(content, mimetype="application/zip")
 
     @post("restart")
     def restart() -> Command:

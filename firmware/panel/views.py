@@ -19,7 +19,7 @@ from firmware.core.teaching import tellable_doubts
 from firmware.core.telling import correctable_dice, offered_lesson, undo_label
 from firmware.core.weeks import dates_in_words, day_of, past_in_words
 from firmware.runtime.camera_thread import LiveView
-from firmware.storage import history
+from firmware.storage import clock, history
 from firmware.storage.database import files_set_aside
 from firmware.storage.fairness import fairness_report
 from procedure.days import Day, week_from
@@ -82,6 +82,7 @@ def state_view(device: Device) -> dict[str, Any]:
         "undated": _plan_view(plans.undated),
         "clock_is_set": plans.clock_is_set,
         "title": state.title,
+        "time_zone": clock.zone_name(),
         "now_s": time.monotonic(),
         "changes": snapshot.changes,
         "troubles": snapshot.troubles,

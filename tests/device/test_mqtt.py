@@ -6,7 +6,7 @@ import shutil
 import socket
 import ssl
 import subprocess
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from datetime import date
 
 import pytest
@@ -98,14 +98,15 @@ def test_a_press_by_mqtt_gives_a_result_and_a_retained_week(broker, home):
             assert rig.device.loop.wait_until_shown() and rig.screen.attempt == 1
         eventually(lambda: latest("bluesday/availability") == "offline")
     with broker.listener() as (_, latest, heard):
-        eventually(lambda: len(heard) >= 16)
+        eventually(lambda: len(heard) >= 20)
         assert json.loads(latest("bluesday/week")) == {"days": DAYS[3, 5], "dates": rig.reports[0]["dates"]}
         assert (latest("bluesday/dice"), latest("bluesday/result")) == ("blue 3, white 5", None)
         configs = [json.loads(latest(topic)) for topic in heard if topic.startswith("homeassistant/")]
         assert [config["device"] for config in configs] == [configs[0]["device"]] * (len(configs))
-        assert len(configs) == 8
+        assert len(configs) == 10
         assert all(
-            config.get("state_topic", config.get("command_topic")) in [*heard, "bluesday/roll"]
+            config.get("state_topic", config.get("command_topic"))
+            in [*heard, "bluesday/roll", "bluesday/event"]
             for config in configs
         )
 
@@ -272,3 +273,45 @@ def test_a_broker_that_is_named_on_the_panel_is_used_and_let_go_without_a_restar
         )
         device.press()
         assert json.loads(eventually(lambda: latest("dice/result")))["days"] == DAYS[3, 5]
+
+
+def test_the_house_hears_of_a_refusal_of_new_days_and_of_a_dead_camera(broker, home):
+    def heard_of(topic, **fields):
+        return eventually(lambda: fields.items() <= json.loads(latest(f"bluesday/{topic}") or "{}").items())
+
+    broker.start()
+    with broker.listener() as (_, latest, _), running(home, **broker.settings) as rig:
+        heard_of("status", status="ready")
+        refusal = rig.press("two-white")
+        heard_of("status", status="refused", message=refusal["message"])
+        heard_of("event", event_type="refused", reason="colours")
+        rig.press("roll-3-5")
+        heard_of("status", status="ready")
+        heard_of("event", event_type="days", days=DAYS[3, 5])
+        heard_of("coming", days=DAYS[3, 5])
+        rig.camera.broken = True
+        heard_of("status", status="fault", message="The camera is unplugged.")
+        rig.camera.broken = False
+        heard_of("status", status="ready")
+
+
+def test_a_device_that_changes_its_topic_withdraws_its_old_entries_and_no_others(broker):
+    def announced():
+        buttons = (latest(topic) for topic in list(heard) if topic.endswith("press/config"))
+        entries = map(json.loads, filter(None, buttons))
+        return {it["command_topic"]: it["device"]["serial_number"] for it in entries}
+
+    def start(identity, topic):
+        (device := mqtt.Mqtt(Settings(**broker.settings, mqtt_topic=topic), identity)).start(None)
+        eventually(lambda: announced().get(f"{topic}/press") == identity)
+        return device
+
+    broker.start()
+    with broker.listener() as (_, latest, heard):
+        start("away", "attic").close()
+        with closing(start("other", "shared")):
+            start("ours", "shared").close()
+            start("ours", "hall").close()
+            with closing(start("ours", "porch")):
+                wanted = {"attic/press": "away", "shared/press": "other", "porch/press": "ours"}
+                eventually(lambda: announced() == wanted and not latest("hall/availability"))

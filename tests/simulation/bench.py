@@ -25,6 +25,7 @@ from firmware.core.calibration import Calibration
 from firmware.devices.interfaces import Hardware, Origin, Output
 from firmware.panel.access import load_token
 from firmware.panel.routes import create_app
+from firmware.storage import clock
 from firmware.storage.files import Home
 from firmware.storage.settings import usable_settings
 from vision.results import Reading, Reason, Refusal
@@ -119,6 +120,7 @@ class Bench:
             stack.enter_context(patch.dict(os.environ, BLUESDAY_HOME=str(folder)))
             for target, stand_in in self._stand_ins().items():
                 stack.enter_context(patch(target, stand_in))
+            stack.callback(clock.use_zone, "")
             stack.callback(logging.disable, logging.NOTSET)
             logging.disable()
             self.set_zone("Europe/London")

@@ -25,6 +25,7 @@ SETTINGS = {
     "dice": PAIRS, "games": [["days"], ["dice", "days"], ["scorecard", "yahtzee", "days", "dice"]],
     "mode": ["days", "scorecard"], "players": [[], ["Ann"], ["Ann", "Bo"]], "auto": ON_OR_OFF,
     "first_day": ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"],
+    "time_zone": ["", "Europe/Paris", "America/New_York"],
     "camera.source": ["pi", "usb:0"], "camera.tray": [[0, 0, 1, 1], [0.1, 0.1, 0.9, 0.9]],
     "camera.mains_hz": [0, 50], "pins.button": [17, 5],
     "pins.leds": [[12, 13, 16, 19, 20, 21, 26], [22, 23, 24, 25, 26, 27, 4]],
@@ -657,7 +658,7 @@ def wait_some_days(house):
 @action(0.3)
 def change_the_time_zone(house):
     house.wait(3)
-    house.bench.set_zone(house.rng.choice(["Europe/London", "Europe/Paris", "America/New_York"]))
+    house.bench.post("settings", time_zone=house.rng.choice(SETTINGS["time_zone"]))
     house.wait(3)
 
 

@@ -18,6 +18,7 @@ import "./simulator.js";
 import "./taught.js";
 import "./upkeep.js";
 import "./weeks.js";
+import "./zone.js";
 
 import { poll } from "./api.js";
 import { refresh } from "./device.js";

@@ -1,6 +1,6 @@
 // The device's version, its checks, restarting it and switching it off.
 
-import { ask } from "./api.js";
+import { ask, saveAs } from "./api.js";
 import { acrossRestart, onState, send } from "./device.js";
 import { confirmed, sendAsking } from "./dialogs.js";
 import { byId, capitalised, fill, make, setText } from "./dom.js";
@@ -28,6 +28,13 @@ onTap(byId("run-checks"), async () => {
   const failed = findings.filter(({ status }) => status === "failed").length;
   fill(byId("findings"), findings.map(drawFinding));
   showNews(failed ? `${failed} of the checks failed.` : "No check failed.");
+});
+const withPictures = () => byId("report-pictures").getAttribute("aria-checked") === "true";
+byId("report-pictures").onclick = () => byId("report-pictures").setAttribute("aria-checked", !withPictures());
+onTap(byId("get-report"), async () => {
+  showNews("Checking…");
+  await saveAs("bluesday-report.zip", `/api/report.zip?pictures=${withPictures()}`, CHECKS_TAKE_MS);
+  showNews("The report is saved. It lists what it holds.");
 });
 onTap(byId("restart"), async () => {
   if (await confirmed("Restart Bluesday?", "It reads its settings again, and opens the camera and the displays afresh. The plans and the games are kept.", "Restart")) {
