@@ -74,7 +74,8 @@ def open_device(
     old: Device | None = None,
 ) -> Iterator[Device]:
     """The device, ready for `loop.run()`. It goes on from an `old` one that has been closed."""
-    reader = old.reader if old else OwnersReader(home, settings.dice)
+    store = old.store if old else Store(home, settings)
+    reader = old.reader if old else OwnersReader(home, settings.dice, store.unsaved_lessons)
     reader.colours = settings.dice
     inbox: SimpleQueue[Message] = SimpleQueue()
     setup = Setup(
@@ -90,7 +91,7 @@ def open_device(
             yield TrayCamera(camera, reader, calibration, settings)
 
     with ExitStack() as stack:
-        state, store = open_state(settings, home, setup, old)
+        state = open_state(settings, store, setup, old)
         camera = CameraThread(
             open_tray_camera, inbox.put, state.calibration, partial(setattr, reader, "colours")
         )
@@ -136,10 +137,9 @@ def open_device(
         )
 
 
-def open_state(settings: Settings, home: Home, setup: Setup, old: Device | None) -> tuple[State, Store]:
-    """The state to begin with, and its store. Play, and what is not saved, go on from an old device."""
-    store = old.store if old else Store(home, settings)
-    store.settings = settings
+def open_state(settings: Settings, store: Store, setup: Setup, old: Device | None) -> State:
+    """The state to begin with. Play goes on from an old device."""
+    store.settings, home = settings, store.home
     clock.use_zone(settings.time_zone)
     try:
         database.upgrade(home.history, settings.first_day)
@@ -159,7 +159,7 @@ def open_state(settings: Settings, home: Home, setup: Setup, old: Device | None)
         setup=replace(
             setup, source=source, cycle=settings.games, auto=settings.auto, first_attempt=state.attempt
         ),
-    ), store
+    )
 
 
 def _stored_state(settings: Settings, store: Store) -> State:

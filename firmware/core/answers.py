@@ -87,7 +87,7 @@ def conclude(state: State, game: Game, result: Result, now: Now) -> State:
         state = state.with_read(replace(state.last_read, outcome=result.refusal))
     if result.status in ROLLS:
         read = state.last_read and replace(state.last_read, shows_last_roll=True)
-        state = replace(state, last_played=game.name)
+        state = replace(state, last_played=game.name, for_this_week=state.for_this_week and game.shows_plan)
         state = state.with_table(last_roll=roll_id, position=game.position, last_read=read, undoable=())
         game = replace(game, latest=result)
     if isinstance(result, Days | StartOver):

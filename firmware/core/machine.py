@@ -71,7 +71,7 @@ def _screen(state: State) -> Screen:
     if state.teaching:
         return prompt_for(state.teaching)
     ready = replace(state.game.opening_screen(), kind=ScreenKind.READY)
-    if state.for_this_week:
+    if state.for_this_week and state.game.shows_plan:
         return replace(ready, headline="For this week")
     if state.setup.mistakes and state.attempt == state.setup.first_attempt:
         lines = (state.setup.mistakes[0], "The rest works. Press to play.")
@@ -125,6 +125,8 @@ def _on_button(state: State, command: Command, now: Now) -> State | None:
 
 def _on_play(state: State, command: Command, now: Now) -> State | None:
     match command:
+        case commands.SwitchGame() | commands.ThrowForThisWeek() if isinstance(state.activity, Calibrating):
+            raise InputError(BUSY)
         case commands.SwitchGame(name):
             return _switch_game(state, name, now)
         case (
@@ -235,16 +237,14 @@ def _on_report(state: State, report: Report, now: Now) -> State:
             return _answer(answers.next_attempt(state), ReadingDice(by_button=True), read, now)
         case events.Observed(AtRest(outcome) as rest), Asking(rechecking=False) as asking:
             if not _have_changed(asking, outcome):
-                return replace(state, activity=replace(asking, about=asking.about or outcome))
+                state = replace(state, activity=replace(asking, about=asking.about or outcome))
+                return _on_rest(state, rest, report, now)
             if isinstance(outcome, Reading) or rest.lasting:
                 return _on_report(state.showing(None, now), report, now)
         case events.Observed(InMotion(outcome)), _ if state.answers_throws:
             return state.with_table(tray=throws.after_motion(state.table.tray, outcome))
-        case events.Observed(AtRest() as rest, frame, survey), Idle() if (
-            state.answers_throws and not state.fault
-        ):
-            read = LastRead(outcome=rest.outcome, frame=frame, survey=survey)
-            return answers.answer_rest(state, rest, read, now)
+        case events.Observed(AtRest() as rest), Idle():
+            return _on_rest(state, rest, report, now)
         case events.WatchingRestarted(), _:
             tray = TrayState(answered=state.table.tray.answered, misread=state.table.tray.misread)
             return replace(state, in_view=None).with_table(tray=tray)
@@ -271,6 +271,13 @@ def _on_report(state: State, report: Report, now: Now) -> State:
         case events.Tick(), _:
             return _on_tick(pairing.follow_clock(state, now), now)
     return state
+
+
+def _on_rest(state: State, rest: AtRest, seen: events.Observed, now: Now) -> State:
+    if not state.answers_throws or state.fault:
+        return state
+    read = LastRead(outcome=rest.outcome, frame=seen.frame, survey=seen.survey)
+    return answers.answer_rest(state, rest, read, now)
 
 
 def _on_tick(state: State, now: Now) -> State:
@@ -361,9 +368,7 @@ def _switch_game(state: State, name: str, now: Now) -> State:
     if name == state.game.name:
         return state
     games = tuple(sorted(state.games, key=lambda game: game.name != name))
-    return replace(_interrupted(state, now), games=games, for_this_week=False).showing(
-        games[0].opening_screen(), now
-    )
+    return replace(_interrupted(state, now), games=games).showing(games[0].opening_screen(), now)
 
 
 def _interrupted(state: State, now: Now) -> State:

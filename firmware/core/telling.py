@@ -180,6 +180,9 @@ def _throw_again(state: State, dice: tuple[Sighting, ...], now: Now, *, told: bo
     state = answers.next_attempt(state).with_table(tray=throws.after_correction(state.table.tray, dice))
     if isinstance(result, Days | StartOver):
         state = planning.changed(state, Correct(roll_id, *result.pair()))
+        was = before.rolls[roll_id]  # Starting over is for the same week as the roll.
+        if was.week == before.start_of("this") and bool(was.days) != isinstance(result, Days):
+            state = replace(state, for_this_week=isinstance(result, StartOver))
     if isinstance(result, StartOver):
         state = planning.announced(state, before)
     state = state.doing(events.AddCorrection(roll_id, result, now.time))

@@ -2,10 +2,12 @@
 
 import io
 import threading
+from collections.abc import Callable
 
 from flask import Flask, abort, request
 
 from firmware.app import Device
+from firmware.core.events import ChangeLessons
 from firmware.core.game import Game
 from firmware.core.games.days import DAYS_GAME, DaysGame
 from firmware.core.results import Result
@@ -31,8 +33,8 @@ class BusyError(Exception):
 
 
 class Uploads:
-    def __init__(self, home: Home) -> None:
-        self._home = home
+    def __init__(self, home: Home, unsaved: Callable[[], list[ChangeLessons]] = list) -> None:
+        self._home, self._unsaved = home, unsaved
         self._lock = threading.Lock()
         self._reader: OwnersReader | None = None
 
@@ -41,7 +43,7 @@ class Uploads:
         if not self._lock.acquire(blocking=False):
             raise BusyError
         try:
-            self._reader = self._reader or OwnersReader(self._home, game.colours)
+            self._reader = self._reader or OwnersReader(self._home, game.colours, self._unsaved)
             self._reader.colours = game.colours
             photo = decode_photo(io.BytesIO(content), name, MAX_DECODED_BYTES)
             return play_photo(game.for_a_photo(), photo, self._reader)
@@ -50,7 +52,7 @@ class Uploads:
 
 
 def add_uploads(app: Flask, device: Device) -> None:
-    uploads = Uploads(device.home)
+    uploads = Uploads(device.home, device.store.unsaved_lessons)
 
     @app.post("/api/photo")
     def photo() -> Json:

@@ -110,7 +110,10 @@ def _lowest_sequence(db: Connection | None) -> int:
 
 
 def _stored_events(db: Connection) -> dict[str, StoredEvent]:
-    return {row[0]: StoredEvent._make(row) for row in db.execute("SELECT * FROM events")}
+    """A damaged one is left out, and so is made anew."""
+    sound = "typeof(name) = 'text' AND typeof(ics) = 'text' AND sequence BETWEEN 0 AND 2147483646"
+    rows = db.execute(f"SELECT * FROM events WHERE {sound} AND typeof(sequence) = 'integer'")
+    return {row[0]: StoredEvent._make(row) for row in rows}
 
 
 def _events(
@@ -138,9 +141,11 @@ def _events(
             if before and before.sequence < lowest:
                 before = before._replace(ics="")
             start, style = usual.start(when), usual
-            if when < now.date() and before and before.day in (None, when.isoformat()):
+            if when <= now.date() and before and before.day in (None, when.isoformat()):
                 with suppress(*JSON_DAMAGE):
-                    start, style = _as_it_was(before, usual, week_is_over=plan.week + WEEK <= now.date())
+                    began, had = _as_it_was(before, usual, week_is_over=plan.week + WEEK <= now.date())
+                    if when < now.date() or (isinstance(began, datetime) and began <= now):
+                        start, style = began, had
             events.append(_event(name, when, start, style, override, before, earliest))
     return events
 

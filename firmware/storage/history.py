@@ -190,11 +190,13 @@ def add_correction(db: Connection, correction: AddCorrection) -> None:
     for row in select(db, "roll = :roll", {"roll": correction.id}):
         before = json.loads(row.fields)
         fact = {"time": correction.time.isoformat(timespec="seconds"), "dice_before": before.get("dice", [])}
-        columns = _columns_of(correction.result, corrections=[*before.get("corrections", []), fact])
+        earlier = before["corrections"] if isinstance(before.get("corrections"), list) else []
+        columns = _columns_of(correction.result, corrections=[*earlier, fact])
         changes = ", ".join(f"{name} = :{name}" for name in columns)
         db.execute(f"UPDATE attempts SET {changes} WHERE id = {row.id:d}", columns)
-        if (json_note(db, "tally") or [0])[0] >= row.id:  # The running count has the old values.
-            set_note(db, "tally", "")
+        match json_note(db, "tally"):
+            case [int(counted_to), *_] if counted_to >= row.id:  # The running count has the old values.
+                set_note(db, "tally", "")
 
 
 def _columns_of(result: Result, **more_fields: object) -> dict[str, object]:

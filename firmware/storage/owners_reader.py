@@ -1,15 +1,17 @@
 """The one reader that the device, the commands and the panel all use, and a game played on a photo."""
 
 import logging
+from collections.abc import Callable
 from dataclasses import replace
 
+from firmware.core.events import ChangeLessons
 from firmware.core.game import Game, Pair, check_outcome, play
 from firmware.core.results import DiceList, Refused, Result
 from firmware.core.teaching import tellable_doubts
 from firmware.errors import InputError
 from firmware.storage.calibration import calibration_or_none
 from firmware.storage.files import Home, stamp_of
-from firmware.storage.taught import load_taught
+from firmware.storage.taught import changed, load_taught
 from vision.colour import GREYSCALE
 from vision.media.photos import Photo
 from vision.media.pixels import Frame
@@ -24,9 +26,9 @@ UNCONFIRMED = "I was once told that a die like this does not show what its pips 
 class OwnersReader(Reader):
     """A reader that knows the taught faces and the learnt pair. It notices when their files change."""
 
-    def __init__(self, home: Home, colours: Pair) -> None:
+    def __init__(self, home: Home, colours: Pair, unsaved: Callable[[], list[ChangeLessons]] = list) -> None:
         super().__init__()
-        self._home, self.colours = home, colours
+        self._home, self.colours, self._unsaved = home, colours, unsaved
         self._pair: KnownPair | None = None
         self._stamps: object = None
         self._refresh()
@@ -51,10 +53,13 @@ class OwnersReader(Reader):
 
     def _refresh(self) -> None:
         files = self._home.taught, self._home.calibration, self._home.learnt
-        if (stamps := tuple(map(stamp_of, files))) != self._stamps:
+        unsaved = self._unsaved()
+        if (stamps := (unsaved, *map(stamp_of, files))) != self._stamps:
             self._stamps, self._pair = stamps, calibration_or_none(self._home.calibration).known_pair
             try:
-                self.networks = self.networks._replace(taught=load_taught(self._home.taught))
+                self.networks = self.networks._replace(
+                    taught=changed(load_taught(self._home.taught), unsaved)
+                )
             except InputError as error:
                 log.warning("%s", error)
 

@@ -66,9 +66,12 @@ class Store:
         titles += (it.title for it in self.waiting if isinstance(it, events.SaveTitle))
         return events.Loaded(rolls, titles[-1])
 
+    def unsaved_lessons(self) -> list[events.ChangeLessons]:
+        """Safe from any thread."""
+        return [it for it in self.waiting if isinstance(it, events.ChangeLessons)]
+
     def taught_faces(self) -> list[TaughtFace]:
-        changes = (it for it in self.waiting if isinstance(it, events.ChangeLessons))
-        return taught.changed(taught.load_taught(self.home.taught), changes)
+        return taught.changed(taught.load_taught(self.home.taught), self.unsaved_lessons())
 
     def tidy(self) -> None:
         """Bring the calendar's events and the running count up to date. Neither is on a press's path."""

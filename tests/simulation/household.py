@@ -58,8 +58,9 @@ class Household:
         self.rolls = 0
         self.on_the_tray = None  # The number of the slip whose dice the days game last read.
         self.thrown_at = {}  # The true time of each roll that was thrown before the clock was set.
-        self.was_cut = self.was_told = False  # In this step. A word can also reach a person off the screens.
+        self.was_cut = self.has_idled = False  # In this step.
         self.may_change = set()  # What this step is meant to change, of what the laws would have stay.
+        self.asked_s = None  # When a person asked that the next throw be for this week.
         self._settled_for, self._lessons = None, (None, [])
 
     @property
@@ -151,17 +152,18 @@ class Household:
         assert bench.state.attempt == attempt + 1, "a press must raise `attempt`"
         return next(iter(bench.watcher.results[heard:]), None)
 
-    def expect_roll(self, dice, answer, for_this_week):
+    def expect_roll(self, dice, answer):
         """Note a new throw of the game in play, and check its answer."""
         values = [it.value for it in dice]
         if self.game != "days":
             assert answer.get("values") == sorted(values) or answer["reason"] == "turn_over", answer
             return
         now, paper = self.bench.now(), self.paper
-        start = paper.week("this") if for_this_week else paper.next_whole_week(paper.today)
+        start = paper.next_whole_week(paper.today) if self.asked_s is None else paper.week("this")
         slip = self.new_slip(tuple(values), start if self.clock_is_set else None)
         replaced = [day for it in paper.rivals(slip) for day in DAYS[it.dice]] if DAYS[slip.dice] else []
         self.model.do(Paper.add, slip)
+        self.asked_s = None if DAYS[slip.dice] else self.asked_s
         self.on_the_tray, self.thrown_at[slip.number] = slip.number, self.bench.time.astimezone(now.tzinfo)
         assert (answer["days"], answer.get("replaces", [])) == (DAYS[slip.dice], replaced), answer
         assert answer.get("dates", []) == [when.isoformat() for when in slip.dates], answer
@@ -171,13 +173,18 @@ class Household:
         return Slip(self.rolls, dice, self.bench.now().isoformat(timespec="seconds"), start)
 
     def throw(self, dice):
-        for_this_week, teaching = self.bench.state.for_this_week, self.bench.state.teaching
+        teaching = self.bench.state.teaching
         answer = self.press(Reading(dice))
         if self.bench.state.fault:
             assert answer["status"] == "error"
         elif not teaching:
-            self.expect_roll(dice, answer, for_this_week)
+            self.expect_roll(dice, answer)
         return answer
+
+    def correct_on_paper(self, slip, dice):
+        if slip.start == self.paper.week("this") and bool(DAYS[dice]) != bool(DAYS[slip.dice]):
+            self.asked_s = None if DAYS[dice] else self.bench.up_s
+        self.model.do(Paper.correct, slip.number, dice)
 
     def choose(self, *labels):
         """Work the menu with the button. It gives whether it had those choices."""
@@ -225,7 +232,7 @@ class Household:
     def cut_the_power(self):
         self.bench.up_s, self.bench.camera_answers = 0.0, True
         self.model.lose_the_unsaved()
-        self.thrown_at, self.was_cut = {}, True
+        self.thrown_at, self.was_cut, self.asked_s = {}, True, None
         self.bench.open()
         self.on_the_tray = None
         self.settle()
@@ -246,12 +253,12 @@ def throw_for_the_days(house):
 def throw_with_no_press(house):
     state, bench = house.bench.state, house.bench
     if state.answers_throws and not state.question and not state.fault:
-        bench.tray, for_this_week = Reading(dice := house.dice()), state.for_this_week
+        bench.tray = Reading(dice := house.dice())
         bench.send(
             events.Observed(AtRest(EMPTY, lasting=True)),
             events.Observed(AtRest(bench.tray), FRAME, bench.survey()),
         )
-        house.expect_roll(dice, bench.watcher.results[-1], for_this_week)
+        house.expect_roll(dice, bench.watcher.results[-1])
 
 
 @action(5)
@@ -289,14 +296,13 @@ def in_doubt(house):
 @action(3)
 def tell_a_die(house):
     house.play(house.game)
-    dice, for_this_week = in_doubt(house), house.bench.state.for_this_week
+    dice = in_doubt(house)
     if house.rng.random() < 0.5:
         assert house.bench.post("tell", values=[dice[0].value])[0] == 202
     else:
         house.bench.send(commands.Hold(), commands.LongHold())
-        for_this_week = house.bench.state.for_this_week
         assert house.answer("Tell me") and house.answer(f"It shows {dice[0].value}")
-    house.expect_roll(dice, house.bench.watcher.results[-1], for_this_week)
+    house.expect_roll(dice, house.bench.watcher.results[-1])
     if house.rng.random() < 0.5 and house.page()["undo"] == "Undo the lesson":
         assert house.bench.post("undo-told")[0] == 202
         assert house.lessons() == house.before["lessons"], "law 4: a lesson that is undone must go"
@@ -308,9 +314,9 @@ def tell_and_undo_the_throw(house):
     card = house.bench.state.game.to_panel()
     if card and (card["over"] or not card["throws_left"]):
         return
-    dice, for_this_week = in_doubt(house), house.bench.state.for_this_week
+    dice = in_doubt(house)
     house.bench.post("tell", values=[dice[0].value])
-    house.expect_roll(dice, house.bench.watcher.results[-1], for_this_week)
+    house.expect_roll(dice, house.bench.watcher.results[-1])
     if card:
         assert house.move(undo=True)[0] == 202
     elif DAYS[(slip := house.paper.slips[house.on_the_tray]).dice]:
@@ -341,7 +347,7 @@ def correct(house):
     assert sorted(it["value"] for it in bench.watcher.results[-1]["dice"]) == sorted(right)
     assert set(house.lessons()) <= set(house.before["lessons"]), "law 3: a correction teaches nothing"
     if slip:
-        house.model.do(Paper.correct, slip.number, tuple(right))
+        house.correct_on_paper(slip, tuple(right))
     undos = 1
     if house.page()["can_remember"] and rng.random() < 0.4:
         assert bench.post("remember")[1]["confirm"]
@@ -353,7 +359,7 @@ def correct(house):
         else:
             assert [bench.post("undo-told")[0] for _ in range(undos)] == [202] * undos
         if slip:
-            house.model.do(Paper.correct, slip.number, tuple(values))
+            house.correct_on_paper(slip, tuple(values))
         assert house.everything() | {"plans": 0} == house.before | {"plans": 0}, "law 4: undo undoes all"
 
 
@@ -364,9 +370,9 @@ def throw_for_this_week(house):
         assert house.bench.post("throw-for-this-week")[0] == (202 if house.clock_is_set else 400)
     else:
         assert house.choose("For this week") == house.clock_is_set
-    assert house.bench.state.for_this_week == house.clock_is_set
-    if house.rng.random() < 0.8:
-        throw(house)
+    house.asked_s = house.bench.up_s if house.clock_is_set else None
+    if house.rng.random() < 0.6:
+        house.throw(house.dice([1, 6] if house.rng.random() < 0.3 else None))
 
 
 @action(7)
@@ -503,7 +509,6 @@ def make_a_move(house):
             house.bench.state.game.to_panel()["players"][card["seat"]]["filled"][box] == card["options"][box]
         )
     else:
-        house.may_change |= {"last game"} if card["over"] and card["can_undo"] else set()
         assert house.move(undo=True)[0] == (202 if card["can_undo"] else 400)
 
 
@@ -548,7 +553,7 @@ def use_other_dice(house):
     others = house.rng.choice(
         [pair for pair in PAIRS[:2] if not set(pair) & set(usual)] or [["red", "black"]]
     )
-    dice, for_this_week = house.dice(colours=others), bench.state.for_this_week
+    dice = house.dice(colours=others)
     if house.press(Reading(dice)).get("reason") != "colours":
         raise AssertionError("other colours must be refused")
     if swapped := house.rng.random() < 0.5:
@@ -559,7 +564,7 @@ def use_other_dice(house):
             "an offer ends with its dice"
         )
         in_order = dice if swapped else sorted(dice, key=lambda it: bench.state.game.colours.index(it.colour))
-        house.expect_roll(in_order, bench.watcher.results[-1], for_this_week)
+        house.expect_roll(in_order, bench.watcher.results[-1])
 
 
 @action(1)
@@ -646,7 +651,10 @@ def _check_play_goes_on(house, before, *, new_players):
 
 @action(70)
 def wait_a_moment(house):
-    house.wait(house.rng.choice([0.05, 0.5, 1, 1, 3, 12, 50, 400, 3600]))
+    house.wait(seconds := house.rng.choice([0.05, 0.5, 1, 1, 3, 12, 50, 400, 3600]))
+    if seconds >= 3 and not house.bench.disk_is_full:
+        assert not house.bench.state.not_saved, "law 2: it is saved once there is room"
+        house.has_idled = True
 
 
 @action(4)

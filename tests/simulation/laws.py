@@ -12,7 +12,7 @@ import json
 import re
 from collections import Counter
 from dataclasses import replace
-from datetime import date, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 from firmware.core import commands, events
 from firmware.core.machine import step, view
@@ -52,9 +52,11 @@ class Laws:
         self._outputs_agree()
         self._the_saved_outlasts(now)
         self._nothing_goes_without_a_word(now)
+        self._this_week_stays_asked_for()
         self._the_button_leads_to_an_answer()
         self._only_sure_throws_are_learnt()
-        house.before, house.was_cut, house.may_change = now, False, set()
+        house.before, house.may_change = now, set()
+        house.was_cut = house.has_idled = False
         self.bench.watcher.screens.clear()
         self.bench.watcher.results.clear()
 
@@ -69,6 +71,10 @@ class Laws:
         to_come = sorted(it.dates for it in paper.marked("plan") if it.dates[-1] >= paper.today)
         if bench.screen.kind is ScreenKind.EARLIER and house.game == "days" and not paper.marked("undated"):
             assert list(bench.screen.dates) == to_come[0], "law 1: the display"
+            lit = {day.short for day in bench.screen.lit}
+            assert lit == {day.short for day in bench.screen.week} == {f"{it:%a}" for it in to_come[0]}, (
+                "law 1: the LEDs"
+            )
             assert (bench.screen.today is not None) == (house.clock_is_set and paper.today in to_come[0])
         if self._is_new("panel", *made_from):
             self._check_the_panel_and_mqtt(
@@ -78,6 +84,10 @@ class Laws:
         on_disk = [(it.time, it.dice, it.start, it.mark) for it in house.model.on_disk.slips.values()]
         if self._is_new("disk", on_disk, self._lines(), bench.state.not_saved):
             self._check_the_disk()
+        if house.has_idled and house.clock_is_set and self._is_new("idle", *made_from):
+            given_out = {event[2] for event in EVENT.finditer(bench.get("/calendar.ics"))}
+            recorded = {EVENT.match(ics)[2] for ics in self._recorded_events() if ics}
+            assert given_out == recorded, "law 2: an idle device records its events"
         if self._is_new("pair", bench.state.game.colours, stamp_of(bench.home.settings)):
             assert load_settings(bench.home).dice == bench.state.game.colours, "the pair has one owner"
 
@@ -122,6 +132,12 @@ class Laws:
             # A timed event is in UTC, and so may lie in the day before or after.
             off = abs(date.fromisoformat(event[1][:8].decode()) - when)
             assert off <= timedelta(days=len(event[1]) > 8), "law 1: the feed"
+            if when > paper.today:
+                at = bench.device.settings.event_time
+                start = datetime.combine(when, at).astimezone(UTC) if at else None
+                is_ambiguous = at and at.hour == 1 and when.month in (3, 10, 11)  # The clocks may change.
+                wanted = f"{start:%Y%m%dT%H%M%SZ}" if start else f"{when:%Y%m%d}"
+                assert is_ambiguous or event[1].decode() == wanted, "law 1: an event's start"
             key, shown = (slip.number, slip.start, when), event[0] if paper.is_over(slip) else event[1]
             if when < paper.today and key in self._past_events and self.house.clock_is_set:
                 assert self._past_events[key] in shown or shown in self._past_events[key], (
@@ -129,7 +145,9 @@ class Laws:
                 )
         if paper.plan("next") and self.house.rng.random() < 0.2:
             alone = {event[2] for event in EVENT.finditer(bench.get("/api/calendar.ics?week=next"))}
-            assert alone <= {event[2] for event in found}, "an imported day must be the feed's own event"
+            assert len(alone) == 3 and alone <= {event[2] for event in found}, (
+                "an imported day must be the feed's own event"
+            )
         # The device records the events when it is idle, and only those that it has recorded can be held to.
         has_past = days and days[0][1] < paper.today and self._is_new("recorded", paper.today, bench.device)
         self._recorded = self._recorded_events() if has_past else self._recorded
@@ -193,10 +211,18 @@ class Laws:
                 )
                 assert any(it in said for it in words) or " ".join(DAYS[dice]) in said, f"law 3: {dates} went"
                 assert not house.paper.is_over(house.paper.slips[number]), "law 3: a past week has changed"
-        kept = finished[:-1] if "last game" in house.may_change else finished
-        assert games[: len(kept)] == kept, "law 3: a finished game has changed"
+        assert games[: len(finished)] == finished, "law 3: a finished game has changed"
         if now["lessons"] != house.before["lessons"] and "lessons" not in house.may_change:
             assert "Learnt" in said or "Forgot" in said, "law 3: every lesson is announced"
+
+    def _this_week_stays_asked_for(self):
+        """Only a throw, a power cut or five minutes end it."""
+        house, state = self.house, self.bench.state
+        if house.asked_s is not None and not state.for_this_week:
+            threw_for_another_game = state.last_played != "days" and self.bench.watcher.results
+            assert threw_for_another_game or self.bench.up_s - house.asked_s > 300, "law 3: this week"
+            house.asked_s = None
+        assert state.for_this_week == (house.asked_s is not None), "law 3: nobody asked for this week"
 
     def _only_sure_throws_are_learnt(self):
         bench, before, now = self.bench, self._calibration, self.bench.state.calibration

@@ -13,10 +13,12 @@ from firmware.core import commands, events
 from firmware.panel.views import state_view
 from firmware.runtime.camera_thread import LiveView
 from firmware.storage import database, history, taught
+from firmware.storage.owners_reader import OwnersReader
 from tests.samples import DAYS, FIXTURES, die, hand, pair
-from tests.simulation.bench import FRAME, Bench
+from tests.simulation.bench import EMPTY, FRAME, Bench
 from tests.simulation.household import Household
 from vision.results import Doubt, Reading, Reason, Refusal
+from vision.stream.observations import AtRest
 
 
 @pytest.fixture
@@ -278,13 +280,76 @@ def test_the_newest_formats_open_whole(house):
     home = house.bench.home
     for sample, name in (
         ("history-v4.sqlite3", home.history),
-        ("scorecard-v3.json", home.data / "scorecard.json"),
         ("taught-v2.json", home.taught),
     ):
         shutil.copy(FIXTURES / "formats" / sample, name)
     house.bench.open()
     assert planned(house) == [[3, 5, 7], [13, 15, 16]]
     assert (house.bench.post("undo", id=3)[0], planned(house)[1]) == (202, [10, 11, 12])
-    house.play("scorecard")
-    assert (house.page()["game"]["winners"], house.page()["game"]["can_undo"]) == (("Ann",), False)
     assert [(it.value, it.confirmed) for it in taught.load_taught(home.taught)] == [(3, True), (5, False)]
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "UPDATE events SET sequence = 'many'",
+        "UPDATE events SET sequence = 9000000000000000000",
+        "UPDATE events SET ics = x'ff', content = 7",
+        "INSERT OR REPLACE INTO notes VALUES ('tally', '{\"a\": 1}')",
+        "UPDATE attempts SET fields = json_set(fields, '$.corrections', 5)",
+    ],
+)
+def test_a_damaged_row_stops_neither_a_correction_nor_the_calendar(house, damage):
+    house.press(pair(2, 1))
+    house.wait(3)
+    with closing(sqlite3.connect(house.bench.home.history)) as db, db:
+        db.execute(damage)
+    assert house.bench.post("correct", die=1, value=2)[0] == 202
+    house.wait(3)
+    assert [int(start[-2:]) for start in starts_in(house.bench.get("/calendar.ics"))] == planned(house)[1]
+    assert not house.bench.state.not_saved
+
+
+def test_an_event_that_has_begun_today_keeps_its_time(house):
+    house.bench.post("settings", **{"calendar.time": "07:00"})
+    house.bench.post("plan", blue=2, white=1, week="this")  # Sunday, today and tomorrow.
+    house.wait(3)
+    house.bench.post("settings", **{"calendar.time": "20:00"})
+    assert [start[6:11] for start in starts_in(house.bench.get("/calendar.ics"))] == [
+        "03T07",
+        "05T07",
+        "06T20",
+    ]
+
+
+def test_a_throw_into_a_tray_that_was_emptied_during_a_question_is_answered(house):
+    bench = house.bench
+    bench.post("settings", auto=True)
+    house.press(first := Reading(house.dice([2, 1])))
+    bench.send(events.Observed(AtRest(first)), commands.LongHold(after_hold=False))
+    bench.send(events.Observed(AtRest(EMPTY, lasting=True)))
+    assert bench.state.question
+    bench.send(events.Observed(AtRest(Reading(house.dice([2, 4])))))
+    assert bench.watcher.results[-1]["days"] == DAYS[2, 4]
+
+
+def test_a_move_is_one_thing_and_its_revision(house):
+    house.play("scorecard")
+    house.press(Reading(house.dice()))
+    assert [house.move(box="chance", **more)[0] for more in ({"undo": True}, {"player": 2}, {})] == [
+        400,
+        400,
+        202,
+    ]
+
+
+def test_the_reader_follows_lessons_that_wait_for_room_on_the_disk(house):
+    bench = house.bench
+    reader = OwnersReader(bench.home, ("blue", "white"), bench.device.store.unsaved_lessons)
+    bench.post("teach", on=True)
+    house.press(Reading(house.dice([1], ["white"])))
+    bench.disk_is_full = True
+    with bench.disk():
+        bench.post("taught/forget", all=True)
+    reader.read(FRAME[:100, :100])
+    assert (len(taught.load_taught(bench.home.taught)), list(reader.networks.taught)) == (1, [])

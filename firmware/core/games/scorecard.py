@@ -19,7 +19,7 @@ from procedure.scorecard import YAHTZEE_BONUS, Box, Card
 from procedure.yahtzee import DICE, THROWS, Values
 from vision.results import Outcome, Reading, Reason, Refusal, Sighting, values_of
 
-VERSION = 3  # Of what `to_saved` gives. Version 1 has no earlier games, and version 2 no `final`.
+VERSION = 2  # Of what `to_saved` gives. Version 1 has no earlier games.
 TURN_OVER = "That was the last throw. Choose a box for it first."
 
 
@@ -61,8 +61,6 @@ class ScorecardGame(Game):
     invited: tuple[str, ...] = ()  # The players that the settings or the flags named when it began.
     hidden: bool = False  # The players do not want advice.
     earlier: tuple[Match, ...] = ()  # The games before this one, finished or given up, the oldest first.
-    # The match was over, and another was begun after it. Until then, a slip in its last box can be undone.
-    final: bool = False
 
     def opening_screen(self) -> Screen:
         match = self.match
@@ -101,7 +99,7 @@ class ScorecardGame(Game):
 
     @property
     def _can_undo(self) -> bool:
-        return not self.final and (self.match.begun or bool(self.earlier))
+        return not self.match.over and (self.match.begun or bool(self.earlier))
 
     @property
     def position(self) -> object:
@@ -127,13 +125,14 @@ class ScorecardGame(Game):
     def _after_move(self, move: JsonObject) -> Self:
         dice = self.latest.dice if self.latest else ()
         match move:
+            case _ if len(move) != 2 + ("players" in move):  # It has `seen`, and exactly one move.
+                pass
             case {"box": str(box)}:
                 return self._with_match(self.match.scored(Box(box.lower())), dice)
-            case {"undo": True} if self.final:
+            case {"undo": True} if self.match.over:
                 raise ValueError("a finished game stays as it was")
             case {"undo": True} if self.earlier and not self.match.begun:
-                last = self.earlier[-1]
-                return replace(self, earlier=self.earlier[:-1], final=last.over)._with_match(last, dice)
+                return replace(self, earlier=self.earlier[:-1])._with_match(self.earlier[-1], dice)
             case {"undo": True}:
                 return self._with_match(self.match.undone(), dice)
             case {"hidden": bool(hidden)}:
@@ -151,7 +150,7 @@ class ScorecardGame(Game):
     def _begin(self, players: tuple[str, ...]) -> Self:
         """A new game. The old one is kept, finished or not, so that this can be undone."""
         earlier = (*self.earlier, self.match) if self.match.begun else self.earlier
-        return replace(self, earlier=earlier, final=False)._with_match(Match(players=players))
+        return replace(self, earlier=earlier)._with_match(Match(players=players))
 
     def _with_match(self, match: Match, dice: tuple[Sighting, ...] = ()) -> Self:
         """The game at this point of a match, with `latest` to describe it. `dice` are as they were read."""
@@ -219,7 +218,6 @@ class ScorecardGame(Game):
             **self.match.to_json(),
             "invited": self.invited,
             "hidden": self.hidden,
-            "final": self.final,
             "dice": [die_json(die) for die in self.latest.dice] if self.latest else [],
             "earlier": [match.to_json() for match in self.earlier],
         }
@@ -232,7 +230,6 @@ class ScorecardGame(Game):
             invited=parse_players(stored["invited"]) if stored["invited"] != [] else (),
             hidden=bool(stored["hidden"]),
             earlier=tuple(map(Match.from_json, stored.get("earlier", ()))),
-            final=bool(stored.get("final")),
         )
         return game._with_match(Match.from_json(stored), dice_from_json(stored["dice"]))
 
