@@ -88,7 +88,7 @@ class Access:
         assert send() == 200
         house.model.on_disk = deepcopy(moment.paper)
         house.model.lose_the_unsaved()
-        house.thrown_at, house.on_the_tray, self.was_restored = {}, None, True
+        house.thrown_at, house.on_the_tray, house.asked_s, self.was_restored = {}, None, None, True
         house.settle()
         self.read_the_feed()
         assert self.moment()[1:3] == moment[1:3], "law 8"

@@ -692,7 +692,8 @@ def cut_the_power(house):
 
 @action(0.2)
 def switch_off(house):
-    house.wait(3)
+    if not house.bench.state.not_saved:
+        house.wait(3)
     status, answer = house.bench.post("switch-off")
     assert answer.get("confirm", False) == bool(house.bench.state.not_saved), "law 2: it must ask"
     if status == 202:
