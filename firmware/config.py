@@ -23,7 +23,7 @@ WHOLE: Area = (0.0, 0.0, 1.0, 1.0)
 HOST = r"(?a:[\w-]{1,63}(\.[\w-]{1,63})*\.?)|[0-9a-fA-F]*(:[0-9a-fA-F.]*){2,7}|"
 TOPIC = r"(?!\$)[^+#/\x00-\x1f]{1,100}(/[^+#/\x00-\x1f]{1,100}){0,9}"
 # No message repeats a value or a line that matches this, since it may hold the broker's password.
-PRIVATE = re.compile(r"mqtt|pass|pwd|user", re.IGNORECASE)
+PRIVATE = re.compile(r"mqt|pass|pasw|pwd|user", re.IGNORECASE)
 SPI_PINS = range(7, 12)
 RESERVED_PINS = {0: "a HAT's EEPROM", 1: "a HAT's EEPROM", 2: "the I2C bus", 3: "the I2C bus"}
 OLEDS = {"none": "None", "ssd1306": "SSD1306 (most 0.96 inch ones)", "sh1106": "SH1106 (most 1.3 inch ones)"}

@@ -286,6 +286,8 @@ def test_the_panel_refuses_a_bad_backup_a_huge_one_and_one_whose_camera_is_a_fil
         said = [client.post(backups.RESTORE, data=data) for data in (b"no", names_a_file, bytes(100_001))]
         assert [answer.status_code for answer in said] == [400, 400, 413]
         assert client.post("/api/backup/undo").status_code == 400
+        preview = client.post(f"{backups.RESTORE}?preview=true", data=SAMPLE.read_bytes()).json["message"]
+        assert preview.startswith("3 rolls, thrown on 5 Jan 2027, will join the history.")
         assert (home.settings.exists(), rig.device.loop.wait_until_shown()) == (False, True)
 
 

@@ -18,6 +18,7 @@ from firmware.errors import InputError
 from firmware.panel import backups
 from firmware.panel.routes import create_app
 from firmware.storage import refused
+from firmware.storage.backup import make_backup
 from firmware.storage.files import Home
 from firmware.storage.keys import load_token
 from firmware.storage.password import LEFT_OUT, without_password
@@ -109,6 +110,12 @@ LINES = [
 @pytest.mark.parametrize("section", ["", "[mqtt]", "[display]"])
 def test_the_password_is_left_out_however_it_is_written(section):
     assert [line for line in LINES if PASSWORD in without_password(f"{section}\n{line}")] == []
+
+
+@pytest.mark.parametrize("text", ["pasword = hunter2", "[mqt]\nsecret = hunter2"])
+def test_a_backups_account_of_a_mistake_does_not_quote_it_either(home, text):
+    home.settings.write_text(text)
+    assert PASSWORD not in make_backup(home, with_password=False).faults["settings.toml"]
 
 
 @pytest.mark.slow

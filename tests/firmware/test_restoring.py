@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import sys
+import threading
 from datetime import timedelta
 from itertools import count
 
@@ -131,6 +132,16 @@ def test_any_command_first_takes_back_a_restore_that_was_cut_short(used, bluesda
     (old := used.data / ".restoring-moving-out").mkdir()
     used.history.rename(old / "history.sqlite3")
     assert bluesday("history", "--json").json == before != []
+
+
+def test_a_command_that_starts_during_a_restore_waits_for_it(home):
+    with staged(io.BytesIO(SAMPLE.read_bytes()), "It", home) as new:
+        (command := threading.Thread(target=ready_home)).start()
+        command.join(0.05)
+        assert command.is_alive()
+        put_in_place(new, home)
+    command.join()
+    assert len(rolls_in(home)) == 3
 
 
 @pytest.mark.parametrize("has_rolls", [False, True])

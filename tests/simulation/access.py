@@ -15,6 +15,7 @@ from typing import NamedTuple
 from firmware.core import commands
 from firmware.core.state import PhoneStatus
 from firmware.storage.keys import load_token
+from firmware.storage.settings import change_settings
 from tests.simulation.household import action
 
 
@@ -145,6 +146,9 @@ def make_a_backup(house):
 @action(0.7)
 def restore_a_backup(house):
     if house.access.backups and house.access.is_all_saved():
+        if house.rng.random() < 0.3:
+            change_settings(house.bench.home, {"panel.port": house.rng.randint(8000, 8009)})
+            house.bench.post("restart")
         house.access.restore(house.rng.choice(house.access.backups))
 
 
