@@ -3,9 +3,10 @@
 import cmath
 import math
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import product
+from itertools import chain, product
 
 import cv2
 import numpy as np
@@ -27,11 +28,16 @@ class Knocks:
     slack: float = 0.7
     # The detail of the two pictures must then correlate this well, and this much better than if the
     # floor had stayed. Lower takes a throw of the same values for a knock.
-    least_match: float = 0.65
+    least_match: float = 0.6
     least_gain: float = 0.15
+    least_match_of_dice: float = 0.85  # On a floor that has no detail.
+    # If the floors correlate less than this as they are, several dice need only have kept their layout.
+    surely_moved: float = 0.5
+    tries: int = 4  # So many of the likeliest movements are tried with a tilt too.
     # A floor has detail to go by if this share of it has an edge of this height, on a log scale.
     least_detailed_share: float = 0.03
     edge_height: float = 0.035
+    plain_edge: float = 0.1  # No edge counts for more than this, be it ever so bold.
     # Dice are followed through this many knocks.
     most_remembered: int = 4
 
@@ -87,13 +93,22 @@ def clear_of(spots: Sequence[Spot], shape: Sequence[int], reach: float) -> Array
 
 def _moved_as_a_whole(before: Scene, now: Scene) -> bool:
     was, detail = (grey_detail(scene.small) for scene in (before, now))
-    clear = clear_of([*before.spots, *now.spots], detail.shape, 1.6)
-    by_the_floor = has_detail(was * clear) or len(now.spots) == 1
-    was, detail = cv2.blur(was, (3, 3)), cv2.blur(detail, (3, 3))
-    if by_the_floor:
-        needed = max(KNOCKS.least_match, correlation(was, detail, clear) + KNOCKS.least_gain)
-    else:  # Only the dice can tell. Thrown ones would not lie turned alike.
-        clear, needed = 1 - clear_of(now.spots, detail.shape, 0.8), 1 - KNOCKS.least_gain
+    clear, is_lone = clear_of([*before.spots, *now.spots], detail.shape, 1.6), len(now.spots) == 1
+    by_the_floor = has_detail(was * clear) or is_lone
+    was, detail = (
+        cv2.blur(np.clip(it, -KNOCKS.plain_edge, KNOCKS.plain_edge), (3, 3)) for it in (was, detail)
+    )
+    if not by_the_floor:  # Only the dice can tell. Thrown ones would not lie turned alike.
+        clear = 1 - clear_of(now.spots, detail.shape, 0.8)
+    in_place = correlation(was, detail, clear) if by_the_floor else 0
+    needed = max(
+        KNOCKS.least_match if by_the_floor else KNOCKS.least_match_of_dice, in_place + KNOCKS.least_gain
+    )
+    if needed >= 1:
+        return False
+    possible = [it for it in _movements(before, now) if _takes_the_dice(it, before, now)]
+    if by_the_floor and not is_lone and in_place < KNOCKS.surely_moved:
+        return bool(possible)  # A throw at that very moment would seldom keep both the values and the layout.
 
     def match(movement: Array) -> float:
         moved, seen = (
@@ -101,15 +116,9 @@ def _moved_as_a_whole(before: Scene, now: Scene) -> bool:
         )
         return correlation(moved, detail, clear * seen)
 
-    possible = (
-        [it for it in _movements(before, now) if _takes_the_dice(it, before, now)] if needed < 1 else []
-    )
-    if (best := max(possible, key=match, default=None)) is None:
-        return False
-    if match(best) > needed:
-        return True
-    tilted = _with_tilt(best, before, now) if by_the_floor else None
-    return tilted is not None and _takes_the_dice(tilted, before, now) and match(tilted) > needed
+    best = sorted(possible, key=match, reverse=True)[: KNOCKS.tries]
+    tilted = (_with_tilt(movement, was, detail) for movement in best)
+    return any(_takes_the_dice(it, before, now) and match(it) > needed for it in chain(best[:1], tilted))
 
 
 def _movements(before: Scene, now: Scene) -> Iterator[Array]:
@@ -127,19 +136,15 @@ def _takes_the_dice(movement: Array, before: Scene, now: Scene) -> bool:
     return bool(gaps.min(1).max() < KNOCKS.slack * now.spots[0].size)
 
 
-def _with_tilt(movement: Array, before: Scene, now: Scene) -> Array | None:
-    """The movement, with whatever change of perspective makes the pictures match best."""
-    was, grey = (cv2.cvtColor(scene.small, cv2.COLOR_BGR2GRAY) for scene in (before, now))
-    until = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 40, 1e-4)
+def _with_tilt(movement: Array, was: Array, detail: Array) -> Array:
+    """The movement, with whatever change of perspective makes the edges of two pictures match best."""
+    until = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 25, 1e-3)
+    everywhere = np.ones(was.shape, np.uint8)
     fitted: Array = movement.astype(np.float32)
-    try:
-        for blur_px in (21, 5):
-            fitted = cv2.findTransformECC(
-                was, grey, fitted, cv2.MOTION_HOMOGRAPHY, until, np.ones_like(grey), blur_px
-            )[1]
-    except cv2.error:  # They have nothing in common.
-        return None
-    return np.asarray(fitted, float)
+    with suppress(cv2.error):  # They have nothing in common.
+        for a, b, blur_px in ((abs(was), abs(detail), 41), (abs(was), abs(detail), 15), (was, detail, 3)):
+            fitted = cv2.findTransformECC(a, b, fitted, cv2.MOTION_HOMOGRAPHY, until, everywhere, blur_px)[1]
+    return fitted
 
 
 def correlation(a: Array, b: Array, mask: Array) -> float:

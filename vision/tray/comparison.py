@@ -43,7 +43,6 @@ class Tolerances:
     # second, it may have moved a little, or be partly covered, and is searched for the floor.
     edges_if_moved: float = 0.6
     edges_if_unmoved: float = 0.88
-    plain_edge: float = 0.1
     small_turns_deg: Sequence[float] = (0, -3, 3, -6, 6)
 
 
@@ -77,8 +76,8 @@ class Comparison:
 
     @cached_property
     def _details(self) -> tuple[Array, Array]:
-        """The floor's and the frame's. No edge counts for more than a plain one, be it ever so bold."""
-        clear, most = self._clear_of(self._dice, FLOOR.die_reach) & ~self.lost, TOLERANCES.plain_edge
+        """The floor's and the frame's."""
+        clear, most = self._clear_of(self._dice, FLOOR.die_reach) & ~self.lost, KNOCKS.plain_edge
         assert self._floor.detail is not None
         was, now = (
             np.clip(it, -most, most) * clear for it in (self._floor.detail, grey_detail(self._picture))
