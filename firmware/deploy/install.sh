@@ -32,6 +32,7 @@ PREFIX=/opt/bluesday
 VENV=${DESTDIR:-}$PREFIX
 UNIT=${DESTDIR:-}/etc/systemd/system/bluesday.service
 LINK=${DESTDIR:-}/usr/local/bin/bluesday
+WIFI=${DESTDIR:-}/etc/NetworkManager/conf.d/bluesday-wifi.conf
 BOOT_CONFIG=${DESTDIR:-}/boot/firmware/config.txt
 HERE=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 PANEL_FLAGS=" --panel --host 0.0.0.0"
@@ -78,6 +79,11 @@ runpy.run_module("firmware", run_name="__main__")
 END
 }
 
+# A Zero 2 W that saves Wi-Fi power misses mDNS queries, so NAME.local would open only sometimes. 2 means off.
+keep_wifi_awake() {
+  mkdir -p "$(dirname "$WIFI")" && printf '[connection]\nwifi.powersave=2\n' >"$WIFI"
+}
+
 # Up to the Pi 4, SPI's clock is divided from the core's, and the stick needs it steady. The Pi 5's is its own.
 # Each board is held at its usual top speed, since a slower core can starve the camera.
 # The filter [pi3] leaves out the Zero 2 W, which is [pi02].
@@ -119,7 +125,7 @@ done
 
 if [ -n "$uninstall" ]; then
   [ ! -f "$UNIT" ] || run systemctl disable --now bluesday.service
-  run rm -rf "$UNIT"{,.new} "$LINK" "$VENV"{,.new,.old}
+  run rm -rf "$UNIT"{,.new} "$LINK" "$WIFI" "$VENV"{,.new,.old}
   run set_core_clock usual
   run systemctl daemon-reload
   run sync
@@ -191,6 +197,7 @@ if [ -n "$stick" ] || grep -Eqs '^\s*(display\.)?stick\s*=\s*true' "$settings"; 
 else
   run set_core_clock usual
 fi
+run keep_wifi_awake
 run write_unit
 
 # A power cut empties files that are not yet on the card, so they get there before they get their names.

@@ -155,7 +155,10 @@ def test_install_upgrade_and_uninstall_keep_the_owners_files(install, tmp_path, 
     assert unit.read_text() == first
     assert "doctor" in subprocess.check_output([command, "--help"], text=True)
 
+    wifi = tmp_path / "root/etc/NetworkManager/conf.d/bluesday-wifi.conf"
+    assert wifi.read_text() == "[connection]\nwifi.powersave=2\n"
     assert install("--uninstall").returncode == 0
+    assert not wifi.exists()
     assert not unit.exists() and not command.is_symlink() and not (tmp_path / "root/opt/bluesday").exists()
     assert home.settings.read_text() == "auto = true"
 
