@@ -184,11 +184,13 @@ def main():
     parser.add_argument("--rigs", type=int, default=20)
     parser.add_argument("--throws", type=int, default=500, help="for each rig")
     parser.add_argument("--first-seed", type=int, default=200, help="the limits were chosen on lower ones")
+    parser.add_argument("--only", choices=("with", "without"), help="learning")
     args = parser.parse_args()
+    ways = (args.only == "with",) if args.only else (True, False)
     cv2.setNumThreads(1)
-    years = [play(args.first_seed + rig, args.throws) for rig in range(args.rigs)]
-    for learns, name in ((True, "With learning"), (False, "Without")):
-        report(name, sum((year[learns] for year in years), Counter()))
+    years = [play(args.first_seed + rig, args.throws, ways) for rig in range(args.rigs)]
+    for learns in ways:
+        report("With learning" if learns else "Without", sum((year[learns] for year in years), Counter()))
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ Colour alone cannot tell skin from wood. A hand is also new to the scene, and re
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
 
 import cv2
 import numpy as np
@@ -42,15 +43,17 @@ def hand_at(spots: Sequence[Spot], scene: Frame, without: Frame, *, gloved: bool
     now, before = (np.log(frame + np.float32(12)) for frame in (scene, without))
     blue, green, red = cv2.split(now)
     shift = now - before
-    new = np.ptp(shift, axis=2) > HANDS.least_difference
+    most, least = (reduce(extreme, cv2.split(shift)) for extreme in (np.maximum, np.minimum))
+    new = most - least > HANDS.least_difference
     skin = (
         new & (red - green > HANDS.least_redness) & (red - blue > HANDS.least_redness) & (red - green < 0.85)
     )
-    exposure = np.median(shift[~new]) if (~new).any() else 0
-    if (np.abs(shift - exposure).max(2) < HANDS.unchanged_within).mean() < HANDS.least_share_unchanged:
+    exposure = np.median(usual) if (usual := shift[::3, ::3][~new[::3, ::3]]).size else 0
+    change = np.maximum(most - exposure, exposure - least)
+    if (change < HANDS.unchanged_within).mean() < HANDS.least_share_unchanged:
         return False
     if gloved:
-        skin = np.abs(shift - exposure).max(2) > HANDS.least_difference
+        skin = change > HANDS.least_difference
     parts = cv2.connectedComponents(
         cv2.morphologyEx(skin.astype(np.uint8), cv2.MORPH_CLOSE, np.ones((3, 3)))
     )[1]
