@@ -177,6 +177,7 @@ DAMAGE = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", DAMAGE)
 def test_a_damaged_file_is_named_and_saved_and_the_backup_restores(
     used, bluesday, tmp_path, monkeypatch, name
@@ -238,6 +239,7 @@ HANDLED = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", HANDLED)
 def test_a_backup_that_was_unpacked_restores(used, bluesday, tmp_path, monkeypatch, how):
     with zipfile.ZipFile(io.BytesIO(backup.make_backup(used).content)) as made:

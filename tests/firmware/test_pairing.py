@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import combinations
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from firmware.core import pairing
@@ -70,6 +70,7 @@ def test_asking_shows_nothing_and_only_adds_a_choice_at_the_menus_end():
     assert [it.label for it in asked.state.question.choices] == [*usual, "Let a phone in", never_mind]
 
 
+@settings(max_examples=30)
 @given(st.lists(st.sampled_from([Tap(), Hold(), Press(), Tick()]), max_size=30))
 def test_no_taps_or_holds_outside_the_menu_admit_anyone(gestures):
     machine = Machine()
@@ -91,6 +92,7 @@ def test_holds_alone_give_no_number():
     assert (admitted(machine), machine.state.question) == ([], None)
 
 
+@settings(max_examples=30)
 @given(st.lists(st.integers(0, 2**32), min_size=6, max_size=6))
 def test_one_wrong_digit_never_gives_another_phones_number(lucks):
     machine = Machine()

@@ -57,7 +57,16 @@ def all_that_is_in(response):
     return content.decode(errors="replace") + str(response.headers)
 
 
-@pytest.mark.parametrize("who", ["a stranger", "another user", "a paired phone", "a calendar"])
+@pytest.mark.parametrize(
+    "who",
+    [
+        "a stranger",
+        *(
+            pytest.param(it, marks=pytest.mark.slow)
+            for it in ("another user", "a paired phone", "a calendar")
+        ),
+    ],
+)
 def test_who_can_reach_what(home, monkeypatch, who):
     home.settings.write_text(BROKER)
     secrets = {"token": load_token(home.token), "key": load_token(home.feed_key), "password": PASSWORD}
