@@ -18,6 +18,7 @@ def test_the_examples_of_the_python_api(monkeypatch):
     assert (failed, attempted > 10) == (0, True)
 
 
+@pytest.mark.slow
 def test_the_pytest_recipe_gives_a_test_for_each_picture(tmp_path):
     recipe = re.search(r"```python\n(.*?)```", (ROOT / "docs/fixtures.md").read_text(), re.DOTALL)[1]
     (tmp_path / "test_mine.py").write_text(recipe)

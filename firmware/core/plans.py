@@ -284,7 +284,7 @@ class Plans:
                 yield f"{was} moved to {now}." if was else f"{now} are now planned."
                 yield from filter(None, [past_in_words([when for when in roll.dates if when < self.today])])
             elif roll.status is RollStatus.REPLACED and (was or not old):
-                yield f"{now} were replaced. Take the new days back to have them again."
+                yield f"{was or now} were replaced. Take the new days back to have them again."
             elif roll.status is RollStatus.TAKEN_BACK and old and not old.taken_back:
                 yield f"{now or roll.result.summary()} were taken back."
 

@@ -66,6 +66,7 @@ def test_a_new_game_is_played_stored_and_shown_beside_an_output_that_fails(home,
     assert bluesday("fairness", "--json").json[0]["rolls"] == 0
 
 
+@pytest.mark.slow
 def test_a_new_game_can_be_named_in_the_settings_and_the_flags(home, bluesday):
     home.settings.write_text('mode = "adding"')
     assert bluesday("doctor", "--json").json[0]["status"] == "ok"

@@ -152,6 +152,7 @@ sys.exit(status)
 """
 
 
+@pytest.mark.slow
 def test_sigterm_in_mid_read_closes_the_camera_and_exits_0(plug, systemd):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
     with subprocess.Popen([sys.executable, "-c", ENDLESS_READ], cwd=ROOT, text=True, **pipes) as device:

@@ -173,6 +173,7 @@ def test_a_version_1_lesson_against_plain_pips_is_asked_about_before_it_is_used(
     assert [(face.value, face.confirmed) for face in taught.load_taught(home.taught)] == [(told, True)]
 
 
+@pytest.mark.slow
 def test_a_sitting_teaches_all_six_faces_and_names_a_slip(home, numerals):
     def shown(values):
         rig.camera.scene = numerals.throw(values)[0]
@@ -191,6 +192,7 @@ def test_a_sitting_teaches_all_six_faces_and_names_a_slip(home, numerals):
             assert rig.press(numerals.throw(roll)[0])["days"] == DAYS[roll]
 
 
+@pytest.mark.slow
 def test_teaching_from_a_folder_names_a_label_that_contradicts_the_others(bluesday, tmp_path, numerals):
     lines = []
     for number, (shown, said) in enumerate([(2, 4), (2, 2), (2, 2)]):

@@ -186,6 +186,7 @@ def test_by_hand_a_mistake_exits_2(home, bluesday):
     assert (ran.status, "auto = yes" in ran.err) == (2, True)
 
 
+@pytest.mark.slow
 def test_the_service_shows_a_mistake_plays_on_and_takes_changes_by_itself(home):
     home.settings.write_text("auto = yes\n")
     with service("--wait-for-camera", "--camera", fixture("roll-3-5")) as device:

@@ -138,6 +138,7 @@ hands = st.lists(st.sampled_from(FACES), min_size=5, max_size=5)
 
 
 @given(st.lists(st.tuples(hands, st.integers(0, 12)), max_size=12), hands)
+@pytest.mark.slow
 def test_on_any_card_the_advice_is_legal_and_another_throw_never_hurts(turns, hand):
     card = Card()
     for thrown, choice in turns:

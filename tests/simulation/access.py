@@ -1,9 +1,9 @@
 """The household's phones and backups, with strangers about. After every step:
 
-6. A key that was revoked never works again, and the current ones do.
-7. Nobody is let in but by the menu or the panel, with their own number. So no everyday gesture admits anyone.
-8. A restore brings back all that was backed up, its undo all that it replaced, and neither moves the panel.
-9. No event's SEQUENCE falls.
+7. A key that was revoked never works again, and the current ones do.
+8. Nobody is let in but by the menu or the panel, with their own number. So no everyday gesture admits anyone.
+9. A restore brings back all that was backed up, its undo all that it replaced, and neither moves the panel.
+10. No event's SEQUENCE falls.
 """
 
 import json
@@ -49,15 +49,15 @@ class Access:
 
     def check(self):
         let_in = {phone.ticket for phone in self.bench.state.phones if phone.status is PhoneStatus.LET_IN}
-        assert not let_in & self.strangers, "law 7: a stranger was let in"
+        assert not let_in & self.strangers, "law 8: a stranger was let in"
         if (situation := (self.bench.app, len(self.revoked))) != self._checked and self.revoked:
-            assert not any(map(self.works, self.revoked)), "law 6: a revoked key works"
-            assert all(map(self.works, self.keys)), "law 6: a current key does not work"
+            assert not any(map(self.works, self.revoked)), "law 7: a revoked key works"
+            assert all(map(self.works, self.keys)), "law 7: a current key does not work"
         self._checked, self.was_restored = situation, False
 
     def read_the_feed(self):
         for name, sequence in re.findall(rb"UID:(\S+)\s+SEQUENCE:(\d+)", self.bench.get("/calendar.ics")):
-            assert int(sequence) >= self.sequences.get(name, 0), "law 9"
+            assert int(sequence) >= self.sequences.get(name, 0), "law 10"
             self.sequences[name] = int(sequence)
 
     def ask(self, address):
@@ -92,8 +92,8 @@ class Access:
         house.thrown_at, house.on_the_tray, house.asked_s, self.was_restored = {}, None, None, True
         house.settle()
         self.read_the_feed()
-        assert self.moment()[1:3] == moment[1:3], "law 8"
-        assert [getattr(bench.device.settings, name) for name in ("panel", "host", "port")] == way_in, "law 8"
+        assert self.moment()[1:3] == moment[1:3], "law 9"
+        assert [getattr(bench.device.settings, name) for name in ("panel", "host", "port")] == way_in, "law 9"
         self.had, self.revoked = self.had | set(self.keys), self.revoked | moment.revoked
         self.way_back = way_back, before
 

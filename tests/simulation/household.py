@@ -444,7 +444,8 @@ def use_a_second_program(house):
 
 @action(0.5)
 def meddle_with_the_past(house):
-    for slip in [slip for slip in house.paper.marked("plan") if house.paper.is_over(slip)][-1:]:
+    past = filter(house.paper.is_over, house.paper.marked("plan"))
+    if slip := max(past, key=lambda slip: slip.start, default=None):
         assert house.bench.post("undo", id=house.id_of(slip))[0] == 400
         assert house.bench.post("week", id=house.id_of(slip), week="this", replace=True)[0] == 400
 

@@ -353,3 +353,14 @@ def test_the_reader_follows_lessons_that_wait_for_room_on_the_disk(house):
         bench.post("taught/forget", all=True)
     reader.read(FRAME[:100, :100])
     assert (len(taught.load_taught(bench.home.taught)), list(reader.networks.taught)) == (1, [])
+
+
+def test_a_plan_that_moves_and_is_replaced_at_once_is_named_by_the_dates_that_it_had(house):
+    house.press(pair(2, 1))
+    house.bench.stale_by = timedelta()
+    house.cut_the_power()
+    house.press(Reading(house.dice([3, 3])))
+    house.bench.post("settings", first_day="Monday")
+    house.bench.stale_by = None
+    house.wait(0)
+    assert house.page()["news"][0].startswith("Sun 10 Jan, Tue 12 Jan, Wed 13 Jan were replaced.")
