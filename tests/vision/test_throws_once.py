@@ -62,6 +62,11 @@ def test_dice_that_came_to_rest_and_left_unread_are_refused_once(reason):
     assert answers(unread, read, EMPTY) == [read]
 
 
+def test_a_die_that_falls_leaning_where_the_last_one_lay_is_refused():
+    flat, leaning = Reading((die(6, x=400),)), Refusal(Reason.LEANING, "", doubts=(doubt(Reason.LEANING),))
+    assert answers(flat, EMPTY, leaning, EMPTY, leaning) == [flat, leaning]
+
+
 def test_a_hand_that_pauses_with_dice_or_without_is_owed_no_refusal():
     on_a_hand = AtRest(Refusal(Reason.MOVING, "", doubts=pair(1, 1, x=500).dice), held=True)
     a_knuckle = Refusal(Reason.UNCLEAR, "", doubts=(doubt(Reason.UNCLEAR, is_die=False),))

@@ -4,8 +4,9 @@ import math
 from collections.abc import Sequence
 from enum import Enum, auto
 from statistics import fmean
+from typing import TypeGuard
 
-from vision.results import SAME_PLACE, Outcome, Refusal, Sighting, Spot
+from vision.results import SAME_PLACE, Doubt, Outcome, Reason, Refusal, Sighting, Spot
 
 Dice = Sequence[Sighting]
 # A knock turns a tray a little as it shifts it. So much of the shift may differ from die to die.
@@ -80,6 +81,10 @@ def spots_of(outcome: Outcome) -> tuple[Spot, ...]:
 
 def is_at_one_of(spots: Sequence[Spot], spot: Spot) -> bool:
     return any(spot.distance_to(other) < other.size / 2 for other in spots)
+
+
+def leans(spot: Spot) -> TypeGuard[Doubt]:
+    return isinstance(spot, Doubt) and spot.reason is Reason.LEANING
 
 
 def _alike(a: Sighting, b: Sighting) -> bool:

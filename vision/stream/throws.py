@@ -25,6 +25,7 @@ from vision.stream.changes import (
     Change,
     change_between,
     is_at_one_of,
+    leans,
     same_die_among,
     unmatched,
     with_places_of,
@@ -273,7 +274,8 @@ def _thrown_since(before: Throw, now: Throw, touched: Sequence[Sighting]) -> boo
     # Some values are unknown, so places have to do.
     if _shows_new_values(before, now.dice):
         return True
-    has_moved = not all(is_at_one_of(before.spots, spot) for spot in now.spots)
+    has_tipped = any(map(leans, now.doubts)) and not before.doubts
+    has_moved = has_tipped or not all(is_at_one_of(before.spots, spot) for spot in now.spots)
     return has_moved and (was_disturbed or len(now.spots) > len(before.spots))
 
 

@@ -4,14 +4,13 @@ import cmath
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import TypeGuard
 
 import numpy as np
 
 from vision.media.pixels import Array, Frame, within
 from vision.results import Appearance, Doubt, Flat, Outcome, Reading, Reason, Refusal, Spot
 from vision.stages.advice import for_no_dice
-from vision.stream.changes import is_at_one_of, spots_of
+from vision.stream.changes import is_at_one_of, leans, spots_of
 from vision.stream.stillness import THUMBNAIL_PX
 from vision.tray.comparison import Comparison
 from vision.tray.floor import Floor, as_jpeg, floor_from
@@ -66,7 +65,7 @@ class TrayReader:
         if still_s == 0 or not (spots := spots_of(outcome)):
             return outcome
         compared, doubts = self._compare(frame, spots), spots[len(outcome.dice) :]
-        if flat and any(map(_leans, doubts)) and self._has_moved(frame, compared, spots):
+        if flat and any(map(leans, doubts)) and self._has_moved(frame, compared, spots):
             return self._read_after_knock(frame, flat, spots, still_s)
         if not compared or (isinstance(outcome, Refusal) and not doubts):
             return outcome
@@ -114,7 +113,7 @@ class TrayReader:
             return self._read(frame, None, still_s)
         outcome = self._read(frame, flat_from(_landings(dice, width)).moved(width), still_s)
         if isinstance(outcome, Refusal) and outcome.reason is Reason.LEANING:
-            doubts = (replace(it, reason=Reason.UNCLEAR) if _leans(it) else it for it in outcome.doubts)
+            doubts = (replace(it, reason=Reason.UNCLEAR) if leans(it) else it for it in outcome.doubts)
             return Refusal(Reason.UNCLEAR, TOO_STEEP, outcome.dice, tuple(doubts))
         return outcome
 
@@ -160,10 +159,6 @@ class TrayReader:
         )
 
 
-def _leans(spot: Spot) -> TypeGuard[Doubt]:
-    return isinstance(spot, Doubt) and spot.reason is Reason.LEANING
-
-
 def _landings(dice: Sequence[Appearance], width_px: int) -> tuple[Landing, ...]:
     return tuple(Landing(x=it.x, y=it.y, size=it.size, slant=it.slant).moved(1 / width_px) for it in dice)
 
@@ -171,9 +166,9 @@ def _landings(dice: Sequence[Appearance], width_px: int) -> tuple[Landing, ...]:
 def _common_lean_deg(dice: Sequence[Appearance], flat: Flat) -> float:
     """How far the dice are off flat, if they all are in one direction, as under a tilted camera. Else 0."""
     expected = (complex(*flat.slant) + flat.per_px * complex(it.x - flat.x, it.y - flat.y) for it in dice)
-    leans = [_as_angle(complex(*die.slant)) - _as_angle(it) for die, it in zip(dice, expected, strict=True)]
-    common = sum(leans) / len(leans)
-    return abs(common) if max(abs(it - common) for it in leans) < TILT.most_spread * abs(common) else 0
+    angles = [_as_angle(complex(*die.slant)) - _as_angle(it) for die, it in zip(dice, expected, strict=True)]
+    common = sum(angles) / len(angles)
+    return abs(common) if max(abs(it - common) for it in angles) < TILT.most_spread * abs(common) else 0
 
 
 def _as_angle(slant: complex) -> complex:
