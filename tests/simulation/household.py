@@ -268,7 +268,9 @@ def press_again(house):
     latest = state.game.latest
     if not (latest and isinstance(tray, Reading)) or state.fault or state.teaching:
         return
-    if [it.x for it in tray.dice] != [it.x for it in latest.dice] or (house.game == "days" and not slip):
+    if [(it.x, it.y) for it in tray.dice] != [(it.x, it.y) for it in latest.dice] or (
+        house.game == "days" and not slip
+    ):
         return
     assert house.press(tray)["repeat"]
     if house.game == "days" and slip.mark == "withdrawn" and not house.is_fixed(slip):
