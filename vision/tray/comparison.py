@@ -47,6 +47,7 @@ class Tolerances:
 
 
 TOLERANCES = Tolerances()
+MEAN = np.full((1, 3), 1 / 3, np.float32)
 
 
 class Comparison:
@@ -93,7 +94,8 @@ class Comparison:
     def lost(self) -> Array:
         """A column that marks each row of one colour, where the floor has several: its data never came."""
         pixels = self._picture
-        blank = (pixels[:, 1:] == pixels[:, :-1]).reshape(len(pixels), -1).all(1)
+        rows = pixels.reshape(len(pixels), -1)
+        blank = (rows[:, 3:] == rows[:, :-3]).all(1)
         if blank.any():
             blank &= np.ptp(self._floor.levels, axis=2).max(0) > TOLERANCES.noticeable
             blank &= (pixels[:, 0].min(1) < TOLERANCES.burnt_level) & (pixels[:, 0] == pixels[-1, 0]).all(1)
@@ -105,10 +107,9 @@ class Comparison:
         place = np.s_[:, max(0, int(y - half)) : int(y + half) + 1, max(0, int(x - half)) : int(x + half) + 1]
         if not self._fits or not (was := self._floor.levels[place]).size:
             return False
-        change, contrast = (
-            np.ptp(it.reshape(3, -1), axis=1).max() for it in (self._levels[place] - was, was)
-        )
-        return bool(change < TOLERANCES.of_own_contrast * contrast and contrast > TOLERANCES.least_contrast)
+        if (contrast := max(map(_span, was))) < TOLERANCES.least_contrast:
+            return False
+        return max(map(_span, self._levels[place] - was)) < TOLERANCES.of_own_contrast * contrast
 
     def is_floor(self, spot: Spot) -> bool:
         """Whether nothing is new here but a crumb, at most."""
@@ -156,7 +157,7 @@ class Comparison:
         bright = brightness(self._levels)
         lift, hue = (
             bright - brightness(expected),
-            hue_gap(self._levels - _as_bright_as(expected, self._levels)),
+            hue_gap(self._levels - _as_bright_as(expected, self._picture)),
         )
         # Where a shadow has gone since the floor was learnt, it is brighter, but no brighter than the rest.
         above_floor = np.minimum(lift, bright - (light + _quantile(brightness(was), 0.9)))
@@ -174,11 +175,18 @@ class Comparison:
         return clear_of(spots, self._picture.shape, reach).view(bool)
 
 
-def _as_bright_as(levels: Array, other: Array) -> Array:
-    """These log levels, in a light that makes each pixel as bright as the other's."""
-    colours = np.exp(levels) - LOG_OFFSET
-    gain = (brightness(np.exp(other)) - LOG_OFFSET) / np.maximum(brightness(colours), 1)
-    return np.asarray(np.log(np.maximum(colours * gain + LOG_OFFSET, 1)))
+def _span(plane: Array) -> float:
+    least, most, *_ = cv2.minMaxLoc(plane)
+    return most - least
+
+
+def _as_bright_as(levels: Array, picture: Frame) -> Array:
+    """These log levels, in a light that makes each pixel as bright as the picture's."""
+    colours = np.exp(levels)
+    colours -= LOG_OFFSET
+    wanted = cv2.transform(picture, MEAN)
+    colours *= wanted / np.maximum(brightness(colours), 1)
+    return np.asarray(np.log(np.maximum(colours + LOG_OFFSET, 1)))
 
 
 def _quantile(values: Array, share: float) -> Array:

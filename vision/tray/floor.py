@@ -44,7 +44,9 @@ class Floor:
 
 def as_jpeg(small: Frame) -> bytes:
     """With colour at full size, which Debian's OpenCV cannot write. At half, it bleeds across every edge."""
-    image = Image.frombuffer("RGB", small.shape[1::-1], small.tobytes(), "raw", "BGR", 0, 1)
+    image = Image.frombuffer(
+        "RGBX", small.shape[1::-1], cv2.cvtColor(small, cv2.COLOR_BGR2RGBA), "raw", "RGBX", 0, 1
+    )
     image.save(packed := BytesIO(), "JPEG", quality=90, subsampling=0)
     return packed.getvalue()
 
@@ -85,7 +87,7 @@ def floor_from(learnt: Learnt) -> Floor | None:
 
 def log_planes(picture: Frame) -> Array:
     """Its blue, green and red, one after another, on a scale where a change of light adds the same to all."""
-    return np.ascontiguousarray(cv2.LUT(picture, LOG_LEVELS).transpose(2, 0, 1))
+    return np.array(cv2.split(cv2.LUT(picture, LOG_LEVELS)))
 
 
 def hue_gap(change: Array) -> Array:
