@@ -112,6 +112,7 @@ class Mqtt(Output):
         """Remove this device's entries under a topic that it has left. Any other there sends its own."""
         with self._lock:
             ours = self._retained.keys() - discovery(self._topic, self._identity).keys()
+        ours.remove(f"{self._topic}/availability")  # Whoever still listens there is left with "offline".
         states = [old_topic + name.removeprefix(self._topic) for name in ours]
         for topic in (*discovery(old_topic, self._identity), *states):
             self._client.publish(topic, "", retain=True)

@@ -44,7 +44,7 @@ def measure(name, *arguments, typed="", scene="roll-3-5"):
         stdout=subprocess.DEVNULL,
         stderr=subprocess.PIPE,
         check=True,
-        env=os.environ | {"SCENE": scene},
+        env=os.environ | {"SCENE": scene, "MALLOC_ARENA_MAX": "1"},  # As the service sets it.
     )
     status, peak_kib = map(int, done.stderr.split()[-2:])
     assert status == 0, done.stderr

@@ -314,4 +314,4 @@ def test_a_device_that_changes_its_topic_withdraws_its_old_entries_and_no_others
             start("ours", "hall").close()
             with closing(start("ours", "porch")):
                 wanted = {"attic/press": "away", "shared/press": "other", "porch/press": "ours"}
-                eventually(lambda: announced() == wanted and not latest("hall/availability"))
+                eventually(lambda: announced() == wanted and not latest("hall/status"))
