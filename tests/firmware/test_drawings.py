@@ -47,7 +47,7 @@ def test_each_stage_is_drawn_on_request_and_only_a_doubt_has_a_second_view(blues
 def test_each_die_gets_a_filled_label_in_the_picture(reader):
     frame = picture("roll-3-5")
     inked = (annotate(frame, reader.read(frame)) == SURE).all(2).astype(np.uint8)
-    filled = cv2.morphologyEx(inked, cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8))
+    filled = cv2.morphologyEx(inked, cv2.MORPH_CLOSE, np.ones((11, 11), np.uint8))  # Over the letters.
     labels = cv2.morphologyEx(filled, cv2.MORPH_OPEN, np.ones((LABEL_PX - 2, 30), np.uint8))
     assert cv2.connectedComponents(labels)[0] - 1 == 2
 
