@@ -126,6 +126,13 @@ def card(rng: Rng) -> Sprite:
     return mixed(paint(40, rng.uniform(0, 0.1), 0.92), ink, share(marks)), mask, spread(rng, 2.5, 7)
 
 
+def sheet(rng: Rng) -> Sprite:
+    """A sheet of paper, a lid or a sleeve, with one straight edge through the centre."""
+    mask = blank()
+    mask[4:-4, 4:MIDDLE] = 255
+    return solid(rng, mask, any_paint(rng), spread(rng, 0.5, 3)), mask, spread(rng, 3, 8)
+
+
 def key(rng: Rng) -> Sprite:
     """A label, a wide key or an eraser. A square one with a letter on it would be a die."""
     mask, marks = blank(), blank()
@@ -230,6 +237,7 @@ THINGS: dict[Thing, float] = {
     bead: 1.5,
     pen: 2.5,
     card: 2,
+    sheet: 0.7,
     key: 2,
     gadget: 6,
     block: 6,

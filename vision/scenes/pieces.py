@@ -18,37 +18,37 @@ AWAY, BEARING = np.hypot(DOWN, ACROSS) / RADIUS, np.arctan2(DOWN, ACROSS)
 DISC = (np.clip((1 - AWAY) * RADIUS + 0.5, 0, 1) * 255).astype(np.uint8)
 
 
-def _plastic(rng: Rng) -> Array:
+def plastic(rng: Rng) -> Array:
     white, black = paint(45, rng.uniform(0, 0.25), rng.uniform(0.7, 1)), paint(0, 0, rng.uniform(0.06, 0.25))
     return [white, black, any_paint(rng)][rng.integers(3)]
 
 
-def _ring(radius: float, width: float) -> Array:
+def ring(radius: float, width: float) -> Array:
     return np.asarray(np.clip((width - np.abs(AWAY - radius)) * RADIUS + 0.5, 0, 1))
 
 
 def draught(rng: Rng) -> Sprite:
     """A draughtsman, a backgammon checker or a bottle's cap: turned rings, and perhaps a metal rim."""
-    colours = solid(rng, DISC, _plastic(rng), spread(rng, 0.7, 5))
+    colours = solid(rng, DISC, plastic(rng), spread(rng, 0.7, 5))
     for _ in range(rng.integers(0, 4)):
         slope = np.cos(BEARING * rng.integers(1, 3) + rng.uniform(0, math.tau)) * rng.uniform(0.2, 0.9)
-        groove = _ring(rng.uniform(0.3, 0.9), spread(rng, 0.02, 0.14))
+        groove = ring(rng.uniform(0.3, 0.9), spread(rng, 0.02, 0.14))
         colours *= (1 + groove * (slope - rng.uniform(0, 0.1)))[..., None]
     if rng.random() < 0.3:
         colours *= np.exp(clouds(rng, DISC.shape, spread(rng, 6, 30), spread(rng, 0.3, 3)) * 0.35)[..., None]
     if rng.random() < 0.5:
         glints = np.maximum(clouds(rng, DISC.shape, spread(rng, 5, 25)), 0) ** 2 * spread(rng, 0.02, 0.6)
         rim = any_paint(rng) * spread(rng, 0.1, 1) + glints[..., None]
-        colours = mixed(colours, rim, _ring(0.97, rng.uniform(0.05, 0.14)))
+        colours = mixed(colours, rim, ring(0.97, rng.uniform(0.05, 0.14)))
     return colours, DISC, spread(rng, 1, 3.2)
 
 
 def chip(rng: Rng) -> Sprite:
     """A poker chip, or a game's token with a number on it."""
-    colours, ink, marks = solid(rng, DISC, _plastic(rng), 1), _plastic(rng), blank()
+    colours, ink, marks = solid(rng, DISC, plastic(rng), 1), plastic(rng), blank()
     if rng.random() < 0.5:
-        spots = np.clip(np.sin(BEARING * rng.integers(3, 9)) * 6, 0, 1) * _ring(0.9, rng.uniform(0.08, 0.2))
-        colours = mixed(colours, ink, np.maximum(spots, _ring(0.6, 0.02)))
+        spots = np.clip(np.sin(BEARING * rng.integers(3, 9)) * 6, 0, 1) * ring(0.9, rng.uniform(0.08, 0.2))
+        colours = mixed(colours, ink, np.maximum(spots, ring(0.6, 0.02)))
     text = str(rng.integers(0, 13)) if rng.random() < 0.6 else words(rng, 2)
     font, scale, weight = int(rng.choice([0, 2, 3, 4])), rng.uniform(0.8, 1.5), int(rng.integers(2, 6))
     (width, height), _ = cv2.getTextSize(text, font, scale, weight)
@@ -58,8 +58,8 @@ def chip(rng: Rng) -> Sprite:
 
 def button(rng: Rng) -> Sprite:
     """A shirt's button, with small holes close together, or a screw's head."""
-    colour, holes = _plastic(rng), blank()
-    colours = solid(rng, DISC, colour, 3) * (1 + _ring(0.72, 0.07) * (np.cos(BEARING) * 0.5 - 0.2))[..., None]
+    colour, holes = plastic(rng), blank()
+    colours = solid(rng, DISC, colour, 3) * (1 + ring(0.72, 0.07) * (np.cos(BEARING) * 0.5 - 0.2))[..., None]
     count, screw = rng.choice([2, 4]), rng.random() < 0.4
     for angle in np.arange(count) * math.tau / count:
         end = (round(MIDDLE + 12 * math.cos(angle)), round(MIDDLE + 12 * math.sin(angle)))
@@ -85,8 +85,8 @@ def keyboard(rng: Rng) -> Sprite:
                 pitch / 80 / max(1, len(text)) ** 0.5,
             )
             cv2.putText(marks, text, place, 0, scale, (255,), 1, cv2.LINE_AA)
-    cap = _plastic(rng)
-    colours = mixed(_plastic(rng), solid(rng, keys, cap, spread(rng, 0.7, 2.5)), share(keys))
+    cap = plastic(rng)
+    colours = mixed(plastic(rng), solid(rng, keys, cap, spread(rng, 0.7, 2.5)), share(keys))
     ink = paint(0, 0, 0.85 if cap.mean() < 0.2 else 0.15)
     return mixed(colours, ink, share(marks)), mask, side / pitch * spread(rng, 0.8, 2)
 
@@ -100,7 +100,7 @@ def circuit(rng: Rng) -> Sprite:
         paint(rng.uniform(120, 220), 0.8, rng.uniform(0.25, 0.6)) if rng.random() < 0.5 else any_paint(rng)
     )
     for x, y in rng.integers(0, side, (int(spread(rng, 15, 140)), 2)).tolist():
-        ink, kind = _plastic(rng).tolist(), rng.random()
+        ink, kind = plastic(rng).tolist(), rng.random()
         a, b = (int(spread(rng, 2, 34)) for _ in range(2))
         if kind < 0.55:
             cv2.rectangle(sheet, (x, y), (x + a, y + b), ink, int(rng.choice([-1, -1, 1, 3])))

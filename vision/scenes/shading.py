@@ -166,10 +166,12 @@ def _seen_through(hits: Hits, style: Style, faces: tuple[int, ...], normals: Arr
 
 
 def _lettering(hits: Hits, value: int, rng: Rng) -> Array:
-    """Thin print between the pips of a face."""
+    """Print between the pips of a face."""
     sheet = np.zeros((64, 64), np.uint8)
     for y in {1: (20, 54), 2: (37,), 6: (37,)}.get(value, ()):
-        cv2.putText(sheet, words(rng, 5).upper(), (9, y), 0, rng.uniform(0.35, 0.5), (255,), 1, cv2.LINE_AA)
+        if value != 1 or rng.random() < 0.7:
+            text, weight = words(rng, 7).upper(), int(rng.integers(1, 3 if value == 1 else 2))
+            cv2.putText(sheet, text, (7, y), 0, rng.uniform(0.33, 0.5), (255,), weight, cv2.LINE_AA)
     ink = cv2.GaussianBlur(sheet, (0, 0), hits.pixel * 13).astype(np.float32) / 255
     across, along = np.clip((hits.points[:2] * 32 + 32).astype(int), 0, 63)
     return np.asarray(ink[across, 63 - along])

@@ -127,7 +127,7 @@ def random_style(rng: Rng, colour: Colour) -> Style:
         style,
         inks=(_pip(rng, colour, style.body),) * 6 if rng.random() < 0.9 else style.inks,
         wear=rng.uniform(0.04, 0.2) if rng.random() < 0.15 else 0,
-        brand=[_red(rng), style.inks[1], _gold(rng)][rng.integers(3)] if rng.random() < 0.08 else None,
+        brand=[_red(rng), style.inks[1], _gold(rng)][rng.integers(3)] if rng.random() < 0.1 else None,
         ace_scale=style.ace_scale
         * (rng.uniform(1, 1.7) if style.ace_scale < 1.3 and rng.random() < 0.15 else 1),
     )
@@ -269,7 +269,7 @@ def unpainted(rng: Rng, style: Style) -> Style:
         style,
         colour=style.colour if style.body.max() > 0.2 else None,
         body=body,
-        inks=(body * rng.uniform(0.4, 0.85),) * 6,
+        inks=(body * rng.uniform(0.4, 0.95),) * 6,
         pip_depth=rng.uniform(0.8, 1.3),
         brand=None,
     )
@@ -300,12 +300,12 @@ def fancy_pips(rng: Rng, style: Style) -> Style:
 
 Make = Callable[[Rng, Style], Style]
 PALE_MAKES: dict[Make, float] = {
-    opaque: 52, eastern: 14, wooden: 11, rounded: 12, rainbow: 3, unpainted: 4, casino: 3, inlaid: 2,
+    opaque: 52, eastern: 14, wooden: 12, rounded: 16, rainbow: 3, unpainted: 8, casino: 3, inlaid: 2,
     fancy_pips: 2,
 }  # fmt: skip
 MAKES: dict[Make, float] = {
-    opaque: 45, marbled: 13, clear: 20, casino: 9, glassy: 4, smoked: 6, wooden: 3, metal: 2,
-    rounded: 6, brown: 6, unpainted: 3, inlaid: 2, fancy_pips: 1,
+    opaque: 40, marbled: 11, clear: 22, casino: 12, glassy: 6, smoked: 9, wooden: 3, metal: 2,
+    rounded: 8, brown: 6, unpainted: 3, inlaid: 2, fancy_pips: 1,
 }  # fmt: skip
 
 

@@ -1,21 +1,27 @@
 """The training loop."""
 
+import copy
 import sys
 from collections import defaultdict
 from pathlib import Path
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from vision.stages.prediction import OUTPUTS
+from vision.training.networks import export
 from vision.training.tasks import Task
 
 SAVE_EVERY = 500
+AVERAGE_STEPS = 1000
+# The rate falls to nearly nothing over this last share of the steps.
+COOLING_SHARE = 0.5
 
 
-def fit(task: Task, steps: int, until: int, checkpoint: Path, peak_rate: float = 1) -> None:
-    """Train up to step `until` of a schedule of `steps`, going on from the checkpoint if there is one.
+def fit(task: Task, steps: int, checkpoint: Path, peak_rate: float = 1) -> None:
+    """Train, going on from the checkpoint if there is one. Beside it goes the model so far, as ONNX.
 
+    That model is a moving average of the weights, which is steadier than the last step's.
     Inner layers learn by Muon (Keller Jordan and others, 2024), and the rest by AdamW.
     """
     network = task.network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
@@ -23,14 +29,15 @@ def fit(task: Task, steps: int, until: int, checkpoint: Path, peak_rate: float =
     rest = [p for p in network.parameters() if p.ndim == 1 or len(p) <= OUTPUTS]
     adam = torch.optim.AdamW(rest, weight_decay=0.01, fused=True)
     momenta = [torch.zeros_like(p) for p in inner]
-    done = 0
+    average, done = copy.deepcopy(network), 0
     if checkpoint.exists():
         saved = torch.load(checkpoint)
         network.load_state_dict(saved["network"])
+        average.load_state_dict(saved["average"])
         done = saved["done"]
     totals: dict[str, float] = defaultdict(float)
-    for step in range(done + 1, until + 1):
-        rate = peak_rate * min(step / 100, 1, 0.01 + (1 - step / steps) / 0.7)
+    for step in range(done + 1, steps + 1):
+        rate = peak_rate * min(step / 200, 1, 0.03 + (1 - step / steps) / COOLING_SHARE)
         # bfloat16 is far quicker on processors that have it, and far slower on the others.
         with torch.autocast("cpu", enabled=torch.cpu._is_avx512_bf16_supported()):
             losses = task.losses()
@@ -40,14 +47,25 @@ def fit(task: Task, steps: int, until: int, checkpoint: Path, peak_rate: float =
         adam.step()
         for weights, momentum in zip(inner, momenta, strict=True):
             _muon_step(weights, momentum, 0.012 * rate)
+        _follow(average, network, 1 / min(AVERAGE_STEPS, 1 + step / 4))
         for name, loss in losses.items():
             totals[name] += loss.item() / SAVE_EVERY
-        if step % SAVE_EVERY == 0 or step == until:
-            torch.save({"network": network.state_dict(), "done": step}, checkpoint.with_suffix(".new"))
+        if step % SAVE_EVERY == 0 or step == steps:
+            export(average, checkpoint.with_suffix(".onnx"))
+            state = {"network": network.state_dict(), "average": average.state_dict(), "done": step}
+            torch.save(state, checkpoint.with_suffix(".new"))
             checkpoint.with_suffix(".new").replace(checkpoint)
             report = "  ".join(f"{name} {total:.4f}" for name, total in totals.items())
             print(f"{checkpoint.stem} {step}/{steps}  {report}", file=sys.stderr, flush=True)
             totals.clear()
+
+
+@torch.no_grad()
+def _follow(average: nn.Module, network: nn.Module, share: float) -> None:
+    """Move the average's weights and statistics this share of the way to the network's."""
+    for mean, latest in zip(average.state_dict().values(), network.state_dict().values(), strict=True):
+        if mean.is_floating_point():
+            mean.lerp_(latest, share)
 
 
 @torch.no_grad()

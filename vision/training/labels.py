@@ -9,6 +9,8 @@ from vision.media.pixels import Array
 SIDE_PX = 208
 MOST_DICE = 14
 MOST_DECOYS = 8
+# A die is still to be found if this share of it shows.
+LEAST_VISIBLE = 0.28
 # A die that is neither clearly readable nor clearly not. It teaches only that a die is there.
 BORDERLINE = -1
 # A die with no pips on top that is hard to see. It may be called unreadable or unfamiliar.

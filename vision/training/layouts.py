@@ -22,12 +22,14 @@ COLOUR_SHARES = {
     Colour.YELLOW: 7, Colour.BLACK: 12, Colour.OTHER: 8,
 }  # fmt: skip
 UNFAMILIAR_SHARE = 0.2
+# A rounder die that shows a one looks the same whether it spins or not, so it is only shown at rest.
+SQUARE_ENOUGH_TO_SMEAR = 1.55
 
 
 def random_view(rng: Rng) -> View:
     """Slight tilts come from any side. Steep ones are upright, as people hold a camera."""
     # Close-ups show pips as large as dice, which must not be taken for dice.
-    die_px = spread(rng, 60, 190) if rng.random() < 0.09 else spread(rng, 15, 52)
+    die_px = spread(rng, 60, 190) if rng.random() < 0.11 else spread(rng, 15, 52)
     tilt = pick(rng, {rng.uniform(0, 16): 48, rng.uniform(16, 37): 27, rng.uniform(25, 56): 25})
     steep = tilt > 37 or rng.random() < 0.3
     return View(
@@ -45,10 +47,10 @@ def random_view(rng: Rng) -> View:
 
 def random_dice(rng: Rng, view: View, glyphs: Glyphs) -> list[Die]:
     """No dice, a close-up of one or two, a block of them, or a scattering."""
-    count = pick(rng, {0: 25, 1: 4, 2: 10, 3: 14, 5: 23, 7: 17, 9: 8, MOST_DICE: 2})
+    count = pick(rng, {0: 20, 1: 4, 2: 10, 3: 14, 5: 23, 7: 17, 9: 8, MOST_DICE: 2})
     if view.die_px > 60:
         return [_centred(rng, view, glyphs)] if count > 3 else _scattered(rng, view, min(count, 2), glyphs)
-    if count and rng.random() < 0.13 and not (style := _style(rng, glyphs)).polyhedron:
+    if count and rng.random() < 0.17 and not (style := _style(rng, glyphs)).polyhedron:
         return _packed(rng, view, style)
     return _scattered(rng, view, count, glyphs)
 
@@ -62,15 +64,16 @@ def _style(rng: Rng, glyphs: Glyphs) -> Style:
 
 
 def _faces(rng: Rng, style: Style) -> tuple[int, ...]:
-    """A one is the easiest face to miss, and a logo is rare, so both come up more often."""
+    """Ones and twos are the easiest faces to miss, and a logo is rare, so they come up more often."""
     logos = [face for face in FACES if not style.has_pips(face)]
-    return faces_under(rng, int(rng.choice([1, *FACES, *logos * 6])))
+    return faces_under(rng, int(rng.choice([1, 1, 2, *FACES, *FACES, *logos * 10])))
 
 
 def _centred(rng: Rng, view: View, glyphs: Glyphs) -> Die:
     """One die in the middle, which may fill the frame."""
     x, y = view.table_point(*rng.normal(SIDE_PX / 2, 0.05 * SIDE_PX, 2))
-    style, pose = _style(rng, glyphs), Pose(x=x, y=y, spin=rng.uniform(0, math.tau))
+    style = random_style(rng, Colour.BLACK) if rng.random() < 0.15 else _style(rng, glyphs)
+    pose = Pose(x=x, y=y, spin=rng.uniform(0, math.tau))
     return Die(style=style, pose=pose, faces=_faces(rng, style), glare=_glare(rng, style))
 
 
@@ -78,7 +81,7 @@ def _packed(rng: Rng, view: View, style: Style) -> list[Die]:
     """Dice of one make, pushed together in a row or a block. A pitch below 1 leaves hardly any seam."""
     if rng.random() < 0.5:
         style = replace(style, corner_reach=1.74, edge_radius=spread(rng, 0.04, 0.25))
-    rows, columns = pick(rng, {(1, 2): 2, (1, 3): 2, (1, 5): 5, (2, 2): 2, (2, 3): 2, (3, 4): 1})
+    rows, columns = pick(rng, {(1, 2): 8, (1, 3): 2, (1, 5): 4, (2, 2): 2, (2, 3): 2, (3, 4): 1})
     spin, pitch, jitter = rng.uniform(0, math.tau), rng.uniform(0.96, 1.04), spread(rng, 0.002, 0.05)
     if rng.random() < 0.4:
         spin = view.roll + rng.integers(4) * math.pi / 2 + rng.normal(0, 0.05)
@@ -126,6 +129,8 @@ def _scattered(rng: Rng, view: View, count: int, glyphs: Glyphs) -> list[Die]:
             spins = view.tilt < 0.4 and not aligned and rng.random() < 0.055
             sweep = min(spread(rng, 0.45, 14), math.tau) if spins else 0
             faces = _faces(rng, style)
+            if faces[2] == 1 and style.ball < SQUARE_ENOUGH_TO_SMEAR:
+                sweep = 0
             pose = replace(pose, lean=0) if style.polyhedron else pose
             dice.append(Die(style=style, pose=pose, faces=faces, sweep=sweep, glare=_glare(rng, style)))
     return dice

@@ -21,6 +21,8 @@ from vision.stages.detect import Detection
 from vision.stages.network import Model
 from vision.training.labels import BORDERLINE, DIE, MOST_DECOYS, MOST_DICE, SIDE_PX, UNKNOWN_COLOUR, Sample
 
+# One photo in so many is kept out of training, to judge it by.
+HOLD_OUT_EVERY = 10
 # People who label more dice than this in one photo leave some out.
 MOST_IN_FULL = 5
 # A die's box is about this many times its edge.
@@ -49,9 +51,13 @@ class Photo:
         return resized(np.asarray(cv2.imread(str(self.path))), *self.size_px)
 
 
-def load_photos(folder: Path, classifier: Model) -> list[Photo]:
-    """The photos that labels.jsonl lists. The classifier finds each die's centre and edge within its box."""
-    labels = [json.loads(line) for line in (folder / "labels.jsonl").read_text().splitlines()]
+def load_photos(folder: Path, classifier: Model, *, held_out: bool = False) -> list[Photo]:
+    """The photos of labels.jsonl that are for training, or the rest.
+
+    The classifier finds each die's centre and edge within its box.
+    """
+    lines = enumerate((folder / "labels.jsonl").read_text().splitlines(), 1)
+    labels = [json.loads(line) for number, line in lines if (number % HOLD_OUT_EVERY == 0) == held_out]
     return [_photo(folder / label["file"], label["dice"], classifier) for label in labels if label["dice"]]
 
 

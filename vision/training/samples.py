@@ -8,7 +8,7 @@ import numpy as np
 
 from procedure.dice import Colour
 from vision.media.pixels import Array, Frame
-from vision.scenes import clutter, pieces
+from vision.scenes import blemishes, boards, clutter, pieces
 from vision.scenes.cube import Die
 from vision.scenes.geometry import View
 from vision.scenes.lighting import random_lighting, unevenness
@@ -30,6 +30,11 @@ from vision.training.pictures import Photo, art_sprite, real_sample, real_surfac
 LEAST_SWEEP, LEAST_SWEEP_OF_A_ONE = math.radians(35), math.radians(85)
 PIP_ZONE = np.array([(x, y, 1) for x, y in product(np.linspace(-0.62, 0.62, 7), repeat=2)])
 BODY = np.array(list(product(np.linspace(-0.7, 0.7, 4), repeat=3)))
+COVERS = {
+    clutter.finger: 5, clutter.sheet: 3, clutter.coin: 2.5, clutter.pen: 1.5, clutter.card: 1, clutter.lump: 1,
+}  # fmt: skip
+# A speck where a pip could be, and this much like one, makes a face unreadable.
+LIKE_A_PIP = 0.33
 Decoy = tuple[float, ...]  # The x, y and size of a thing that is no die.
 
 
@@ -60,8 +65,11 @@ def render_sample(rng: Rng, outside: OutsidePictures) -> Sample:
     surface = paper(rng, (SIDE_PX,) * 2, view.die_px) if bleached else _surface(rng, view, dice, outside)
     decoys = _seams(dice, view)[:3] + _strew(rng, surface, view.die_px, outside, busy=not dice)
     picture, owners = set_table(surface, dice, view, random_lighting(rng, gentle=bleached), rng)
-    if dice and rng.random() < 0.26:
+    specked = [_speck(rng, picture, die, view) for die in dice]
+    if dice and rng.random() < 0.28:
         owners[_cover(rng, picture, *view.project(dice[0].pose.centre)[0])] = -1
+    if dice and rng.random() < 0.11:
+        owners[blemishes.add_line(picture, dice[-1], view, rng)] = -1
     picture *= unevenness(rng, view)[..., None]
     if rng.random() < 0.12:
         bloom = np.maximum(noise(rng, picture.shape, view.die_px * rng.uniform(1, 4)) - 0.4, 0) ** 2
@@ -74,7 +82,10 @@ def render_sample(rng: Rng, outside: OutsidePictures) -> Sample:
     if bleached:
         optics = replace(optics, exposure=spread(rng, 1.3, 4.5), warmth=optics.warmth / 3)
     frame = photograph(picture, optics, rng)
-    rows = [_label(die, view, frame, owners == index, optics) for index, die in enumerate(dice)]
+    rows = [
+        _label(die, view, frame, owners == index, optics, specked=specked[index])
+        for index, die in enumerate(dice)
+    ]
     return labels.sample(frame, rows, decoys)
 
 
@@ -105,7 +116,7 @@ def _strew(rng: Rng, surface: Array, die_px: float, outside: OutsidePictures, *,
     """Lay things that are no dice, and give their rows for a sample's decoys."""
     decoys: list[Decoy] = []
     if rng.random() < (0.35 if busy else 0.14):
-        sprite = pick(rng, pieces.IN_ROWS)(rng)
+        sprite = pick(rng, pieces.IN_ROWS | boards.IN_ROWS)(rng)
         x, y = rng.uniform(30, SIDE_PX - 30, 2)
         centres = pieces.lay_rows(surface, sprite, x, y, die_px, rng)
         decoys += [
@@ -113,13 +124,13 @@ def _strew(rng: Rng, surface: Array, die_px: float, outside: OutsidePictures, *,
             for centre in centres[:2]
             if 0 < centre.min() < centre.max() < SIDE_PX
         ]
-    for _ in range(rng.integers(2, 7) if busy else rng.integers(1, 4) * (rng.random() < 0.5)):
-        if outside.art is not None and rng.random() < 0.3:
+    for _ in range(rng.integers(3, 9) if busy else rng.integers(1, 4) * (rng.random() < 0.6)):
+        if outside.art is not None and rng.random() < 0.25:
             sprite = art_sprite(rng, outside.art)
         elif rng.random() < 0.15:
             sprite = printed_marks(rng, outside.glyphs)
         else:
-            sprite = pick(rng, clutter.THINGS | pieces.ALONE)(rng)
+            sprite = pick(rng, clutter.THINGS | pieces.ALONE | boards.ALONE)(rng)
         place = rng.uniform(10, SIDE_PX - 10, 2)
         if rng.random() < 0.2:
             place[rng.integers(2)] = rng.choice([2, SIDE_PX - 2]) + rng.normal(0, 0.25 * die_px)
@@ -130,11 +141,23 @@ def _strew(rng: Rng, surface: Array, die_px: float, outside: OutsidePictures, *,
 
 def _cover(rng: Rng, picture: Array, x: float, y: float, size: float) -> Array:
     """Lay something over or beside a die, and give the pixels that it hides."""
-    thing = pick(
-        rng, {clutter.finger: 5, clutter.pen: 2, clutter.card: 1, clutter.lump: 1, clutter.coin: 2.5}
-    )
-    dx, dy = rng.normal(0, 0.6 * size, 2)
+    thing = pick(rng, COVERS)
+    dx, dy = rng.normal(0, (0.15 if thing is clutter.sheet else 0.55) * size, 2)
     return lay(picture, thing(rng), x + dx, y + dy, size, rng) > 0.5
+
+
+def _speck(rng: Rng, picture: Array, die: Die, view: View) -> bool:
+    """Now and then put a speck on a die, and say whether it could be taken for a pip."""
+    plain = die.style.has_pips(die.faces[2]) and not (die.sweep or die.pose.lean or die.style.clarity)
+    share = 0.2 if die.faces[2] in (2, 4) else 0.07
+    return plain and rng.random() < share and blemishes.add_speck(picture, die, view, rng) > LIKE_A_PIP
+
+
+def _covers_a_pip(die: Die, view: View, shown: Array) -> bool:
+    """Whether most of any place for a pip is out of sight."""
+    disc = np.array([(0, 0), (1, 0), (-1, 0), (0, 1), (0, -1)]) * 0.6 * die.style.pip_radius
+    points = blemishes.on_top(die, view, (blemishes.pip_grid(die)[:, None] + disc).reshape(-1, 2))
+    return any(_share_shown(place, shown) < 0.5 for place in points.reshape(-1, len(disc), 3))
 
 
 def _hides_a_pip(die: Die) -> bool:
@@ -145,7 +168,9 @@ def _hides_a_pip(die: Die) -> bool:
     return glare.power > 1 and glare.radius - math.hypot(glare.x, glare.y) > 0.6 * style.pip_radius
 
 
-def _label(die: Die, view: View, frame: Frame, shown: Array, optics: Optics) -> tuple[object, ...]:
+def _label(
+    die: Die, view: View, frame: Frame, shown: Array, optics: Optics, *, specked: bool
+) -> tuple[object, ...]:
     pose = die.pose
     x, y, scale = view.project(pose.centre)[0]
     slant = view.slant(pose.centre, pose.axes[:, 2])
@@ -169,13 +194,14 @@ def _label(die: Die, view: View, frame: Frame, shown: Array, optics: Optics) -> 
     # A spinning one still shows its pip, so only `spins` tells it from a rounded one at rest.
     if die.faces[2] == 1 and die.sweep and clear > 0.93 and blur < 0.1:
         kind = 1
-    if clear < 0.8 or blur > 0.115 or (spins and die.faces[2] != 1) or _hides_a_pip(die):
+    covered = clear < 0.8 or (clear < 0.93 and _covers_a_pip(die, view, shown))
+    if covered or specked or blur > 0.115 or (spins and die.faces[2] != 1) or _hides_a_pip(die):
         kind = UNREADABLE
     if not die.style.has_pips(die.faces[2]):
         kind = UNFAMILIAR if kind == die.faces[2] and not die.sweep else NO_VALUE
     pips = np.full((6, 2), -1e3, np.float32)
     places = die.style.pips(die.faces[2]) if die.style.has_pips(die.faces[2]) else np.zeros((0, 2))
-    pips[: len(places)] = view.project(pose.place(np.column_stack([places, np.ones(len(places))])))[:, :2]
+    pips[: len(places)] = blemishes.on_top(die, view, places)[:, :2]
     visible = _share_shown(view.project(pose.place(BODY)), shown)
     top = frame[_pixels(zone)]
     if die.sweep:

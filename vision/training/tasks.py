@@ -13,8 +13,9 @@ from vision.media.pixels import BEYOND, Array, Frame, scaled
 from vision.scenes.randomness import Rng, pick, spread
 from vision.stages import detect, prediction
 from vision.stages.network import prepared
-from vision.training.labels import BORDERLINE, DIE, NO_VALUE, SIDE_PX, UNKNOWN_COLOUR, is_blank
-from vision.training.networks import CropNetwork, Detector
+from vision.training.labels import BORDERLINE, DIE, LEAST_VISIBLE, NO_VALUE, SIDE_PX, UNKNOWN_COLOUR, is_blank
+from vision.training.networks import Classifier, Detector
+from vision.training.pool import Pool
 
 
 class Task(Protocol):
@@ -33,7 +34,9 @@ def _batch(frames: list[Frame]) -> Tensor:
 def _colour_jitter(frame: Frame, rng: Rng) -> Frame:
     """The same scene from a slightly different camera."""
     gains = np.exp(rng.normal(0, 0.035, 3) + rng.normal(-0.03, 0.12))
-    return cv2.transform(frame, np.column_stack([np.diag(gains), np.full(3, rng.normal(0, 4))]))
+    frame = cv2.transform(frame, np.column_stack([np.diag(gains), np.full(3, rng.normal(0, 4))]))
+    tones = 255 * np.linspace(0, 1, 256) ** spread(rng, 0.8, 1.25)
+    return cv2.LUT(frame, np.rint(tones).astype(np.uint8))
 
 
 class DetectorTask:
@@ -46,13 +49,10 @@ class DetectorTask:
         self.network = Detector()
         self._frames, self._dice, self._rng = samples["frame"], np.array(samples["dice"]), rng
         self._partial = np.array(samples["partial"])
-        # Scenes are shown again in proportion to how badly they went.
-        self._difficulty = np.full(len(samples), 2.0)
+        self._pool = Pool(np.full(len(samples), 0.8), least=0.2)
 
     def losses(self) -> dict[str, Tensor]:
-        chosen = self._rng.choice(
-            len(self._difficulty), self.BATCH, p=self._difficulty / self._difficulty.sum()
-        )
+        chosen = self._pool.draw(self.BATCH, self._rng)
         # The coarsest levels of the search are tiny pictures that are mostly border.
         tile_px = pick(self._rng, {self.TILE_PX: 10, 48: 1.3, 32: 1})
         tiles, maps = zip(*(self._tile(index, tile_px) for index in chosen), strict=True)
@@ -62,7 +62,7 @@ class DetectorTask:
         miss = _cross_entropy(score, heat)
         # A missed die costs more than a false one, which the classifier can dismiss.
         miss = (miss * (score.sigmoid() - heat).square() * counted * (1 + heat / 2)).sum((1, 2, 3))
-        self._difficulty[chosen] = 0.5 + miss.detach().clamp(max=2.5).numpy()
+        self._pool.record(chosen, (miss.detach() / 2.5).clamp(max=1).numpy())
         off = (functional.smooth_l1_loss(outputs[:, 1:], place, reduction="none", beta=0.05) * placed).sum()
         return {"heat": miss.mean(), "place": 2 * off / (placed.sum() + 1)}
 
@@ -105,7 +105,7 @@ class DetectorTask:
                 continue
             away = np.hypot(across - x, down - y)
             in_range = detect.SMALLEST_PX * 0.88 < size < detect.LARGEST_PX * 1.12
-            if not in_range or share < 0.35 or outside > 0:
+            if not in_range or share < LEAST_VISIBLE or outside > 0:
                 maps[1, away < size * 0.55] = 0
                 continue
             away = np.maximum(away - away.min(), 0)
@@ -127,21 +127,16 @@ class ClassifierTask:
     # How many spots that are no die each scene offers, beside its decoys.
     BLANKS = 6
 
-    def __init__(
-        self, network: CropNetwork, samples: Array, rng: Rng, false_finds: Array | None = None
-    ) -> None:
-        """`false_finds` are rows of scene, x, y, size and score where the detector saw a false die."""
-        self.network = network
+    def __init__(self, samples: Array, false_finds: Array, rng: Rng) -> None:
+        """For each scene, `false_finds` has rows of x, y, size and how badly an earlier reader was fooled."""
+        self.network = Classifier()
         self._frames, self._dice, self._rng = samples["frame"], np.array(samples["dice"]), rng
-        self._shown = np.argwhere((self._dice["size"] > 0) & (self._dice["visible"] > 0.35))
-        self._blanks = self._find_blanks(np.array(samples["decoys"]), np.array(samples["partial"]))
-        # Crops are shown again in proportion to how badly they went.
-        self._difficulty = [np.full(len(self._shown), 0.5), np.full(len(self._blanks), 0.1)]
-        if false_finds is not None:
-            weights = false_finds[:, 4] ** 2
-            weights *= 2 * self._difficulty[1].sum() / weights.sum()
-            self._blanks = np.vstack([self._blanks, false_finds[:, :4]])
-            self._difficulty[1] = np.append(self._difficulty[1], weights)
+        self._shown = np.argwhere((self._dice["size"] > 0) & (self._dice["visible"] > LEAST_VISIBLE))
+        blanks = self._find_blanks(np.array(samples["decoys"]), np.array(samples["partial"]))
+        found = np.nonzero(false_finds[..., 2])
+        self._blanks = np.vstack([blanks, np.column_stack([found[0], false_finds[found][:, :3]])])
+        self._die_pool = Pool(np.full(len(self._shown), 0.6), least=0.15)
+        self._blank_pool = Pool(np.append(np.full(len(blanks), 0.03), false_finds[found][:, 3]), least=0.015)
 
     def _find_blanks(self, decoys: Array, partial: Array) -> Array:
         """Rows of scene, x, y and size: decoys, bare table, single pips, groups of dice, whole scenes."""
@@ -164,13 +159,11 @@ class ClassifierTask:
         blank = np.nonzero(is_blank(spots, self._dice[:, None]) & ~partial[:, None])
         return np.column_stack([blank[0], spots[blank]])
 
-    def _draw(self, pool: int, count: int) -> Array:
-        difficulty = self._difficulty[pool]
-        offered = self._rng.integers(len(difficulty), size=count * 64)
-        return self._rng.choice(offered, count, p=difficulty[offered] / difficulty[offered].sum())
-
     def losses(self) -> dict[str, Tensor]:
-        picks = self._draw(0, self.DICE), self._draw(1, self.BATCH - self.DICE)
+        picks = (
+            self._die_pool.draw(self.DICE, self._rng),
+            self._blank_pool.draw(self.BATCH - self.DICE, self._rng),
+        )
         crops, dice = zip(*(self._die_crop(*self._shown[i]) for i in picks[0]), strict=True)
         blanks = [self._blank_crop(*self._blanks[i]) for i in picks[1]]
         outputs, pips = (t.float() for t in self.network.with_pips(_batch([*crops, *blanks])))
@@ -183,10 +176,12 @@ class ClassifierTask:
         miss = torch.where(kinds == BORDERLINE, -logs[:, 1:].logsumexp(1), exact)
         miss = torch.where(kinds == NO_VALUE, -logs[:, prediction.UNREADABLE :].logsumexp(1), miss)
         felt = miss.detach().clamp(max=1).numpy()
-        self._difficulty[0][picks[0]] = 0.25 + 0.6 * felt[: self.DICE]
-        self._difficulty[1][picks[1]] = np.minimum(
-            self._difficulty[1][picks[1]] * 0.4 + 2 * felt[self.DICE :], 4
-        )
+        self._die_pool.record(picks[0], felt[: self.DICE])
+        self._blank_pool.record(picks[1], felt[self.DICE :])
+
+        # Clutter must be taught not to spin as well, or a coin is waited for.
+        spinning = functional.pad(truth["spins"].float(), (0, len(blanks)))
+        spins_miss = _cross_entropy(outputs[:, prediction.SPINS], spinning)
 
         outputs, pips = outputs[: self.DICE], pips[: self.DICE]
         rendered = 1 - truth["real"].float()
@@ -210,7 +205,7 @@ class ClassifierTask:
             "place": 2 * (off * (0.3 + 0.7 * rendered)).mean(),
             "slant": 1.3 * (slant * torch.maximum(readable, leans * whole * (1 - spins))).mean(),
             "leans": 0.3 * (_cross_entropy(outputs[:, prediction.LEANS], leans) * whole * (1 - spins)).mean(),
-            "spins": 0.3 * _cross_entropy(outputs[:, prediction.SPINS], spins).mean(),
+            "spins": 0.45 * spins_miss.mean(),
             "pips": 8
             * (_cross_entropy(pips, _pip_maps(truth["pips"], pips.shape[1])).mean((1, 2)) * readable).mean(),
         }
@@ -226,10 +221,12 @@ class ClassifierTask:
             x, y = (x, y) - die["slant"] * die["size"] * rng.uniform(0.2, 0.5)
             size *= rng.uniform(0.75, 1)
         left, top, side = prediction.window(x, y, size)
-        crop = prediction.crop(np.asarray(self._frames[scene]), x, y, size, self.network.crop_px)
+        crop = prediction.crop(np.asarray(self._frames[scene]), x, y, size)
         x, y, size = left + side / 2, top + side / 2, side / prediction.CROP_WIDTHS
         if rng.random() < 0.1:
             _crop_closely(crop, (die["x"] - x) / size, (die["y"] - y) / size, die["size"] / size, rng)
+        if rng.random() < 0.15:
+            crop, die["colour"] = np.ascontiguousarray(crop[..., rng.permutation(3)]), UNKNOWN_COLOUR
         turn = np.eye(2)
         if rng.random() < 0.5:
             crop, turn = cv2.flip(crop, 1), np.diag([-1.0, 1])
@@ -244,13 +241,17 @@ class ClassifierTask:
 
     def _blank_crop(self, scene: float, x: float, y: float, size: float) -> Frame:
         rng = self._rng
-        x, y = rng.normal((x, y), 0.03 * size)
-        size *= spread(rng, 0.93, 1.07)
-        crop = prediction.crop(np.asarray(self._frames[int(scene)]), x, y, size, self.network.crop_px)
+        x, y = rng.normal((x, y), 0.05 * size)
+        size *= spread(rng, 0.88, 1.12)
+        crop = prediction.crop(np.asarray(self._frames[int(scene)]), x, y, size)
         if rng.random() < 0.1:  # As if the frame ended here, or anything at its edge would pass for a die.
             crop[round(len(crop) * rng.uniform(0.38, 0.7)) :] = BEYOND
         elif rng.random() < 0.1:
             _crop_closely(crop, 0, 0, 1, rng)
+        if rng.random() < 0.5:
+            crop = crop[:, ::-1]
+        if rng.random() < 0.25:
+            crop = crop[..., rng.permutation(3)]
         return _colour_jitter(np.ascontiguousarray(np.rot90(crop, int(rng.integers(4)))), rng)
 
 

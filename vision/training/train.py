@@ -5,31 +5,27 @@ import multiprocessing
 import os
 import pickle
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from pathlib import Path
 
 import cv2
 import numpy as np
 import torch
-from huggingface_hub import hf_hub_download
-from safetensors.torch import load_file
 
-from vision.media.pixels import Array
 from vision.scenes.unfamiliar import NO_GLYPHS
 from vision.stages.detect import Detector, Search, detect
 from vision.stages.network import MODELS, Network
+from vision.stages.prediction import predict
 from vision.training.fit import fit
 from vision.training.labels import SAMPLE, is_blank
-from vision.training.networks import Classifier, Referee, average_with, export, restore
+from vision.training.networks import restore
 from vision.training.pictures import load_art, load_backdrops, load_glyphs, load_photos
 from vision.training.samples import OutsidePictures, random_sample
 from vision.training.tasks import ClassifierTask, DetectorTask, Task
 
 NAMES = ("locator.onnx", "faces.onnx")
-RESNET = "timm/resnet18.a1_in1k"
-CHUNK = 1000
-# The classifier trains for this share of its steps before the new detector's false finds are ready.
-BEFORE_FALSE_FINDS = 0.4
+CHUNK = 500
+MOST_FALSE_FINDS = 6
 # A model that has been trained before learns at this share of the rate, so that it keeps what it knows.
 FINE_TUNING_RATE = 0.3
 
@@ -40,7 +36,6 @@ class Plan:
     scenes: int
     detector_steps: int
     classifier_steps: int
-    referee_steps: int
     work: Path
     models: Path
     start_from: Path | None
@@ -55,20 +50,25 @@ class Plan:
     def outside(self) -> Path:
         return self.work / "borrowed.pickle"
 
-    def earlier_model(self, name: str) -> Path | None:
-        """The model of this name to start from, if there is one."""
-        path = self.start_from and self.start_from / f"{name}.onnx"
-        return path if path and path.exists() else None
+    @property
+    def false_finds(self) -> Path:
+        return self.work / f"false-finds-{self.seed}-{self.scenes}.npy"
+
+    @property
+    def earlier(self) -> Path:
+        """The models that place the dice of real photos, and whose false finds are learnt from."""
+        return self.start_from or MODELS
 
 
 def use_one_thread() -> None:
     cv2.setNumThreads(1)
     torch.set_num_threads(1)
+    torch.set_flush_denormal(True)
 
 
 def prepare_outside_pictures(plan: Plan) -> None:
     """Prepare other people's pictures once, for all the workers."""
-    network = Network((plan.start_from or MODELS) / "faces.onnx")
+    network = Network(plan.earlier / "faces.onnx")
     photos = load_photos(plan.photos, network) if plan.photos else []
     backdrops = load_backdrops(plan.pictures / "backdrops") if plan.pictures else []
     art = load_art(plan.pictures / "art") if plan.pictures else None
@@ -77,71 +77,49 @@ def prepare_outside_pictures(plan: Plan) -> None:
 
 
 def render_chunk(plan: Plan, start: int) -> None:
-    samples, outside = np.load(plan.samples, mmap_mode="r+"), pickle.loads(plan.outside.read_bytes())
+    """Render scenes, and note what fools the earlier models in each."""
+    samples, false_finds = (np.load(path, mmap_mode="r+") for path in (plan.samples, plan.false_finds))
+    outside = pickle.loads(plan.outside.read_bytes())
+    detector, classifier = Detector(plan.earlier / "locator.onnx"), Network(plan.earlier / "faces.onnx")
+    # One size for the whole chunk, since a network is slow to set up for another.
+    die_px = Search.known_die_px * (1 + start // CHUNK % 5 / 3)
     for index in range(start, min(start + CHUNK, plan.scenes)):
-        if not samples[index]["frame"].any():
-            samples[index] = random_sample(np.random.default_rng([plan.seed, index]), outside)
+        if samples[index]["frame"].any():
+            continue
+        frame, dice, _, partial = sample = random_sample(np.random.default_rng([plan.seed, index]), outside)
+        found = [] if partial else detect(detector, frame, Search(least_score=0.15), die_px)
+        false = [one for one in found if is_blank(np.array(astuple(one.spot)), dice)]
+        for row, detection in enumerate(false[:MOST_FALSE_FINDS]):
+            fooled = (detection.score**2 + predict(classifier, frame, detection.spot).presence) / 2
+            false_finds[index, row] = *astuple(detection.spot), fooled
+        samples[index] = sample
 
 
 def train_detector(plan: Plan) -> None:
     torch.manual_seed(plan.seed)
-    samples = np.load(plan.samples, mmap_mode="r")
-    task = DetectorTask(samples, np.random.default_rng(plan.seed))
-    train(plan, task, "locator", plan.detector_steps, plan.detector_steps)
-    save_false_finds(plan.work, samples, plan.work / "false-finds.npy")
+    task = DetectorTask(np.load(plan.samples, mmap_mode="r"), np.random.default_rng(plan.seed))
+    train(plan, task, "locator", plan.detector_steps)
 
 
-def train(plan: Plan, task: Task, name: str, steps: int, until: int) -> None:
-    if earlier := plan.earlier_model(name):
-        restore(task.network, earlier, task.losses)
-    fit(task, steps, until, plan.work / f"{name}.pt", FINE_TUNING_RATE if earlier else 1)
-    export(task.network, plan.work / f"{name}.onnx")
-    if earlier:
-        average_with(plan.work / f"{name}.onnx", earlier)
-
-
-def save_false_finds(models: Path, samples: Array, path: Path) -> None:
-    """Rows of scene, x, y, size and score, wherever the detector sees a die that is not there."""
-    if path.exists():
-        return
-    detector, rows = Detector(models / "locator.onnx"), []
-    for index, sample in enumerate(samples):
-        if sample["partial"]:
-            continue
-        die_px = Search.known_die_px * (1 + index % 5 / 3)
-        for detection in detect(detector, np.array(sample["frame"]), Search(), die_px):
-            spot, score = detection.spot, detection.score
-            if is_blank(np.array([spot.x, spot.y, spot.size]), sample["dice"]):
-                rows.append((index, spot.x, spot.y, spot.size, score))
-    np.save(path, np.reshape(rows, (-1, 5)))
-
-
-def train_classifier(plan: Plan, to_the_end: bool) -> None:
+def train_classifier(plan: Plan) -> None:
     torch.manual_seed(plan.seed)
-    samples = np.load(plan.samples, mmap_mode="r")
-    false_finds = np.load(plan.work / "false-finds.npy") if to_the_end else None
-    task = ClassifierTask(Classifier(), samples, np.random.default_rng([plan.seed, to_the_end]), false_finds)
-    until = plan.classifier_steps if to_the_end else round(plan.classifier_steps * BEFORE_FALSE_FINDS)
-    train(plan, task, "faces", plan.classifier_steps, until)
+    samples, false_finds = np.load(plan.samples, mmap_mode="r"), np.load(plan.false_finds)
+    task = ClassifierTask(samples, false_finds, np.random.default_rng(plan.seed))
+    train(plan, task, "faces", plan.classifier_steps)
 
 
-def train_referee(plan: Plan, resnet: str | None) -> None:
-    torch.manual_seed(plan.seed)
-    network = Referee()
-    if resnet:
-        network.start_from_resnet(load_file(resnet))
-    samples, false_finds = np.load(plan.samples, mmap_mode="r"), np.load(plan.work / "false-finds.npy")
-    task = ClassifierTask(network, samples, np.random.default_rng([plan.seed, 2]), false_finds)
-    train(plan, task, "referee", plan.referee_steps, plan.referee_steps)
+def train(plan: Plan, task: Task, name: str, steps: int) -> None:
+    if plan.start_from:
+        restore(task.network, plan.start_from / f"{name}.onnx", task.losses)
+    fit(task, steps, plan.work / f"{name}.pt", FINE_TUNING_RATE if plan.start_from else 1)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=6)
-    parser.add_argument("--scenes", type=int, default=30_000, help="each takes 130 kB of disk")
-    parser.add_argument("--detector-steps", type=int, default=5_000)
-    parser.add_argument("--classifier-steps", type=int, default=11_000)
-    parser.add_argument("--referee-steps", type=int, default=1_800)
+    parser.add_argument("--seed", type=int, default=7)
+    parser.add_argument("--scenes", type=int, default=36_000, help="each takes 130 kB of disk")
+    parser.add_argument("--detector-steps", type=int, default=6_000)
+    parser.add_argument("--classifier-steps", type=int, default=16_000)
     parser.add_argument("--work", type=Path, default=Path("build/training"), help="where checkpoints go")
     parser.add_argument("--models", type=Path, default=MODELS)
     parser.add_argument("--start-from", type=Path, help="a folder of models to train further")
@@ -152,15 +130,12 @@ def main() -> None:
         parser.error(f"{plan.start_from} must hold {' and '.join(NAMES)}")
     if plan.photos and not (plan.photos / "labels.jsonl").is_file():
         parser.error(f"{plan.photos} has no labels.jsonl")
-    try:
-        resnet = None if plan.earlier_model("referee") else hf_hub_download(RESNET, "model.safetensors")
-    except OSError as error:
-        parser.error(f"could not download {RESNET}, which the referee starts from: {error}")
     for folder in (plan.work, plan.models):
         folder.mkdir(parents=True, exist_ok=True)
     if not plan.outside.exists():
         prepare_outside_pictures(plan)
     if not plan.samples.exists():
+        np.save(plan.false_finds, np.zeros((plan.scenes, MOST_FALSE_FINDS, 4), np.float32))
         np.lib.format.open_memmap(plan.samples, "w+", SAMPLE, (plan.scenes,)).flush()
     # The workers keep the memory that they free, or they spend much of each step faulting it back in.
     keep = str(1 << 30)
@@ -170,11 +145,9 @@ def main() -> None:
     ) as pool:
         for job in [pool.submit(render_chunk, plan, start) for start in range(0, plan.scenes, CHUNK)]:
             job.result()
-        for job in [pool.submit(train_detector, plan), pool.submit(train_classifier, plan, False)]:
+        for job in [pool.submit(train_classifier, plan), pool.submit(train_detector, plan)]:
             job.result()
-        for job in [pool.submit(train_classifier, plan, True), pool.submit(train_referee, plan, resnet)]:
-            job.result()
-    for name in (*NAMES, "referee.onnx"):
+    for name in NAMES:
         (plan.models / name).write_bytes((plan.work / name).read_bytes())
 
 
