@@ -45,15 +45,15 @@ def test_free_memory_is_the_machines_or_what_ulimit_leaves(machine, ulimit, free
 @pytest.mark.parametrize(
     ("mode", "options", "needed_mb"),
     [
-        ("RGB", {"format": "JPEG"}, 10),
-        ("L", {"format": "JPEG"}, 10),
-        ("RGB", {"format": "JPEG", "progressive": True}, 16),
-        ("RGB", {"format": "PNG"}, 10),
-        ("RGBA", {"format": "PNG"}, 24),
-        ("CMYK", {"format": "TIFF"}, 18),
-        ("RGB", {"format": "WEBP", "method": 0}, 32),
-        ("RGB", {"format": "WEBP", "method": 0, "lossless": True}, 32),
-        ("RGBA", {"format": "WEBP", "method": 0}, 32),
+        ("RGB", {"format": "JPEG"}, 20),
+        ("L", {"format": "JPEG"}, 20),
+        ("RGB", {"format": "JPEG", "progressive": True}, 26),
+        ("RGBA", {"format": "PNG"}, 34),
+        ("RGB", {"format": "BMP"}, 34),
+        ("RGB", {"format": "PPM"}, 34),
+        ("P", {"format": "GIF"}, 34),
+        ("CMYK", {"format": "TIFF"}, 52),
+        ("RGBA", {"format": "WEBP", "method": 0}, 52),
     ],
 )
 def test_a_photo_is_read_only_if_it_fits(machine, mode, options, needed_mb):
@@ -131,4 +131,4 @@ def test_108_progressive_megapixels_under_a_real_limit_are_not_called_damaged(ne
     need(sys.platform == "linux", "needs Linux")
     Image.new("RGB", (12000, 9000)).save(path := tmp_path / "a.jpg", progressive=True)
     ran = subprocess.run([sys.executable, "-c", UNDER_ULIMIT, path], cwd=ROOT, capture_output=True, text=True)
-    assert (ran.returncode, "at 12000x9000 it needs about 358 MB" in ran.stderr) == (2, True)
+    assert (ran.returncode, "at 12000x9000 it needs about 392 MB" in ran.stderr) == (2, True)

@@ -2,7 +2,6 @@
 
 import io
 import math
-import struct
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,7 +11,7 @@ from typing import BinaryIO
 
 import cv2
 import numpy as np
-from PIL import Image, PngImagePlugin, UnidentifiedImageError
+from PIL import Image, ImageOps, PngImagePlugin, UnidentifiedImageError
 from PIL.JpegImagePlugin import JpegImageFile
 from PIL.TiffImagePlugin import TILELENGTH, TILEWIDTH, TiffImageFile
 
@@ -28,18 +27,8 @@ SUFFIXES = {".jpg", ".jpeg", ".png", ".webp", ".bmp", ".tif", ".tiff", ".gif", "
 HEIC_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"mif1", b"msf1")
 # The marker, length and number of components that open such a scan (ITU T.81, B.2.3).
 SCAN_OF_THREE_COLOURS, SCAN_HEADER_BYTES = b"\xff\xda\x00\x0c\x03", 14
-WEBP_BYTES_PER_PIXEL = 16
-# ImageOps.exif_transpose copies the pixels even when they are upright, and rewrites the EXIF.
-ORIENTATION = 0x0112
-TURNS = {
-    2: Image.Transpose.FLIP_LEFT_RIGHT,
-    3: Image.Transpose.ROTATE_180,
-    4: Image.Transpose.FLIP_TOP_BOTTOM,
-    5: Image.Transpose.TRANSPOSE,
-    6: Image.Transpose.ROTATE_270,
-    7: Image.Transpose.TRANSVERSE,
-    8: Image.Transpose.ROTATE_90,
-}
+# The most memory that decoding takes for each pixel, whatever the file's depth and transparency.
+BYTES_PER_PIXEL = {"JPEG": 10, "PNG": 17, "BMP": 17, "GIF": 17, "PPM": 17, "TIFF": 26, "WEBP": 26, "HEIF": 26}
 
 # Pillow's own limit would warn about photos that ours admits.
 Image.MAX_IMAGE_PIXELS = None
@@ -101,18 +90,18 @@ def decode_photo(file: BinaryIO, name: str, most_bytes: int | None = None) -> Ph
             1, max(width, height) / (LONGER_SIDE_PX if most_bytes is None else LONGER_SIDE_PX * 2 / 3)
         )
         image.draft(None, (math.ceil(width / shrink), math.ceil(height / shrink)))
-        if most_bytes is not None and _most_bytes(image, file, width * height) > most_bytes:
+        needed_bytes = _needed_bytes(image, file, width * height)
+        if most_bytes is not None and needed_bytes > most_bytes:
             raise InputError(
                 f"{name} is {width}x{height}: too many megapixels for this device, in that format. "
                 f"Shrink it to {LONGER_SIDE_PX} pixels a side, or send it as an ordinary JPEG."
             )
-        memory.require(name, (width, height), _usual_bytes(image, file, width * height))
+        memory.require(name, (width, height), needed_bytes)
         image.load()
-        turn, small, comment = _turn(image), _plain(image), image.info.get("comment")
+        small, comment = _plain(image), image.info.get("comment")
         small.thumbnail((LONGER_SIDE_PX, LONGER_SIDE_PX), Image.Resampling.BOX)
-        upright = small if turn is None else small.transpose(turn)
         return Photo(
-            cv2.cvtColor(np.asarray(upright), cv2.COLOR_RGB2BGR),
+            cv2.cvtColor(np.asarray(_upright(small, image)), cv2.COLOR_RGB2BGR),
             max(width, height) / max(small.size),
             comment.decode(errors="replace") if isinstance(comment, bytes) else "",
         )
@@ -121,14 +110,11 @@ def decode_photo(file: BinaryIO, name: str, most_bytes: int | None = None) -> Ph
 @contextmanager
 def opened(file: BinaryIO, name: str) -> Iterator[Image.Image]:
     """A photo with only its header read. Whatever goes wrong with it becomes an InputError."""
-    head = file.read(30)
+    head = file.read(12)
     if not head:
         raise InputError(f"{name} is empty.")
     formats = _heic(name) if head[4:8] == b"ftyp" and head[8:12] in HEIC_BRANDS else FORMATS
     try:
-        # Pillow gives a WebP its memory as it opens it, and calls it damaged if it cannot.
-        if size := _webp_size(head):
-            memory.require(name, size, WEBP_BYTES_PER_PIXEL * math.prod(size))
         with warnings.catch_warnings(), memory.shortage_explained(name):
             warnings.simplefilter("ignore")  # Damaged EXIF is no reason to refuse the pixels.
             file.seek(0)
@@ -160,42 +146,13 @@ def _heic(name: str) -> list[str]:
     return ["HEIF"]
 
 
-def _webp_size(head: bytes) -> tuple[int, int] | None:
-    """The width and height in the first 30 bytes of a WebP (RFC 9649), in each of its three layouts."""
-    match head[8:16]:
-        case b"WEBPVP8 ":
-            width, height = struct.unpack("<HH", head[26:30])
-            return width % 2**14, height % 2**14
-        case b"WEBPVP8L":
-            bits = int.from_bytes(head[21:25], "little")
-            return bits % 2**14 + 1, (bits >> 14) % 2**14 + 1
-        case b"WEBPVP8X":
-            return int.from_bytes(head[24:27], "little") + 1, int.from_bytes(head[27:30], "little") + 1
-    return None
-
-
-def _usual_bytes(image: Image.Image, file: BinaryIO, full_pixels: int) -> int:
-    """The memory that an ordinary file of this kind takes to decode, as measured."""
+def _needed_bytes(image: Image.Image, file: BinaryIO, full_pixels: int) -> int:
+    """The most memory that decoding could take. A JPEG may already be set to decode at a smaller size."""
     pixels = image.width * image.height
-    if isinstance(image, JpegImageFile):
-        return _scan_bytes(image, file, full_pixels) + 5 * pixels
-    if image.format == "WEBP":
-        return 0  # It was checked before it was opened.
-    if _is_transparent(image):
-        return 12 * pixels
-    if image.format == "HEIF" or image.mode not in ("RGB", "L", "P", "1"):
-        return 9 * pixels
-    return 5 * pixels
-
-
-def _most_bytes(image: Image.Image, file: BinaryIO, full_pixels: int) -> int:
-    """The most memory that decoding could take. `image` may already be set to decode at a smaller size."""
-    pixels = image.width * image.height
-    if isinstance(image, JpegImageFile):
-        return max(_usual_bytes(image, file, full_pixels), 11 * pixels)
-    if isinstance(image, TiffImageFile):
+    if isinstance(image, TiffImageFile):  # A tile can be larger than the picture.
         pixels = max(pixels, int(image.tag_v2.get(TILEWIDTH, 0)) * int(image.tag_v2.get(TILELENGTH, 0)))
-    return pixels * (17 if image.format in ("PNG", "BMP") else 26)
+    scans = _scan_bytes(image, file, full_pixels) if isinstance(image, JpegImageFile) else 0
+    return BYTES_PER_PIXEL[str(image.format)] * pixels + scans
 
 
 def _scan_bytes(image: JpegImageFile, file: BinaryIO, full_pixels: int) -> int:
@@ -215,16 +172,15 @@ def _is_one_scan(image: JpegImageFile, file: BinaryIO) -> bool:
     return (grey or (all_colours and len(image.layer) == 3)) and not image.info.get("progressive")
 
 
-def _is_transparent(image: Image.Image) -> bool:
-    return image.mode in ("RGBA", "LA", "PA") or "transparency" in image.info
-
-
-def _turn(image: Image.Image) -> Image.Transpose | None:
-    """What makes a loaded photo upright. Pillow turns a TIFF as it loads it."""
+def _upright(small: Image.Image, original: Image.Image) -> Image.Image:
+    """The shrunk photo, turned as the original's EXIF says. Turning the original would copy all of it."""
+    if original.format == "TIFF":  # Pillow turned it as it loaded it.
+        return small
+    small.info = original.info
     try:
-        return None if image.format == "TIFF" else TURNS.get(image.getexif().get(ORIENTATION, 1))
+        return ImageOps.exif_transpose(small) or small
     except Exception:  # Its EXIF block is damaged, but its pixels are whole.
-        return None
+        return small
 
 
 def _plain(image: Image.Image) -> Image.Image:
@@ -233,7 +189,7 @@ def _plain(image: Image.Image) -> Image.Image:
         levels = np.asarray(image)
         full = next((top for top in (1, 255) if levels.max() <= top), 65535)
         image = Image.fromarray(cv2.convertScaleAbs(levels.astype(np.float32), alpha=255 / full))
-    if _is_transparent(image):
+    if image.mode in ("RGBA", "LA", "PA") or "transparency" in image.info:
         image = image.convert("RGBA")
         white = Image.new("RGB", image.size, "white")
         white.paste(image, mask=image)
