@@ -12,20 +12,14 @@ from vision.results import Flat, Outcome
 from vision.stages.detect import Detector
 from vision.stages.network import MODELS, Network
 from vision.stages.pipeline import Networks, analyse, analyse_first_view
-from vision.stages.prediction import FacePrediction
-from vision.stages.verdict import judge
-
-__all__ = ["Reader", "judge"]
 
 
 class Reader:
-    """The three networks. Not to be shared between threads."""
+    """The two networks. Not to be shared between threads."""
 
     def __init__(self, models: Path = MODELS) -> None:
-        # A folder of the user's own may date from before there was a referee.
-        referee = models / "referee.onnx" if (models / "referee.onnx").exists() else MODELS / "referee.onnx"
-        paths = models / "locator.onnx", models / "faces.onnx", referee
-        self.networks = Networks(Detector(paths[0]), Network(paths[1]), Network(paths[2]))
+        paths = models / "locator.onnx", models / "faces.onnx"
+        self.networks = Networks(Detector(paths[0]), Network(paths[1]))
         digest = hashlib.sha256()
         for path in paths:
             digest.update(path.read_bytes())
@@ -54,7 +48,3 @@ class Reader:
         """Every die in a photo, in the pixels of the upright original. A bad file raises InputError."""
         photo = open_photo(Path(path))
         return self.read(photo.frame).moved(photo.scale)
-
-    def find(self, frame: Frame, die_px: float | None = None) -> list[FacePrediction]:
-        """Everything that might be a die, from left to right."""
-        return analyse(self.networks, frame, die_px).dice

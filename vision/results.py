@@ -121,16 +121,3 @@ class ModelError(InputError):
 
 def values_of(dice: Sequence[Sighting]) -> list[int]:
     return sorted(die.value for die in dice)
-
-
-def lie_among(dice: Sequence[Sighting], others: Sequence[Sighting]) -> bool:
-    """Whether each of the dice is one of the others, with the same value in the same place."""
-    return all(
-        any(die.value == other.value and die.distance_to(other) < SAME_PLACE * die.size for other in others)
-        for die in dice
-    )
-
-
-def unmoved(dice: Sequence[Sighting], others: Sequence[Sighting]) -> bool:
-    """Whether these are the same dice, showing the same values in the same places."""
-    return len(dice) == len(others) and lie_among(dice, others)

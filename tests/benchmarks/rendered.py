@@ -11,14 +11,17 @@ import numpy as np
 from scipy import stats
 
 from firmware.core.game import BLUE_AND_WHITE
+from firmware.storage.fixtures import Verdict
 from procedure.dice import FACES, Colour
 from tests.samples import days_from
+from tests.vision.troubles import TROUBLES, verdicts
 from vision.reader import Reader
 from vision.results import Refusal, values_of
 from vision.scenes import styles
 from vision.scenes.cube import faces_under
 from vision.scenes.tray import Tray
 from vision.stages.leaning import flat_from
+from vision.stages.pipeline import analyse
 from vision.stages.prediction import UNREADABLE
 from vision.training.samples import OutsidePictures, render_sample
 
@@ -110,6 +113,12 @@ def leaning(reader, scenes):
             print(f"{scenes} trays, one die leaning by {degrees} degrees, {name}: {dict(count)}")
 
 
+def troubles(reader, scenes):
+    for trouble in TROUBLES:
+        counts = verdicts(reader, trouble, scenes)
+        print(f"{trouble.__name__:20}", *(f"{counts[verdict]:4} {verdict}" for verdict in reversed(Verdict)))
+
+
 def thresholds(reader, scenes):
     """On scenes as hard as the training ones: what each confidence threshold lets through."""
     detections, readable = [], 0
@@ -117,7 +126,7 @@ def thresholds(reader, scenes):
         frame, dice, *_ = render_sample(np.random.default_rng([VALIDATION, number]), OutsidePictures())
         dice = dice[dice["size"] > 0]
         readable += np.isin(dice["kind"], FACES).sum()
-        for face in reader.find(frame):
+        for face in analyse(reader.networks, frame).dice:
             away = np.hypot(dice["x"] - face.spot.x, dice["y"] - face.spot.y) / dice["size"]
             kind = dice["kind"][away.argmin()] if (away < 0.5).any() else 0
             if 0 <= kind < UNREADABLE:
@@ -136,6 +145,7 @@ if __name__ == "__main__":
         "trays": (trays, 5000),
         "faces": (faces, 1500),
         "leaning": (leaning, 200),
+        "troubles": (troubles, 200),
         "thresholds": (thresholds, 3000),
     }
     parser = argparse.ArgumentParser(description=__doc__)

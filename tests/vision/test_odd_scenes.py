@@ -12,6 +12,7 @@ from vision.results import Reading, Reason, Refusal, values_of
 from vision.scenes import styles, unfamiliar
 from vision.scenes.geometry import Pose
 from vision.scenes.tray import Tray
+from vision.stages.pipeline import analyse
 from vision.stages.prediction import NO_DIE, UNFAMILIAR, UNREADABLE
 from vision.stages.verdict import judge
 from vision.throws import throws_in
@@ -89,7 +90,7 @@ def scene(reader):
     """A frame of one die that shows a one, and the networks' prediction for it."""
     tray = Tray(np.random.default_rng(1), felt=True)
     frame = tray.photograph(tray.throw([(Colour.WHITE, 1)]))
-    return frame, *reader.find(frame)
+    return frame, *analyse(reader.networks, frame).dice
 
 
 def test_only_time_tells_a_doubtful_one_from_a_spin(scene):

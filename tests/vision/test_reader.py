@@ -9,7 +9,7 @@ from firmware.storage.fixtures import Verdict, check, load_labels
 from procedure.dice import Colour
 from tests.benchmarks.real import verdict
 from tests.samples import FIXTURES, days_from, picture
-from vision.reader import Reader, judge
+from vision.reader import Reader
 from vision.results import ModelError, Reading, Reason, Refusal, values_of
 from vision.scenes import clutter
 from vision.scenes.shading import Glare
@@ -17,6 +17,8 @@ from vision.scenes.sprites import lay
 from vision.scenes.tray import Tray
 from vision.stages.detect import in_strips
 from vision.stages.network import MODELS
+from vision.stages.pipeline import analyse
+from vision.stages.verdict import judge
 
 PAIR = [(Colour.BLUE, 3), (Colour.WHITE, 5)]
 
@@ -119,7 +121,7 @@ def test_a_die_does_not_fade_out_of_a_reading(reader, fault):
 @pytest.mark.parametrize("at_the_edge", [False, True])
 def test_a_faint_picture_is_refused_however_sure_the_networks_are(reader, spoil, advice, at_the_edge):
     frame = picture("roll-3-5")
-    faces = reader.find(frame)
+    faces = analyse(reader.networks, frame).dice
     if at_the_edge:
         last = faces[-1].spot
         frame = frame[:, : round(last.x + 0.75 * last.size)]
@@ -140,11 +142,11 @@ def test_noise_of_any_shape_is_refused(reader, shape):
     assert isinstance(reader.read(frame), Refusal)
 
 
-def test_the_models_fit_in_8_mb():
-    assert sum(path.stat().st_size for path in MODELS.iterdir()) <= 8_000_000
+def test_the_models_fit_in_4_mb():
+    assert sum(path.stat().st_size for path in MODELS.iterdir()) <= 4_000_000
 
 
-@pytest.mark.parametrize("name", ["locator.onnx", "faces.onnx", "referee.onnx"])
+@pytest.mark.parametrize("name", ["locator.onnx", "faces.onnx"])
 @pytest.mark.parametrize("kept", [0, 11, 100_000])
 def test_a_damaged_model_is_named(tmp_path, name, kept):
     models = shutil.copytree(MODELS, tmp_path / "models")
@@ -160,11 +162,6 @@ def test_models_load_from_a_folder_whose_name_is_not_utf_8(tmp_path, reader):
 def test_a_missing_model_is_named(tmp_path):
     with pytest.raises(ModelError, match=r"locator\.onnx"):
         Reader(tmp_path)
-
-
-def test_a_folder_of_two_models_borrows_the_referee(tmp_path, reader):
-    models = shutil.copytree(MODELS, tmp_path / "models", ignore=shutil.ignore_patterns("referee.onnx"))
-    assert Reader(models).read(picture("covered")) == reader.read(picture("covered"))
 
 
 def test_more_dice_than_the_limit_are_refused_with_the_limit(reader):

@@ -30,7 +30,7 @@ def test_a_match_settles_a_doubt_but_makes_no_die_and_overrules_no_plain_pips(
 ):
     tray = Tray(np.random.default_rng(1), felt=True)
     frame = tray.photograph(tray.throw([(Colour.WHITE, 1)]))
-    (face,) = reader.find(frame)
+    (face,) = pipeline.analyse(reader.networks, frame).dice
     taught = TaughtFace(top_picture(frame, appearance(frame, face)), 6, Colour.WHITE)
     kinds = np.array([chances.get(kind, 0) for kind in range(len(face.kinds))])
     monkeypatch.setattr(pipeline, "classify", lambda *_: replace(face, kinds=kinds))

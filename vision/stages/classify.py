@@ -1,7 +1,8 @@
-"""The second stage: decides what a detection is, by the classifier and if need be the referee."""
+"""The second stage: decides what a detection is."""
 
 import math
 from dataclasses import dataclass, replace
+from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from vision.media.pixels import Frame
 from vision.results import Spot
 from vision.stages.detect import Detection
 from vision.stages.network import Model
-from vision.stages.prediction import NO_DIE, REFEREE_PX, FacePrediction, predict
+from vision.stages.prediction import NO_DIE, FacePrediction, predict
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -18,9 +19,11 @@ class ClassifierLimits:
     """How many predictions a detection gets, and how they add up."""
 
     # One prediction that is this sure is enough if it agrees with the detector, unless the die may lean.
-    # Two such predictions always are, and the rest go to the referee. Lower is quicker, but trusts a fluke.
+    # Two such predictions always are, and the rest get more crops. Lower is quicker, but trusts a fluke.
     sure: float = 0.97
     may_lean: float = 0.05
+    # The sizes of those crops, as shares of the usual one. Each costs one more run of the network.
+    zooms: tuple[float, ...] = (0.88, 1.12)
     # A prediction that gives a die less of a chance than this cannot say where to centre the next crop.
     trusted_for_place: float = 0.3
     # The classifier can be too sure that an odd die is none, so its odds count as at least this.
@@ -34,16 +37,14 @@ class ClassifierLimits:
 LIMITS = ClassifierLimits()
 
 
-def classify(classifier: Model, referee: Model, frame: Frame, detection: Detection) -> FacePrediction:
-    """What lies at a detection. The referee is slow, so it sees only what the classifier is unsure of."""
+def classify(classifier: Model, frame: Frame, detection: Detection) -> FacePrediction:
+    """What lies at a detection. The less clear that is, the more crops of it the classifier sees."""
     predictions = predict_once_or_twice(classifier, frame, detection)
-    face = _mean(predictions)
     if len(predictions) > 1 and not _agree_surely(*predictions):
-        axes = None, _mirror_axis(predictions[0])
-        face = _with_referee(
-            face, _mean([predict(referee, frame, face.spot, axis, REFEREE_PX) for axis in axes])
-        )
-    return _with_detector(face, detection.score)
+        spot, axes = predictions[-1].spot, cycle((None, _mirror_axis(predictions[0])))
+        for zoom, axis in zip(LIMITS.zooms, axes, strict=False):
+            predictions.insert(0, predict(classifier, frame, replace(spot, size=spot.size * zoom), axis))
+    return _with_detector(_mean(predictions), detection.score)
 
 
 def predict_once_or_twice(classifier: Model, frame: Frame, detection: Detection) -> list[FacePrediction]:
@@ -68,12 +69,6 @@ def _placed(face: FacePrediction, asked_at: Spot) -> FacePrediction:
 
 def _mirror_axis(face: FacePrediction) -> int:
     return int(math.hypot(*face.slant) < LIMITS.overhead_slant)
-
-
-def _with_referee(face: FacePrediction, referee: FacePrediction) -> FacePrediction:
-    """The geometric mean of the two networks' kinds, in which a sure one outweighs the other."""
-    kinds = np.sqrt(face.kinds * referee.kinds) + 1e-30
-    return replace(face, kinds=kinds / kinds.sum())
 
 
 def _with_detector(face: FacePrediction, score: float) -> FacePrediction:

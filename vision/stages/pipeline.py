@@ -45,7 +45,6 @@ SMALLEST_FRAME_PX = 16
 class Networks(NamedTuple):
     detector: Detector
     classifier: Network
-    referee: Network
     taught: Sequence[TaughtFace] = ()
 
 
@@ -99,7 +98,7 @@ def _add_view(analysis: Analysis, networks: Networks, search: Search, die_px: fl
     analysis.crowded = sum(detection.likely for detection in detections) > EFFORT.most_detections
     for detection in [] if analysis.crowded else detections[: EFFORT.most_detections]:
         if _needs_classifying(detection, analysis.classified):
-            face = classify(networks.classifier, networks.referee, analysis.frame, detection)
+            face = classify(networks.classifier, analysis.frame, detection)
             # A match makes a face sure. Two dice on a tray can match a 2, so a weak detection gets none.
             if networks.taught and might_be_a_die(face, analysis.classified):
                 face = match_taught_face(networks.taught, analysis.frame, face)

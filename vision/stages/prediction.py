@@ -11,13 +11,12 @@ from vision.media.pixels import BEYOND, Array, Frame, resized
 from vision.results import Appearance, Sighting, Spot
 from vision.stages.network import Model
 
-# The side of a crop, for the classifier and for the referee.
-CROP_PX, REFEREE_PX = 48, 64
+CROP_PX = 48
 CROP_WIDTHS = 1.9
 # The kinds of crop are the six faces and these three. An unfamiliar die has no pips on top.
 NO_DIE, UNREADABLE, UNFAMILIAR = 0, 7, 8
 COLOURS = tuple(Colour)
-# Where each answer is among a network's outputs. New ones go last, so that older models still load.
+# Where each answer is among a network's outputs.
 KINDS = [*range(8), 22]
 HUES, PLACE, SLANT = slice(8, 15), slice(15, 18), slice(18, 20)
 LEANS, SPINS = 20, 21
@@ -81,15 +80,11 @@ def crop(frame: Frame, x: float, y: float, size: float, crop_px: int = CROP_PX) 
     return resized(inside, crop_px, crop_px)
 
 
-def predict(
-    network: Model, frame: Frame, spot: Spot, mirrored_axis: int | None = None, crop_px: int = CROP_PX
-) -> FacePrediction:
+def predict(network: Model, frame: Frame, spot: Spot, mirrored_axis: int | None = None) -> FacePrediction:
     """The network's answer for the crop at a spot. Its own spot is where the network places the die."""
     left, top, side = window(spot.x, spot.y, spot.size)
-    pixels = crop(frame, spot.x, spot.y, spot.size, crop_px)
+    pixels = crop(frame, spot.x, spot.y, spot.size)
     outputs = network(pixels if mirrored_axis is None else cv2.flip(pixels, 1 - mirrored_axis))
-    if len(outputs) < OUTPUTS:  # An older model says no to whatever it was not trained for.
-        outputs = np.pad(outputs, (0, OUTPUTS - len(outputs)), constant_values=-30)
     dx, dy, log_size = (min(0.5, max(-0.5, change)) for change in outputs[PLACE].tolist())
     size, signs = side / CROP_WIDTHS, [-1 if axis == mirrored_axis else 1 for axis in (0, 1)]
     return FacePrediction(
