@@ -40,7 +40,7 @@ def fit(task: Task, steps: int, checkpoint: Path, peak_rate: float = 1) -> None:
         rate = peak_rate * min(step / 200, 1, 0.03 + (1 - step / steps) / COOLING_SHARE)
         # bfloat16 is far quicker on processors that have it, and far slower on the others.
         with torch.autocast("cpu", enabled=torch.cpu._is_avx512_bf16_supported()):
-            losses = task.losses()
+            losses = task.losses(step)
         network.zero_grad()
         torch.autograd.backward(list(losses.values()))
         adam.param_groups[0]["lr"] = 3e-3 * rate

@@ -13,7 +13,7 @@ class Pool:
     """Numbered examples, which are shown again in proportion to how badly they went."""
 
     def __init__(self, weights: Array, *, least: float) -> None:
-        """The weights last until an example's first showing. One that is easy or hopeless falls to `least`."""
+        """These are the first weights. That of an easy or a hopeless example falls to `least`."""
         self._weights, self._least = weights.astype(float), least
         self._showings = np.zeros(len(weights), int)
 

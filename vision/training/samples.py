@@ -31,7 +31,8 @@ LEAST_SWEEP, LEAST_SWEEP_OF_A_ONE = math.radians(35), math.radians(85)
 PIP_ZONE = np.array([(x, y, 1) for x, y in product(np.linspace(-0.62, 0.62, 7), repeat=2)])
 BODY = np.array(list(product(np.linspace(-0.7, 0.7, 4), repeat=3)))
 COVERS = {
-    clutter.finger: 5, clutter.sheet: 3, clutter.coin: 2.5, clutter.pen: 1.5, clutter.card: 1, clutter.lump: 1,
+    clutter.finger: 5, clutter.sheet: 3, clutter.coin: 2.5, clutter.pen: 1.5,
+    clutter.card: 1, clutter.lump: 1,
 }  # fmt: skip
 # A speck where a pip could be, and this much like one, makes a face unreadable.
 LIKE_A_PIP = 0.33

@@ -22,7 +22,7 @@ class Task(Protocol):
     @property
     def network(self) -> nn.Module: ...
 
-    def losses(self) -> dict[str, Tensor]:
+    def losses(self, step: int) -> dict[str, Tensor]:
         """The losses on a new batch."""
 
 
@@ -51,7 +51,7 @@ class DetectorTask:
         self._partial = np.array(samples["partial"])
         self._pool = Pool(np.full(len(samples), 0.8), least=0.2)
 
-    def losses(self) -> dict[str, Tensor]:
+    def losses(self, step: int) -> dict[str, Tensor]:
         chosen = self._pool.draw(self.BATCH, self._rng)
         # The coarsest levels of the search are tiny pictures that are mostly border.
         tile_px = pick(self._rng, {self.TILE_PX: 10, 48: 1.3, 32: 1})
@@ -126,6 +126,9 @@ class ClassifierTask:
     DICE = 62
     # How many spots that are no die each scene offers, beside its decoys.
     BLANKS = 6
+    # At first, a crop that goes very badly is of a kind that is still to be learnt. After this many steps it
+    # is more likely one that nobody could read, and to insist on those makes the network doubt plain dice.
+    TRUSTING_STEPS = 4000
 
     def __init__(self, samples: Array, false_finds: Array, rng: Rng) -> None:
         """For each scene, `false_finds` has rows of x, y, size and how badly an earlier reader was fooled."""
@@ -159,7 +162,7 @@ class ClassifierTask:
         blank = np.nonzero(is_blank(spots, self._dice[:, None]) & ~partial[:, None])
         return np.column_stack([blank[0], spots[blank]])
 
-    def losses(self) -> dict[str, Tensor]:
+    def losses(self, step: int) -> dict[str, Tensor]:
         picks = (
             self._die_pool.draw(self.DICE, self._rng),
             self._blank_pool.draw(self.BATCH - self.DICE, self._rng),
@@ -175,9 +178,9 @@ class ClassifierTask:
         exact = -logs.gather(1, kinds.clamp(min=0)[:, None])[:, 0]
         miss = torch.where(kinds == BORDERLINE, -logs[:, 1:].logsumexp(1), exact)
         miss = torch.where(kinds == NO_VALUE, -logs[:, prediction.UNREADABLE :].logsumexp(1), miss)
-        felt = miss.detach().clamp(max=1).numpy()
-        self._die_pool.record(picks[0], felt[: self.DICE])
-        self._blank_pool.record(picks[1], felt[self.DICE :])
+        miss, felt = _without_hopeless(miss) if step > self.TRUSTING_STEPS else (miss, miss.clamp(max=1))
+        self._die_pool.record(picks[0], felt[: self.DICE].detach().numpy())
+        self._blank_pool.record(picks[1], felt[self.DICE :].detach().numpy())
 
         # Clutter must be taught not to spin as well, or a coin is waited for.
         spinning = functional.pad(truth["spins"].float(), (0, len(blanks)))
@@ -253,6 +256,15 @@ class ClassifierTask:
         if rng.random() < 0.25:
             crop = crop[..., rng.permutation(3)]
         return _colour_jitter(np.ascontiguousarray(np.rot90(crop, int(rng.integers(4)))), rng)
+
+
+def _without_hopeless(miss: Tensor) -> tuple[Tensor, Tensor]:
+    """From cross-entropies: losses that level off, and a worth from 0 to 1 that peaks at an even chance.
+
+    The loss is Zhang and Sabuncu's generalised cross-entropy (2018), with q = 1/4.
+    """
+    chance = torch.exp(-miss)
+    return 4 * (1 - torch.exp(-miss / 4)), 4 * chance * (1 - chance)
 
 
 def _crop_closely(crop: Frame, x: float, y: float, size: float, rng: Rng) -> None:
