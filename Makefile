@@ -66,7 +66,7 @@ build/pictures:
 		chelsea.png coffee.png grass.png gravel.png rocket.jpg $(CURDIR)/$@.new/backdrops
 	rm -r $@.new/debs $@.new/*.deb && mv $@.new $@
 
-# The models of a commit, such as build/models-d2d45a6.
+# The models of a commit, such as build/models-4a899f7.
 build/models-%:
 	mkdir -p $@.new && git archive $*:vision/models | tar -x -C $@.new && mv $@.new $@
 

@@ -13,7 +13,11 @@ from firmware.storage.fixtures import Verdict, load_labels
 from vision.media.photos import open_photo
 from vision.media.pixels import scaled
 from vision.reader import Reader
-from vision.results import Reason, Refusal, values_of
+from vision.results import Reason, Refusal, Spot, values_of
+from vision.stages.classify import classify
+from vision.stages.detect import Detection
+from vision.stages.verdict import is_sure
+from vision.training.pictures import load_photos
 
 SETS = ("tables", "wild", "pairs", "unfamiliar")
 
@@ -60,6 +64,18 @@ def report(name, scored):
         print(f"{name:12}{view:10}{cells}  {count[Verdict.RIGHT] / count.total():6.1%}")
 
 
+def held_out(reader, folder):
+    """Die by die, at its label's box: many of these photos have dice that nobody labelled."""
+    counts = Counter()
+    for photo in load_photos(folder, reader.networks.classifier, held_out=True):
+        frame = photo.frame()
+        for x, y, size, value in photo.dice.tolist():
+            face = classify(reader.networks.classifier, frame, Detection(Spot(x=x, y=y, size=size), 0.5))
+            as_read = Verdict.RIGHT if face.value == value else Verdict.WRONG
+            counts[as_read if is_sure(face) else Verdict.REFUSED] += 1
+    print("Dice of the photos kept out of training:", *(f"{counts[v]} {v}" for v in reversed(Verdict)))
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help=f"it holds {', '.join(SETS)}")
@@ -67,6 +83,8 @@ def main():
     args = parser.parse_args()
     cv2.setNumThreads(1)
     reader = Reader()
+    if (args.folder / "training").is_dir():
+        held_out(reader, args.folder / "training")
     for name in SETS:
         scored = score(reader, args.folder / name)
         report(name, scored)

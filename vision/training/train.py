@@ -119,7 +119,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=7)
     parser.add_argument("--scenes", type=int, default=36_000, help="each takes 130 kB of disk")
     parser.add_argument("--detector-steps", type=int, default=6_000)
-    parser.add_argument("--classifier-steps", type=int, default=12_000)
+    parser.add_argument("--classifier-steps", type=int, default=9_000)
     parser.add_argument("--work", type=Path, default=Path("build/training"), help="where checkpoints go")
     parser.add_argument("--models", type=Path, default=MODELS)
     parser.add_argument("--start-from", type=Path, help="a folder of models to train further")
