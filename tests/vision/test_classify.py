@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -5,7 +7,7 @@ from vision.results import Spot
 from vision.stages.classify import classify
 from vision.stages.detect import Detection
 from vision.stages.prediction import LEANS, NO_DIE, OUTPUTS
-from vision.stages.verdict import CERTAINTY, is_sure
+from vision.stages.verdict import CERTAINTY, is_sure, possible_dice
 
 
 def says(*kinds, surely=12):
@@ -23,8 +25,14 @@ def test_a_plain_die_takes_one_prediction():
     assert (face.value, is_sure(face)) == (4, True)
 
 
-def test_two_predictions_that_agree_need_no_more():
-    assert is_sure(classified(says(4, 4), 0.4))
+def test_what_only_the_classifier_is_sure_of_is_read_only_beside_a_die_of_its_size():
+    doubted, plain = classified(says(4, 4), 0.4), classified(says(2), 0.9)
+    beside = replace(plain, spot=plain.spot.moved(left=99))
+    assert [is_sure(possible_dice([doubted, *others], 0.5)[0]) for others in ([], [beside])] == [False, True]
+
+
+def test_plain_clutter_is_dismissed_by_one_prediction():
+    assert classified(says(NO_DIE), 0.55).presence < CERTAINTY.worth_a_second_view
 
 
 def test_one_mistaken_prediction_does_not_dismiss_a_likely_die():

@@ -90,6 +90,16 @@ def for_clutter(frame: Frame, face: FacePrediction) -> Problem:
     return Problem(Reason.UNCLEAR, f"Something else is in view {_where(frame, face)}. {advice}", is_die=False)
 
 
+def for_speck(frame: Frame, face: FacePrediction) -> Problem:
+    advice = "Wipe it and try again."
+    return Problem(Reason.COVERED, f"The die {_where(frame, face)} may have a speck on it. {advice}")
+
+
+def for_line(frame: Frame, face: FacePrediction) -> Problem:
+    advice = "Clear the view and try again."
+    return Problem(Reason.COVERED, f"Something lies across the die {_where(frame, face)}. {advice}")
+
+
 def for_reflection(frame: Frame, face: FacePrediction) -> Problem:
     advice = "Slide the dice apart, and off the wall."
     return Problem(Reason.UNCLEAR, f"I may see a reflection {_where(frame, face)}. {advice}", is_die=False)

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, replace
 from itertools import cycle
+from statistics import geometric_mean
 from typing import Any
 
 import numpy as np
@@ -11,14 +12,14 @@ from vision.media.pixels import Frame
 from vision.results import Spot
 from vision.stages.detect import Detection
 from vision.stages.network import Model
-from vision.stages.prediction import NO_DIE, FacePrediction, predict
+from vision.stages.prediction import FacePrediction, predict
 
 
 @dataclass(frozen=True, kw_only=True)
 class ClassifierLimits:
     """How many predictions a detection gets, and how they add up."""
 
-    # One prediction that is this sure is enough if it agrees with the detector, unless the die may lean.
+    # One prediction that is this sure is enough if the detector agrees, unless the die may lean.
     # Two such predictions always are, and the rest get more crops. Lower is quicker, but trusts a fluke.
     sure: float = 0.97
     may_lean: float = 0.05
@@ -29,6 +30,11 @@ class ClassifierLimits:
     # The classifier can be too sure that an odd die is none, so its odds count as at least this.
     # When it flatly disagrees with the detector, the frame is then refused.
     least_odds: float = 1 / 13
+    # It can also be too sure of a chequered pattern. Where the detector is in doubt, its odds count as at
+    # most this, so that such a thing is read only beside plain dice of its size.
+    most_odds_alone: float = 50
+    # Below these odds after one prediction, a thing gets no more. Higher is quicker, but loses dice.
+    dismissed_odds: float = 0.11
     # In a tilted photo, up tells the top face from the sides, so the crop is mirrored left to right. A die
     # with less slant than this is mirrored top to bottom: a flat one reads the same, a leaning one may not.
     overhead_slant: float = 0.45
@@ -44,17 +50,15 @@ def classify(classifier: Model, frame: Frame, detection: Detection) -> FacePredi
         spot, axes = predictions[-1].spot, cycle((None, _mirror_axis(predictions[0])))
         for zoom, axis in zip(LIMITS.zooms, axes, strict=False):
             predictions.insert(0, predict(classifier, frame, replace(spot, size=spot.size * zoom), axis))
-    return _with_detector(_mean(predictions), detection.score)
+    face = _mean(predictions)
+    return face.with_odds_times(_odds_of_a_die(predictions, detection) / face.odds)
 
 
 def predict_once_or_twice(classifier: Model, frame: Frame, detection: Detection) -> list[FacePrediction]:
     """One prediction, and unless that is clear, a second on a mirrored and better centred crop."""
     first = _placed(predict(classifier, frame, detection.spot), detection.spot)
-    if detection.likely:
-        is_clear = first.confidence > LIMITS.sure and first.leans < LIMITS.may_lean
-    else:
-        is_clear = first.kinds[NO_DIE] > LIMITS.sure
-    if is_clear:
+    is_plain_die = detection.likely and first.confidence > LIMITS.sure and first.leans < LIMITS.may_lean
+    if is_plain_die or _odds_of_a_die([first], detection) < LIMITS.dismissed_odds:
         return [first]
     return [first, _placed(predict(classifier, frame, first.spot, _mirror_axis(first)), first.spot)]
 
@@ -71,12 +75,12 @@ def _mirror_axis(face: FacePrediction) -> int:
     return int(math.hypot(*face.slant) < LIMITS.overhead_slant)
 
 
-def _with_detector(face: FacePrediction, score: float) -> FacePrediction:
-    """The prediction, with its odds of being a die multiplied by the detector's."""
-    classifier_odds = float(face.kinds[1:].sum() + 1e-30) / float(face.kinds[NO_DIE] + 1e-30)
-    detector_odds = score / (1.001 - score)
-    joint_odds = max(classifier_odds, LIMITS.least_odds) * detector_odds
-    return face.with_odds_times(joint_odds / classifier_odds)
+def _odds_of_a_die(predictions: list[FacePrediction], detection: Detection) -> float:
+    """The geometric mean of the classifier's odds, times the detector's."""
+    odds = max(geometric_mean(face.odds for face in predictions), LIMITS.least_odds)
+    if not detection.likely:
+        odds = min(odds, LIMITS.most_odds_alone)
+    return odds * detection.score / (1.001 - detection.score)
 
 
 def _mean(predictions: list[FacePrediction]) -> FacePrediction:

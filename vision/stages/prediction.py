@@ -43,6 +43,11 @@ class FacePrediction:
         return 1 - float(self.kinds[NO_DIE])
 
     @property
+    def odds(self) -> float:
+        """The same chance as odds, which stay exact where it is nearly 0 or 1."""
+        return float(self.kinds[1:].sum() + 1e-30) / float(self.kinds[NO_DIE] + 1e-30)
+
+    @property
     def value(self) -> int:
         return 1 + int(self.kinds[1:UNREADABLE].argmax())
 

@@ -8,9 +8,10 @@ from vision.media.pixels import Frame
 from vision.results import Doubt, Flat, Outcome, Reading, Reason, Refusal, Spot
 from vision.stages import advice
 from vision.stages.advice import Problem
+from vision.stages.blemishes import has_line, has_speck
 from vision.stages.detect import SAME_SIZE
 from vision.stages.leaning import leaning_die
-from vision.stages.prediction import UNFAMILIAR, FacePrediction, appearance, sighting
+from vision.stages.prediction import UNFAMILIAR, UNREADABLE, FacePrediction, appearance, sighting
 from vision.stages.reflections import find_reflection
 
 
@@ -18,14 +19,16 @@ from vision.stages.reflections import find_reflection
 class Certainty:
     """How sure the reader must be. Each is a chance, or multiplies odds."""
 
-    # To be read, a detection must be this likely to be a die, and then, if it has pips, to show its value.
-    # Higher misreads fewer dice and refuses more.
+    # A detection that is this likely to be a die is spoken of as one.
     surely_a_die: float = 0.95
+    # To be read, it must be this likely to be a die, and then, if it has pips, to show its value.
+    # Higher misreads fewer dice and refuses more.
+    sure_enough_to_read: float = 0.985
     sure_of_value: float = 0.85
     # Nor is it read if its top is this likely to show no pips. Higher gives a logo a value more often.
     might_be_unfamiliar: float = 0.3
     # One that is this likely to be a die must be read, or the frame is refused. Higher drops dice.
-    might_be_a_die: float = 0.7
+    might_be_a_die: float = 0.62
     # One that is this likely, and not sure, calls for a second view. Higher misses half-hidden dice.
     worth_a_second_view: float = 0.2
     # Dice on one table are mostly of one size. Being within `alike` times a sure die multiplies the odds
@@ -34,6 +37,8 @@ class Certainty:
     unlike: float = 1.4
     odds_if_alike: float = 3.0
     odds_if_unlike: float = 0.1
+    # What shows of a covered die can be this many times smaller than the others, and is still alike.
+    smaller_if_covered: float = 2.3
     # A die that spins fast looks like a coin, so a blur of the others' size gets higher odds.
     odds_if_alike_and_spinning: float = 15.0
     # A camera waits for a die that is this likely to be spinning, until it has looked the same for so long.
@@ -57,11 +62,21 @@ MOST_URGENT_FIRST = (
 
 def is_sure(face: FacePrediction) -> bool:
     unfamiliar = float(face.kinds[UNFAMILIAR])
+    # A spin is judged apart, so a rounded one must not be doubted for it here as well.
+    spinning = float(face.kinds[UNREADABLE]) * face.spins if face.confidence > 0.5 else 0
     return (
-        face.presence >= CERTAINTY.surely_a_die
+        face.presence >= CERTAINTY.sure_enough_to_read
         and unfamiliar < CERTAINTY.might_be_unfamiliar
-        and face.confidence >= CERTAINTY.sure_of_value * (face.presence - unfamiliar)
+        and face.confidence >= CERTAINTY.sure_of_value * (face.presence - unfamiliar - spinning)
     )
+
+
+def _presence_by_likeness(face: FacePrediction) -> float:
+    """The chance of a die, less if it looks a little like every kind of die, as clutter does."""
+    if face.presence >= CERTAINTY.surely_a_die:
+        return face.presence
+    shares = face.kinds[1:] / (face.kinds[1:].sum() + 1e-30)
+    return face.with_odds_times(float(shares @ shares)).presence
 
 
 def odds_from_size(face: FacePrediction, others: Sequence[FacePrediction]) -> float:
@@ -69,6 +84,9 @@ def odds_from_size(face: FacePrediction, others: Sequence[FacePrediction]) -> fl
     if not sizes:
         return 1
     factor = min(max(size / face.spot.size, face.spot.size / size) for size in sizes)
+    looks_covered = face.kinds[UNREADABLE] > face.presence / 2
+    if looks_covered and 1 < min(sizes) / face.spot.size < CERTAINTY.smaller_if_covered:
+        factor = 1
     if factor > CERTAINTY.alike:
         return CERTAINTY.odds_if_unlike if factor > CERTAINTY.unlike else 1
     spinning = face.spins > CERTAINTY.spinning_in_a_photo
@@ -76,7 +94,8 @@ def odds_from_size(face: FacePrediction, others: Sequence[FacePrediction]) -> fl
 
 
 def might_be_a_die(face: FacePrediction, others: Sequence[FacePrediction]) -> bool:
-    return face.with_odds_times(odds_from_size(face, others)).presence >= CERTAINTY.might_be_a_die
+    face = face.with_odds_times(odds_from_size(face, others))
+    return _presence_by_likeness(face) >= CERTAINTY.might_be_a_die
 
 
 def overlaps_die(spot: Spot, die: FacePrediction) -> bool:
@@ -96,7 +115,8 @@ def possible_dice(classified: Sequence[FacePrediction], least_presence: float) -
     kept: list[FacePrediction] = []
     for face in sorted(classified, key=lambda face: -face.certainty - face.presence):
         face = face.with_odds_times(odds_from_size(face, kept))
-        if face.presence >= least_presence and not any(overlaps_die(face.spot, other) for other in kept):
+        is_apart = not any(overlaps_die(face.spot, other) for other in kept)
+        if is_apart and _presence_by_likeness(face) >= least_presence:
             kept.append(face)
     return sorted(kept, key=lambda face: face.spot.x)
 
@@ -144,6 +164,10 @@ def _problems(
             problems[face] = advice.SPINNING
         elif face not in certain_dice:
             problems[face] = advice.for_clutter(frame, face)
+        elif not face.taught and has_speck(frame, face):
+            problems[face] = advice.for_speck(frame, face)
+        elif not face.taught and has_line(frame, face):
+            problems[face] = advice.for_line(frame, face)
         elif not is_sure(face):
             problems[face] = advice.for_doubt(frame, face, leans=face is leaning)
         elif face is leaning:
