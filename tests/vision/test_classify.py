@@ -28,7 +28,7 @@ def test_a_plain_die_takes_one_prediction():
 def test_what_only_the_classifier_is_sure_of_is_read_only_beside_a_die_of_its_size():
     doubted, plain = classified(says(4, 4), 0.4), classified(says(2), 0.9)
     beside = replace(plain, spot=plain.spot.moved(left=99))
-    assert [is_sure(possible_dice([doubted, *others], 0.5)[0]) for others in ([], [beside])] == [False, True]
+    assert [is_sure(possible_dice([doubted, *others])[0]) for others in ([], [beside])] == [False, True]
 
 
 def test_plain_clutter_is_dismissed_by_one_prediction():

@@ -93,15 +93,12 @@ def scene(reader):
     return frame, *analyse(reader.networks, frame).dice
 
 
-def test_only_time_tells_a_doubtful_one_from_a_spin(scene):
+def test_a_plain_one_is_waited_for_only_if_it_surely_looks_to_spin(scene):
     frame, face = scene
-    faces = [replace(face, spins=0.6)]
-    assert [type(judge(frame, faces, still_s=s)) for s in (None, 0.3, 2, 3.5)] == [
-        Reading,
-        Refusal,
-        Refusal,
-        Reading,
-    ]
+    waits_s = None, 0.3, 2, 3.5
+    assert {type(judge(frame, [replace(face, spins=0.6)], still_s=s)) for s in waits_s} == {Reading}
+    faces = [replace(face, spins=0.9)]
+    assert [type(judge(frame, faces, still_s=s)) for s in waits_s] == [Refusal, Refusal, Refusal, Reading]
     assert judge(frame, faces, still_s=0.3).reason is Reason.MOVING
 
 

@@ -174,12 +174,15 @@ def test_more_dice_than_the_limit_are_refused_with_the_limit(reader):
 
 
 @pytest.mark.slow
-def test_a_die_that_spins_on_the_spot_never_reads_as_a_face(reader):
+def test_a_die_that_spins_on_the_spot_is_refused_unless_it_plainly_shows_its_one(reader):
     for seed in range(36):
         tray = Tray(rng := np.random.default_rng(seed), felt=seed % 2)
         still, spinning = tray.throw([(Colour.BLUE, 3), (Colour.WHITE, seed % 6 + 1)])
         frame = tray.photograph([still, replace(spinning, sweep=rng.uniform(2, 6))])
-        assert isinstance(reader.read(frame), Refusal), seed
+        outcome = reader.read(frame)
+        assert isinstance(outcome, Refusal) or (spinning.faces[2], values_of(outcome.dice)) == (1, [1, 3]), (
+            seed
+        )
 
 
 @pytest.mark.slow

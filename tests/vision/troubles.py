@@ -114,6 +114,12 @@ def unpainted(tray: Tray) -> Scene:
     return tray.photograph(dice), _values(dice)
 
 
+def burnt_out(tray: Tray) -> Scene:
+    """Three white dice, so overexposed that the floor is white too."""
+    light = tray.light(dice := _throw(tray, *[Colour.WHITE] * 3))
+    return tray.develop(light, exposure=tray.rng.uniform(1.5, 4) / float(np.median(light))), _values(dice)
+
+
 def dark_close_up(tray: Tray) -> Scene:
     tray.view = replace(tray.view, die_px=tray.rng.uniform(230, 340), distance=6)
     style, spin = tray.styles[Colour.BLACK], tray.rng.uniform(0, math.tau)
@@ -137,7 +143,7 @@ def unseen_make(tray: Tray) -> Scene:
 
 TROUBLES: list[Trouble] = [
     board_game, speck, line, covered_third_die, touching, rounded_ones, spinning, no_pips, unpainted,
-    dark_close_up, unseen_make,
+    burnt_out, dark_close_up, unseen_make,
 ]  # fmt: skip
 
 

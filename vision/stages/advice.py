@@ -51,11 +51,14 @@ class QualityLimits:
 QUALITY = QualityLimits()
 
 
+def is_burnt_out(frame: Frame) -> bool:
+    return bool((within(frame, 160).max(2) > QUALITY.burnt_level).mean() > QUALITY.burnt_share_of_frame)
+
+
 def for_no_dice(frame: Frame) -> Refusal:
-    thumbnail = within(frame, 160)
-    if _highlight(thumbnail) < QUALITY.least_level:
+    if _highlight(within(frame, 160)) < QUALITY.least_level:
         return Refusal(Reason.UNCLEAR, DARK)
-    if (thumbnail.max(2) > QUALITY.burnt_level).mean() > QUALITY.burnt_share_of_frame:
+    if is_burnt_out(frame):
         return Refusal(
             Reason.UNCLEAR, "I see no dice, but the glare may hide them. Soften the light and try again."
         )
@@ -91,8 +94,8 @@ def for_clutter(frame: Frame, face: FacePrediction) -> Problem:
 
 
 def for_speck(frame: Frame, face: FacePrediction) -> Problem:
-    advice = "Wipe it and try again."
-    return Problem(Reason.COVERED, f"The die {_where(frame, face)} may have a speck on it. {advice}")
+    advice = "Wipe it, or move the light, and try again."
+    return Problem(Reason.COVERED, f"The die {_where(frame, face)} has a speck or a glint on it. {advice}")
 
 
 def for_line(frame: Frame, face: FacePrediction) -> Problem:

@@ -18,6 +18,9 @@ class BlemishLimits:
 
     # A middle pip with less than this share of the others' ink is a speck. Higher refuses pips under a glint.
     least_ink: float = 0.72
+    # One that is burnt out, and brighter than the others by so much, is a lamp's reflection.
+    burnt_level: float = 250
+    most_brighter: float = 10
     # Pips and lines that are fainter than this are not judged, since noise would decide.
     least_contrast: float = 15
     # A line's colour changes along it by at most this share of its contrast with the table.
@@ -46,21 +49,27 @@ ALONG = np.array([-1.1, -0.95, -0.8, -0.5, -0.25, 0, 0.25, 0.5, 0.8, 0.95, 1.1])
 # Four lines through the middle, between their flanks on either side.
 ASIDE = np.add.outer([-0.28, 0, 0.28], [-0.1, -0.03, 0.03, 0.1]).ravel()
 LINES = _lines(TURNS, ASIDE, ALONG, CROP_PX / LINE_CROP_EDGES)
-OUTER_PIPS = _lines(18, np.zeros(1), np.outer([-1, 1], np.linspace(0.24, 0.44, 5)), CROP_PX / CROP_WIDTHS)
+OUTER_PIPS = _lines(18, np.zeros(1), np.outer([-1, 1], np.linspace(0.18, 0.44, 6)), CROP_PX / CROP_WIDTHS)
+# Those of its rows that are clear of a reflection in the middle.
+FARTHEST = [3, 4, 5, 9, 10, 11]
 
 
 def has_speck(frame: Frame, face: FacePrediction) -> bool:
-    """Whether the middle pip of a 3 or a 5 is much smaller or fainter than those on either side of it."""
+    """Whether the middle pip of a 3 or a 5 differs in size or contrast from those on either side of it."""
     if face.value not in (3, 5) or face.confidence < 0.5:
         return False
     grey = cv2.cvtColor(_around_top(frame, face, CROP_WIDTHS), cv2.COLOR_BGR2GRAY)
     top = np.sort(grey[15:33, 15:33], axis=None)
     darkest, body, palest = top[[10, len(top) // 2, -10]].tolist()
     spots = cv2.MORPH_TOPHAT if palest - body > body - darkest else cv2.MORPH_BLACKHAT
-    ink = cv2.GaussianBlur(cv2.morphologyEx(grey, spots, WIDER_THAN_A_PIP), (0, 0), 2.2)
+    ink = cv2.GaussianBlur(cv2.morphologyEx(grey, spots, WIDER_THAN_A_PIP), (0, 0), 1.6)
     _, middle_ink, _, (x, y) = cv2.minMaxLoc(ink[21:27, 21:27])
-    around = cv2.remap(ink, OUTER_PIPS[0] + (x - 2.5), OUTER_PIPS[1] + (y - 2.5), cv2.INTER_LINEAR)
-    outer_ink = float(np.minimum(*np.split(around, 2)).max())
+    places = OUTER_PIPS[0] + (x - 2.5), OUTER_PIPS[1] + (y - 2.5)
+    outer_ink = float(np.minimum(*np.split(cv2.remap(ink, *places, cv2.INTER_LINEAR), 2)).max())
+    middle_level = float(grey[21 + y, 21 + x])
+    outer_level = float(cv2.remap(grey, *places, cv2.INTER_LINEAR)[FARTHEST].max())
+    if middle_level > max(LIMITS.burnt_level, outer_level + LIMITS.most_brighter):
+        return True
     return outer_ink > LIMITS.least_contrast and middle_ink < LIMITS.least_ink * outer_ink
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from vision.media.pixels import Frame
 from vision.results import Flat, Outcome, Spot
+from vision.stages.advice import is_burnt_out
 from vision.stages.classify import classify
 from vision.stages.detect import Detection, Detector, Search, detect, finest_scale, same_die
 from vision.stages.leaning import may_lean
@@ -15,6 +16,7 @@ from vision.stages.taught import TaughtFace, match_taught_face
 from vision.stages.verdict import (
     CERTAINTY,
     TOO_MANY,
+    distinct_things,
     is_sure,
     judge,
     might_be_a_die,
@@ -33,6 +35,8 @@ class SearchEffort:
     comfortable_px: float = 12
     # A die with two others within this many edges may be in a row or a block, whose dice are easily missed.
     packed_edges: float = 1.2
+    # So may one beside a thing of about twice its size, which is this likely to be a die.
+    least_for_a_block: float = 0.1
     most_detections: int = 160
 
 
@@ -59,16 +63,24 @@ class Analysis:
 
     @property
     def dice(self) -> list[FacePrediction]:
-        return possible_dice(self.classified, CERTAINTY.might_be_a_die)
+        """What must be read. Glare leaves little of a die, so there any doubt counts."""
+        dice, things = possible_dice(self.classified), self._things()
+        return things if len(things) > len(dice) and is_burnt_out(self.frame) else dice
+
+    def _things(self) -> list[FacePrediction]:
+        return distinct_things(self.classified, lambda face: face.presence >= CERTAINTY.worth_a_second_view)
 
     def outcome(self, flat: Flat | None = None, still_s: float | None = None) -> Outcome:
         return TOO_MANY if self.crowded else judge(self.frame, self.dice, flat, still_s)
 
     def plain_sizes(self) -> list[float]:
         """The sizes of the dice, if nothing at all is in doubt."""
-        faces = possible_dice(self.classified, CERTAINTY.worth_a_second_view)
+        faces = self._things()
         spots = [face.spot for face in faces]
-        return [spot.size for spot in spots] if all(map(is_sure, faces)) and not _are_packed(spots) else []
+        in_doubt = (
+            not all(map(is_sure, faces)) or _are_packed(spots) or _may_be_a_block(self.classified, spots)
+        )
+        return [] if in_doubt else [spot.size for spot in spots]
 
 
 def analyse(networks: Networks, frame: Frame, die_px: float | None = None) -> Analysis:
@@ -108,6 +120,17 @@ def _add_view(analysis: Analysis, networks: Networks, search: Search, die_px: fl
 def _are_packed(spots: Sequence[Spot]) -> bool:
     reach = EFFORT.packed_edges
     return any(sum(a.distance_to(b) < reach * a.size for b in spots if b is not a) >= 2 for a in spots)
+
+
+def _may_be_a_block(things: Sequence[FacePrediction], dice: Sequence[Spot]) -> bool:
+    """Whether the detector saw one large die beside a small one, as it does in a seamless block."""
+    spots = (thing.spot for thing in things if thing.presence > EFFORT.least_for_a_block)
+    return any(
+        1.5 * die.size < spot.size < 2.5 * die.size
+        and 0.5 * die.size < spot.distance_to(die) < 1.2 * die.size
+        for spot in spots
+        for die in dice
+    )
 
 
 def _needs_classifying(detection: Detection, others: list[FacePrediction]) -> bool:

@@ -21,6 +21,8 @@ KINDS = [*range(8), 22]
 HUES, PLACE, SLANT = slice(8, 15), slice(15, 18), slice(18, 20)
 LEANS, SPINS = 20, 21
 OUTPUTS = 23
+# The network gives the chance of a spinning die. Where that of any die is below this, the rest is noise.
+TOO_FAINT_TO_SPIN = 0.02
 
 RIM = 0.42 * np.array([(math.cos(n * math.tau / 48), math.sin(n * math.tau / 48)) for n in range(48)])
 
@@ -34,7 +36,7 @@ class FacePrediction:
     colours: Array  # The chance of each of COLOURS.
     slant: Array  # The top face's normal, right and down, as the camera sees it.
     leans: float  # The chance, from this die alone, that it is tipped and the camera is not.
-    spins: float  # The chance that it is spinning on the spot.
+    spins: float  # The chance, if it is a die, that it is spinning on the spot.
     taught: bool = False  # Whether a taught picture has changed `kinds`.
 
     @property
@@ -92,17 +94,18 @@ def predict(network: Model, frame: Frame, spot: Spot, mirrored_axis: int | None 
     outputs = network(pixels if mirrored_axis is None else cv2.flip(pixels, 1 - mirrored_axis))
     dx, dy, log_size = (min(0.5, max(-0.5, change)) for change in outputs[PLACE].tolist())
     size, signs = side / CROP_WIDTHS, [-1 if axis == mirrored_axis else 1 for axis in (0, 1)]
+    kinds = _chances(outputs[KINDS])
     return FacePrediction(
         spot=Spot(
             x=left + side / 2 + signs[0] * dx * size,
             y=top + side / 2 + signs[1] * dy * size,
             size=size * math.exp(log_size),
         ),
-        kinds=_chances(outputs[KINDS]),
+        kinds=kinds,
         colours=_chances(outputs[HUES]),
         slant=outputs[SLANT] * signs,
         leans=_chance(outputs[LEANS]),
-        spins=_chance(outputs[SPINS]),
+        spins=min(1, _chance(outputs[SPINS]) / max(float(kinds[1:].sum()), TOO_FAINT_TO_SPIN)),
     )
 
 

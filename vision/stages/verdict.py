@@ -1,9 +1,12 @@
 """The last stage: decides which detections are dice, and whether to answer."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
+from procedure.dice import FACES
 from vision.media.pixels import Frame
 from vision.results import Doubt, Flat, Outcome, Reading, Reason, Refusal, Spot
 from vision.stages import advice
@@ -24,33 +27,37 @@ class Certainty:
     # To be read, it must be this likely to be a die, and then, if it has pips, to show its value.
     # Higher misreads fewer dice and refuses more.
     sure_enough_to_read: float = 0.985
-    sure_of_value: float = 0.85
+    sure_of_value: float = 0.8
     # Nor is it read if its top is this likely to show no pips. Higher gives a logo a value more often.
     might_be_unfamiliar: float = 0.3
     # One that is this likely to be a die must be read, or the frame is refused. Higher drops dice.
-    might_be_a_die: float = 0.62
+    might_be_a_die: float = 0.85
+    # For that test, a thing that seems to show pips has its odds multiplied by this.
+    odds_if_pips: float = 1.5
     # One that is this likely, and not sure, calls for a second view. Higher misses half-hidden dice.
-    worth_a_second_view: float = 0.2
+    worth_a_second_view: float = 0.18
     # Dice on one table are mostly of one size. Being within `alike` times a sure die multiplies the odds
     # of being a die, and being beyond `unlike` from them all divides them: that sinks only weak detections.
     alike: float = 1.25
     unlike: float = 1.4
     odds_if_alike: float = 3.0
     odds_if_unlike: float = 0.1
-    # What shows of a covered die can be this many times smaller than the others, and is still alike.
+    # What shows of a covered die can be this many times smaller than the others, and is not unlike.
     smaller_if_covered: float = 2.3
-    # A die that spins fast looks like a coin, so a blur of the others' size gets higher odds.
-    odds_if_alike_and_spinning: float = 15.0
-    # A camera waits for a die that is this likely to be spinning, until it has looked the same for so long.
-    # A photo cannot wait, so it is refused only above the third figure. Lower refuses rounded ones.
-    worth_waiting_for: float = 0.3
+    # A die that spins fast looks like a coin, and one that touches another has lost an edge. They get more.
+    odds_if_alike_and_hard: float = 40.0
+    # A die with no clear face is taken to spin at the first chance. A rounded one at rest looks much the same
+    # as one that spins, and shows the same value, so a clear face needs the second. Lower refuses ones.
+    spinning: float = 0.4
+    spinning_if_sure: float = 0.8
+    # A camera waits for such a die until it has looked the same for so long.
     longest_spin_s: float = 3.0
-    spinning_in_a_photo: float = 0.8
     # Each die has to be classified, so this bounds the time.
     most_dice: int = 80
 
 
 CERTAINTY = Certainty()
+Faces = list[FacePrediction]
 TOO_MANY = Refusal(
     Reason.DICE_COUNT, f"I see more than {CERTAINTY.most_dice} dice, which is my limit. Take some away."
 )
@@ -71,31 +78,33 @@ def is_sure(face: FacePrediction) -> bool:
     )
 
 
-def _presence_by_likeness(face: FacePrediction) -> float:
-    """The chance of a die, less if it looks a little like every kind of die, as clutter does."""
-    if face.presence >= CERTAINTY.surely_a_die:
-        return face.presence
+def _must_be_read(face: FacePrediction) -> bool:
+    """Clutter looks a little like every kind of die at once, so that lowers the odds."""
     shares = face.kinds[1:] / (face.kinds[1:].sum() + 1e-30)
-    return face.with_odds_times(float(shares @ shares)).presence
+    with_pips, without = np.split(shares**2, [len(FACES)])
+    presence = face.with_odds_times(CERTAINTY.odds_if_pips * with_pips.sum() + without.sum()).presence
+    return face.presence >= CERTAINTY.surely_a_die or presence >= CERTAINTY.might_be_a_die
 
 
 def odds_from_size(face: FacePrediction, others: Sequence[FacePrediction]) -> float:
-    sizes = [other.spot.size for other in others if is_sure(other)]
-    if not sizes:
+    dice = [other.spot for other in others if is_sure(other)]
+    if not dice:
         return 1
-    factor = min(max(size / face.spot.size, face.spot.size / size) for size in sizes)
-    looks_covered = face.kinds[UNREADABLE] > face.presence / 2
-    if looks_covered and 1 < min(sizes) / face.spot.size < CERTAINTY.smaller_if_covered:
-        factor = 1
+    spot = face.spot
+    factor = min(max(die.size / spot.size, spot.size / die.size) for die in dice)
     if factor > CERTAINTY.alike:
+        looks_covered = face.kinds[UNREADABLE] > face.presence / 2
+        if looks_covered and 1 < min(die.size for die in dice) / spot.size < CERTAINTY.smaller_if_covered:
+            return 1
         return CERTAINTY.odds_if_unlike if factor > CERTAINTY.unlike else 1
-    spinning = face.spins > CERTAINTY.spinning_in_a_photo
-    return CERTAINTY.odds_if_alike_and_spinning if spinning else CERTAINTY.odds_if_alike
+    touches = any(0.85 < spot.distance_to(die) / die.size < 1.15 for die in dice)
+    shows_pips = face.confidence > CERTAINTY.sure_of_value * face.presence
+    is_hard_to_see = (touches and shows_pips) or face.spins > CERTAINTY.spinning_if_sure
+    return CERTAINTY.odds_if_alike_and_hard if is_hard_to_see else CERTAINTY.odds_if_alike
 
 
 def might_be_a_die(face: FacePrediction, others: Sequence[FacePrediction]) -> bool:
-    face = face.with_odds_times(odds_from_size(face, others))
-    return _presence_by_likeness(face) >= CERTAINTY.might_be_a_die
+    return _must_be_read(face.with_odds_times(odds_from_size(face, others)))
 
 
 def overlaps_die(spot: Spot, die: FacePrediction) -> bool:
@@ -110,15 +119,21 @@ def overlaps_die(spot: Spot, die: FacePrediction) -> bool:
     return distance < (0.6 * large if large > SAME_SIZE * small else max(0.5, 0.72 * upright) * small)
 
 
-def possible_dice(classified: Sequence[FacePrediction], least_presence: float) -> list[FacePrediction]:
-    """One face for each thing that is this likely to be a die, given the others, from left to right."""
-    kept: list[FacePrediction] = []
+def distinct_things(classified: Sequence[FacePrediction], keep: Callable[[FacePrediction], bool]) -> Faces:
+    """One face for each thing to keep, with the odds that the others give it, from left to right."""
+    kept: Faces = []
     for face in sorted(classified, key=lambda face: -face.certainty - face.presence):
         face = face.with_odds_times(odds_from_size(face, kept))
-        is_apart = not any(overlaps_die(face.spot, other) for other in kept)
-        if is_apart and _presence_by_likeness(face) >= least_presence:
+        if keep(face) and not any(overlaps_die(face.spot, other) for other in kept):
             kept.append(face)
+    if kept:  # The likeliest had no other to be compared with, and may itself be the odd one out.
+        kept[0] = kept[0].with_odds_times(min(1, odds_from_size(kept[0], kept[1:])))
     return sorted(kept, key=lambda face: face.spot.x)
+
+
+def possible_dice(classified: Sequence[FacePrediction]) -> Faces:
+    """The things that must be read, or the frame is refused."""
+    return distinct_things(classified, _must_be_read)
 
 
 def judge(
@@ -177,6 +192,7 @@ def _problems(
 
 def _may_be_spinning(face: FacePrediction, still_s: float | None) -> bool:
     """A rounded one at rest looks much like a die that spins. Only time tells them apart for sure."""
-    if still_s is None:
-        return face.spins > (CERTAINTY.spinning_in_a_photo if is_sure(face) else 0.5)
-    return face.spins > CERTAINTY.worth_waiting_for and still_s < CERTAINTY.longest_spin_s
+    if still_s is None and face.presence < CERTAINTY.surely_a_die:
+        return False  # It is as likely a coin.
+    limit = CERTAINTY.spinning_if_sure if is_sure(face) else CERTAINTY.spinning
+    return face.spins > limit and (still_s or 0) < CERTAINTY.longest_spin_s
