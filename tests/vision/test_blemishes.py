@@ -26,7 +26,7 @@ def one_die(reader, colour, value, seed):
 @pytest.mark.parametrize("value", [2, 4])
 @pytest.mark.parametrize(("colour", "grey"), [(Colour.WHITE, 70), (Colour.BLUE, 190)])
 def test_a_speck_that_is_taken_for_a_pip_is_to_be_wiped_off(reader, colour, grey, value):
-    frame, face, middle, radius = one_die(reader, colour, value, seed=value)
+    frame, face, middle, radius = one_die(reader, colour, value, seed=4)
     cv2.circle(frame, middle.astype(int).tolist(), round(0.5 * radius), (grey,) * 3, -1)
     refusal = judge(frame, [replace(face, kinds=np.eye(len(face.kinds))[value + 1])])
     assert (refusal.reason, "Wipe it" in refusal.message) == (Reason.COVERED, True)

@@ -18,7 +18,7 @@ MOST_LIKENESS = 0.65
 
 def pip_grid(die: Die) -> Array:
     """A row x, y for each of the nine places of the top face where a pip can be."""
-    return np.array(list(product((-1, 0, 1), repeat=2))) * die.style.pip_spacing
+    return np.asarray(np.array(list(product((-1, 0, 1), repeat=2))) * die.style.pip_spacing)
 
 
 def on_top(die: Die, view: View, places: Array) -> Array:

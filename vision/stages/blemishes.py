@@ -20,7 +20,7 @@ class BlemishLimits:
     least_ink: float = 0.72
     # One that is burnt out, and brighter than the others by so much, is a lamp's reflection.
     burnt_level: float = 250
-    most_brighter: float = 10
+    most_brighter: float = 18
     # Pips and lines that are fainter than this are not judged, since noise would decide.
     least_contrast: float = 15
     # A line's colour changes along it by at most this share of its contrast with the table.
@@ -51,7 +51,7 @@ ASIDE = np.add.outer([-0.28, 0, 0.28], [-0.1, -0.03, 0.03, 0.1]).ravel()
 LINES = _lines(TURNS, ASIDE, ALONG, CROP_PX / LINE_CROP_EDGES)
 OUTER_PIPS = _lines(18, np.zeros(1), np.outer([-1, 1], np.linspace(0.18, 0.44, 6)), CROP_PX / CROP_WIDTHS)
 # Those of its rows that are clear of a reflection in the middle.
-FARTHEST = [3, 4, 5, 9, 10, 11]
+CLEAR_OF_THE_MIDDLE = [2, 3, 4, 5, 8, 9, 10, 11]
 
 
 def has_speck(frame: Frame, face: FacePrediction) -> bool:
@@ -65,12 +65,18 @@ def has_speck(frame: Frame, face: FacePrediction) -> bool:
     ink = cv2.GaussianBlur(cv2.morphologyEx(grey, spots, WIDER_THAN_A_PIP), (0, 0), 1.6)
     _, middle_ink, _, (x, y) = cv2.minMaxLoc(ink[21:27, 21:27])
     places = OUTER_PIPS[0] + (x - 2.5), OUTER_PIPS[1] + (y - 2.5)
-    outer_ink = float(np.minimum(*np.split(cv2.remap(ink, *places, cv2.INTER_LINEAR), 2)).max())
-    middle_level = float(grey[21 + y, 21 + x])
-    outer_level = float(cv2.remap(grey, *places, cv2.INTER_LINEAR)[FARTHEST].max())
-    if middle_level > max(LIMITS.burnt_level, outer_level + LIMITS.most_brighter):
-        return True
+    outer_ink = _on_both_sides(cv2.remap(ink, *places, cv2.INTER_LINEAR))
+    if grey[21 + y, 21 + x] > LIMITS.burnt_level:
+        soft = cv2.GaussianBlur(grey, (0, 0), 1)  # A pip may have a small glint of its own.
+        outer_level = _on_both_sides(cv2.remap(soft, *places, cv2.INTER_LINEAR)[CLEAR_OF_THE_MIDDLE])
+        if soft[21 + y, 21 + x] > outer_level + LIMITS.most_brighter:
+            return True
     return outer_ink > LIMITS.least_contrast and middle_ink < LIMITS.least_ink * outer_ink
+
+
+def _on_both_sides(levels: Array) -> float:
+    """The highest level that two opposite points of OUTER_PIPS both reach."""
+    return float(np.minimum(*np.split(levels, 2)).max())
 
 
 def has_line(frame: Frame, face: FacePrediction) -> bool:

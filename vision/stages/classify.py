@@ -27,9 +27,9 @@ class ClassifierLimits:
     zooms: tuple[float, ...] = (0.88, 1.12)
     # A prediction that gives a die less of a chance than this cannot say where to centre the next crop.
     trusted_for_place: float = 0.3
-    # The classifier can be too sure that an odd die is none, so its odds count as at least this.
-    # When it flatly disagrees with the detector, the frame is then refused.
-    least_odds: float = 1 / 13
+    # The classifier can be too sure that an odd die is none, so its odds count as at least this share
+    # of the detector's. When the two flatly disagree, the frame is then refused.
+    least_share: float = 1 / 24
     # It can also be too sure of a chequered pattern. Where the detector is in doubt, its odds count as at
     # most this, so that such a thing is read only beside plain dice of its size.
     most_odds_alone: float = 50
@@ -77,10 +77,9 @@ def _mirror_axis(face: FacePrediction) -> int:
 
 def _odds_of_a_die(predictions: list[FacePrediction], detection: Detection) -> float:
     """The geometric mean of the classifier's odds, times the detector's."""
-    odds = max(geometric_mean(face.odds for face in predictions), LIMITS.least_odds)
-    if not detection.likely:
-        odds = min(odds, LIMITS.most_odds_alone)
-    return odds * detection.score / (1.001 - detection.score)
+    detector_odds = detection.score / (1.001 - detection.score)
+    odds = max(geometric_mean(face.odds for face in predictions), LIMITS.least_share * detector_odds)
+    return detector_odds * (odds if detection.likely else min(odds, LIMITS.most_odds_alone))
 
 
 def _mean(predictions: list[FacePrediction]) -> FacePrediction:

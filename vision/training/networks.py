@@ -7,6 +7,7 @@ from pathlib import Path
 import onnx
 import torch
 from torch import Tensor, nn
+from torch.utils.hooks import RemovableHandle
 
 from vision.stages.prediction import CROP_PX, OUTPUTS
 
@@ -85,7 +86,7 @@ def restore(network: nn.Module, path: Path, run_batch: Callable[[], object]) -> 
     """
     graph = onnx.load(path).graph
     saved = {entry.name: torch.tensor(onnx.numpy_helper.to_array(entry)) for entry in graph.initializer}
-    hooks = []
+    hooks: list[RemovableHandle] = []
     for node in (node for node in graph.node if node.op_type in ("Conv", "Gemm")):
         name = _layer_name(node.name)
         layer, weight, bias = network.get_submodule(name), saved[node.input[1]], saved[node.input[2]]
