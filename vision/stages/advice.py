@@ -27,6 +27,7 @@ class Problem(NamedTuple):
 LEANING = Problem(Reason.LEANING, "A die is leaning, so no face is on top. Throw it again.")
 SPINNING = Problem(Reason.MOVING, "A die is still spinning. Let it stop and try again.")
 DARK = "It is too dark to be sure. Add light and try again."
+GLARE = "The glare may hide a die. Soften the light and try again."
 BLURRED = "The picture is too blurred to be sure. Check the focus and try again."
 
 
@@ -89,6 +90,8 @@ def for_doubt(frame: Frame, face: FacePrediction, *, leans: bool) -> Problem:
 
 def for_clutter(frame: Frame, face: FacePrediction) -> Problem:
     """What to do about something that may or may not be a die."""
+    if is_burnt_out(frame):
+        return Problem(Reason.UNCLEAR, GLARE, is_die=False)
     advice = "Remove it, or if it is a die, slide it clear."
     return Problem(Reason.UNCLEAR, f"Something else is in view {_where(frame, face)}. {advice}", is_die=False)
 

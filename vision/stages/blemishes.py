@@ -20,7 +20,7 @@ class BlemishLimits:
     least_ink: float = 0.72
     # One that is burnt out, and brighter than the others by so much, is a lamp's reflection.
     burnt_level: float = 250
-    most_brighter: float = 18
+    most_brighter: float = 20
     # Pips and lines that are fainter than this are not judged, since noise would decide.
     least_contrast: float = 15
     # A line's colour changes along it by at most this share of its contrast with the table.
@@ -65,18 +65,13 @@ def has_speck(frame: Frame, face: FacePrediction) -> bool:
     ink = cv2.GaussianBlur(cv2.morphologyEx(grey, spots, WIDER_THAN_A_PIP), (0, 0), 1.6)
     _, middle_ink, _, (x, y) = cv2.minMaxLoc(ink[21:27, 21:27])
     places = OUTER_PIPS[0] + (x - 2.5), OUTER_PIPS[1] + (y - 2.5)
-    outer_ink = _on_both_sides(cv2.remap(ink, *places, cv2.INTER_LINEAR))
+    outer_ink = float(np.minimum(*np.split(cv2.remap(ink, *places, cv2.INTER_LINEAR), 2)).max())
     if grey[21 + y, 21 + x] > LIMITS.burnt_level:
         soft = cv2.GaussianBlur(grey, (0, 0), 1)  # A pip may have a small glint of its own.
-        outer_level = _on_both_sides(cv2.remap(soft, *places, cv2.INTER_LINEAR)[CLEAR_OF_THE_MIDDLE])
+        outer_level = float(cv2.remap(soft, *places, cv2.INTER_LINEAR)[CLEAR_OF_THE_MIDDLE].max())
         if soft[21 + y, 21 + x] > outer_level + LIMITS.most_brighter:
             return True
     return outer_ink > LIMITS.least_contrast and middle_ink < LIMITS.least_ink * outer_ink
-
-
-def _on_both_sides(levels: Array) -> float:
-    """The highest level that two opposite points of OUTER_PIPS both reach."""
-    return float(np.minimum(*np.split(levels, 2)).max())
 
 
 def has_line(frame: Frame, face: FacePrediction) -> bool:

@@ -23,8 +23,8 @@ class Leaning:
     most_deg: float = 21
     # Elsewhere dice are compared with each other. This much of a difference may go unexplained,
     # less a part for a die that by itself looks sure to be leaning.
-    most_difference: float = 0.57
-    less_if_suspect: float = 1.6
+    most_difference: float = 0.48
+    less_if_suspect: float = 0.85
     # A die that by itself looks this likely to lean is suspected of it. Lower suspects covered dice too.
     suspect: float = 0.2
     # The slant that a lens adds from one corner of a frame to the opposite one: at most, and usually.

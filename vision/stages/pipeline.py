@@ -34,7 +34,7 @@ class SearchEffort:
     # Dice that the first view saw smaller than this may have a fainter companion that it missed.
     comfortable_px: float = 12
     # A die with two others within this many edges may be in a row or a block, whose dice are easily missed.
-    packed_edges: float = 1.2
+    packed_edges: float = 1.4
     # So may one beside a thing of about twice its size, which is this likely to be a die.
     least_for_a_block: float = 0.09
     most_detections: int = 160

@@ -14,7 +14,7 @@ from vision.stages.advice import Problem
 from vision.stages.blemishes import has_line, has_speck
 from vision.stages.detect import SAME_SIZE
 from vision.stages.leaning import leaning_die
-from vision.stages.prediction import UNFAMILIAR, UNREADABLE, FacePrediction, appearance, sighting
+from vision.stages.prediction import UNREADABLE, FacePrediction, appearance, sighting
 from vision.stages.reflections import find_reflection
 
 
@@ -24,14 +24,12 @@ class Certainty:
 
     # A detection that is this likely to be a die is spoken of as one.
     surely_a_die: float = 0.95
-    # To be read, it must be this likely to be a die, and then, if it has pips, to show its value.
+    # To be read, it must be this likely to be a die, and then to show its value.
     # Higher misreads fewer dice and refuses more.
     sure_enough_to_read: float = 0.985
     sure_of_value: float = 0.8
-    # Nor is it read if its top is this likely to show no pips. Higher gives a logo a value more often.
-    might_be_unfamiliar: float = 0.3
     # One that is this likely to be a die must be read, or the frame is refused. Higher drops dice.
-    might_be_a_die: float = 0.85
+    might_be_a_die: float = 0.9
     # For that test, a thing that seems to show pips has its odds multiplied by this.
     odds_if_pips: float = 1.5
     # One that is this likely, and not sure, calls for a second view. Higher misses half-hidden dice.
@@ -45,7 +43,7 @@ class Certainty:
     # What shows of a covered die can be this many times smaller than the others, and is not unlike.
     smaller_if_covered: float = 2.3
     # A die that spins fast looks like a coin, and one that touches another has lost an edge. They get more.
-    odds_if_alike_and_hard: float = 40.0
+    odds_if_alike_and_hard: float = 60.0
     # A die with no clear face is taken to spin at the first chance. A rounded one at rest looks much the same
     # as one that spins, and shows the same value, so a clear face needs the second. Lower refuses ones.
     spinning: float = 0.4
@@ -68,13 +66,10 @@ MOST_URGENT_FIRST = (
 
 
 def is_sure(face: FacePrediction) -> bool:
-    unfamiliar = float(face.kinds[UNFAMILIAR])
     # A spin is judged apart, so a rounded one must not be doubted for it here as well.
     spinning = float(face.kinds[UNREADABLE]) * face.spins if face.confidence > 0.5 else 0
-    return (
-        face.presence >= CERTAINTY.sure_enough_to_read
-        and unfamiliar < CERTAINTY.might_be_unfamiliar
-        and face.confidence >= CERTAINTY.sure_of_value * (face.presence - unfamiliar - spinning)
+    return face.presence >= CERTAINTY.sure_enough_to_read and face.confidence >= CERTAINTY.sure_of_value * (
+        face.presence - spinning
     )
 
 
