@@ -20,6 +20,8 @@ from vision.stages.verdict import is_sure
 from vision.training.pictures import load_photos
 
 SETS = ("tables", "wild", "pairs", "unfamiliar")
+# About what the detector gives a plain die.
+USUAL_SCORE = 0.8
 
 
 def padded(frame):
@@ -70,7 +72,9 @@ def held_out(reader, folder):
     for photo in load_photos(folder, reader.networks.classifier, held_out=True):
         frame = photo.frame()
         for x, y, size, value in photo.dice.tolist():
-            face = classify(reader.networks.classifier, frame, Detection(Spot(x=x, y=y, size=size), 0.5))
+            face = classify(
+                reader.networks.classifier, frame, Detection(Spot(x=x, y=y, size=size), USUAL_SCORE)
+            )
             as_read = Verdict.RIGHT if face.value == value else Verdict.WRONG
             counts[as_read if is_sure(face) else Verdict.REFUSED] += 1
     print("Dice of the photos kept out of training:", *(f"{counts[v]} {v}" for v in reversed(Verdict)))

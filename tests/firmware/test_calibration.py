@@ -40,9 +40,8 @@ def test_an_odd_blue_is_refused_until_it_is_learnt_and_two_white_dice_still_are(
         assert "colours" in [rig.press(dice.throw(*roll)).get("reason") for roll in rolls]
     assert "I take the 2 on the" in calibrated_on(dice.throw(2, 4), bluesday, home).out
     with running(home) as rig:
-        answers = {roll: rig.press(dice.throw(*roll)) for roll in rolls}
-        missed = [got.get("reason") for roll, got in answers.items() if got.get("days") != DAYS[roll]]
-        assert missed in ([], ["unclear"])  # One pip on a nearly black die can look like a bulb's reflection.
+        for roll in rolls:
+            assert rig.press(dice.throw(*roll))["days"] == DAYS[roll]
         for name in ("two-white", "two-white-in-blue-light"):
             assert rig.press(name)["status"] == "refused"
 

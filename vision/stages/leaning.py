@@ -23,8 +23,8 @@ class Leaning:
     most_deg: float = 21
     # Elsewhere dice are compared with each other. This much of a difference may go unexplained,
     # less a part for a die that by itself looks sure to be leaning.
-    most_difference: float = 0.48
-    less_if_suspect: float = 0.85
+    most_difference: float = 0.6
+    less_if_suspect: float = 0.65
     # A die that by itself looks this likely to lean is suspected of it. Lower suspects covered dice too.
     suspect: float = 0.2
     # The slant that a lens adds from one corner of a frame to the opposite one: at most, and usually.
@@ -76,6 +76,6 @@ def _is_odd(face: FacePrediction, other: FacePrediction, diagonal_px: float) -> 
     apart: Array = np.array([face.spot.x - other.spot.x, face.spot.y - other.spot.y]) / diagonal_px
     differ = face.slant - other.slant
     lens = min(max(0, differ @ apart / (apart @ apart + 1e-9)), LEANING.widest_lens)
-    return (
-        math.hypot(*(differ - lens * apart)) > LEANING.most_difference - LEANING.less_if_suspect * face.leans
-    )
+    suspicion = math.sqrt(face.leans)  # Flat dice get almost none, so even a small chance tells.
+    unexplained = math.hypot(*(differ - lens * apart))
+    return unexplained > LEANING.most_difference - LEANING.less_if_suspect * suspicion

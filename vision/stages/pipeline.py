@@ -18,8 +18,8 @@ from vision.stages.verdict import (
     TOO_MANY,
     distinct_things,
     is_sure,
+    is_worth_matching,
     judge,
-    might_be_a_die,
     overlaps_die,
     possible_dice,
 )
@@ -112,7 +112,7 @@ def _add_view(analysis: Analysis, networks: Networks, search: Search, die_px: fl
         if _needs_classifying(detection, analysis.classified):
             face = classify(networks.classifier, analysis.frame, detection)
             # A match makes a face sure. Two dice on a tray can match a 2, so a weak detection gets none.
-            if networks.taught and might_be_a_die(face, analysis.classified):
+            if networks.taught and is_worth_matching(face, analysis.classified):
                 face = match_taught_face(networks.taught, analysis.frame, face)
             analysis.classified.append(face)
 

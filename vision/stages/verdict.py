@@ -32,6 +32,8 @@ class Certainty:
     might_be_a_die: float = 0.9
     # For that test, a thing that seems to show pips has its odds multiplied by this.
     odds_if_pips: float = 1.5
+    # One that is this likely is compared with the taught faces. Lower lets a match make a die of clutter.
+    worth_matching: float = 0.7
     # One that is this likely, and not sure, calls for a second view. Higher misses half-hidden dice.
     worth_a_second_view: float = 0.18
     # Dice on one table are mostly of one size. Being within `alike` times a sure die multiplies the odds
@@ -98,8 +100,8 @@ def odds_from_size(face: FacePrediction, others: Sequence[FacePrediction]) -> fl
     return CERTAINTY.odds_if_alike_and_hard if is_hard_to_see else CERTAINTY.odds_if_alike
 
 
-def might_be_a_die(face: FacePrediction, others: Sequence[FacePrediction]) -> bool:
-    return _must_be_read(face.with_odds_times(odds_from_size(face, others)))
+def is_worth_matching(face: FacePrediction, others: Sequence[FacePrediction]) -> bool:
+    return face.with_odds_times(odds_from_size(face, others)).presence >= CERTAINTY.worth_matching
 
 
 def overlaps_die(spot: Spot, die: FacePrediction) -> bool:
