@@ -18,7 +18,7 @@ pytestmark = [] if os.environ.get("BLUESDAY_PHOTOS") else pytest.mark.slow
 PHOTOS = Path(os.environ.get("BLUESDAY_PHOTOS") or "none").absolute()
 OWN_LABELS = load_labels(PHOTOS) if (PHOTOS / "labels.jsonl").exists() else []
 # The least right and the most wrong.
-VIEWS = {"overhead": (273, 0), "tilted": (80, 0), "side": (8, 0)}
+VIEWS = {"overhead": (274, 0), "tilted": (80, 0), "side": (8, 0)}
 WILD, MEAN_OF_WILD = (74, 0), (73.5, 1)
 LEAST_COLOURS = {"blue": 0.92, "white": 0.96}
 LEAST_PAIRS, LEAST_THROWS = 13, 13

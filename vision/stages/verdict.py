@@ -13,7 +13,7 @@ from vision.stages import advice
 from vision.stages.advice import Problem
 from vision.stages.blemishes import has_line, has_speck
 from vision.stages.detect import SAME_SIZE
-from vision.stages.leaning import leaning_die
+from vision.stages.leaning import leaning_die, may_lean
 from vision.stages.prediction import UNREADABLE, FacePrediction, appearance, sighting
 from vision.stages.reflections import find_reflection
 
@@ -166,7 +166,9 @@ def _problems(
 ) -> dict[FacePrediction, Problem]:
     """What is wrong with each face that cannot be read."""
     certain_dice = [face for face in faces if face.presence >= CERTAINTY.surely_a_die]
-    leaning = leaning_die(certain_dice, math.hypot(*frame.shape[:2]), flat)
+    # The slant of a die with no clear top means little, and must not get a flat one thrown again.
+    with_a_slant = [face for face in certain_dice if is_sure(face) or may_lean(face)]
+    leaning = leaning_die(with_a_slant, math.hypot(*frame.shape[:2]), flat)
     reflection = find_reflection(frame, faces)
     problems = {}
     for face in faces:
