@@ -118,7 +118,7 @@ def test_a_video_with_no_decoder_is_an_error_though_it_has_no_size(bluesday, vid
 
 UNDER_ULIMIT = """
 import resource, sys
-import firmware.cli.read
+import vision.reader, vision.media.videos
 from firmware.cli import main
 in_use = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
 resource.setrlimit(resource.RLIMIT_AS, (in_use + 300 * 10**6,) * 2)
