@@ -57,7 +57,9 @@ def _say_the_last(args: Namespace, settings: Settings, console: Console) -> None
         raise InputError("The device has not chosen any days yet.")
     with database.reading(path, settings.first_day) as db:
         assert db
-        (row,) = history.select(db, "roll = :roll", {"roll": roll.id})
+        row = next(iter(history.select(db, "roll = :roll", {"roll": roll.id})), None)
+    if row is None:
+        raise database.CorruptError(path)
     with suppress(*JSON_DAMAGE):  # A typed roll has no dice.
         result = replace(result, told=row.told, dice=dice_from_json(row.as_json()["dice"]))
     _say(stored.dated(result, roll), args, settings, console, row.source, roll.time)

@@ -139,7 +139,8 @@ def test_a_slow_reader_does_not_stop_the_device_from_writing(home, monkeypatch):
 
 
 @pytest.mark.slow
-def test_no_flipped_bit_crashes_a_command_or_keeps_the_device_from_storing(bluesday, home):
+def test_no_flipped_bit_crashes_a_command_or_keeps_the_device_from_storing(bluesday, home, monkeypatch):
+    monkeypatch.setattr(history.secrets, "randbits", random.Random(0).getrandbits)  # The rolls' ids.
     store(home, [(3, 5), REFUSAL, (2, 2)])
     whole, rng = home.history.read_bytes(), random.Random(1)
     used = [at for at, byte in enumerate(whole) if byte]
@@ -155,6 +156,17 @@ def test_no_flipped_bit_crashes_a_command_or_keeps_the_device_from_storing(blues
             assert (at, "newer" in str(error)) == (63, True)  # The version's own byte.
         else:
             assert history.recent(home.history, 1)[0].blue == 4, at
+
+
+def test_an_index_that_has_lost_the_last_roll_is_named_as_damage(bluesday, home):
+    store(home, [(3, 5)])
+    roll = history.recent(home.history, 1)[0].roll.to_bytes(8)
+    with closing(sqlite3.connect(home.history)) as db:
+        (page,) = db.execute("SELECT rootpage FROM sqlite_master WHERE name = 'rolls'").fetchone()
+    whole = home.history.read_bytes()
+    at = whole.index(roll, (page - 1) * 4096) + 7
+    home.history.write_bytes(whole[:at] + bytes([whole[at] ^ 1]) + whole[at + 1 :])
+    assert "is corrupt" in bluesday("days", "--last", "--json").json[0]["message"]
 
 
 def test_a_row_that_no_die_could_give_is_named_and_left_out(bluesday, home, caplog):
