@@ -10,8 +10,9 @@ from vision.results import Appearance, Doubt, Outcome, Reason, Refusal, Sighting
 
 # With any other reason, the die does not lie flat and in view.
 TELLABLE = (Reason.UNCLEAR, Reason.UNFAMILIAR)
-# A lesson gives way only to a reading that is this sure. A bold 6 can be read as a 1, less surely.
-PLAINLY_PIPS = 0.99
+# A lesson gives way only to a reading that is this sure, as over 95% of real faces with pips are.
+# Higher lets a slip be learnt. Lower keeps a bold 6 that is read as a 1 from being taught.
+PLAINLY_PIPS = 0.97
 
 
 class Lesson(NamedTuple):
