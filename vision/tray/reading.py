@@ -27,7 +27,7 @@ JUST_OUTSIDE = 2
 class Tilt:
     """When dice that all seem to lean mean that the camera has been tilted."""
 
-    # Together they are this far from flat. Lower takes an error in what flat looks like for a knock.
+    # Each is this far from flat. Lower takes an error in what flat looks like for a knock.
     least_deg: float = 14
     # And each is within this share of that of their mean. A die that leans beside a flat one is at 1.
     most_spread: float = 0.55
@@ -164,11 +164,12 @@ def _landings(dice: Sequence[Appearance], width_px: int) -> tuple[Landing, ...]:
 
 
 def _common_lean_deg(dice: Sequence[Appearance], flat: Flat) -> float:
-    """How far the dice are off flat, if they all are in one direction, as under a tilted camera. Else 0."""
+    """How far the flattest die is off flat, if all lean one way, as under a tilted camera. Else 0."""
     expected = (complex(*flat.slant) + flat.per_px * complex(it.x - flat.x, it.y - flat.y) for it in dice)
     angles = [_as_angle(complex(*die.slant)) - _as_angle(it) for die, it in zip(dice, expected, strict=True)]
     common = sum(angles) / len(angles)
-    return abs(common) if max(abs(it - common) for it in angles) < TILT.most_spread * abs(common) else 0
+    are_alike = max(abs(it - common) for it in angles) < TILT.most_spread * abs(common)
+    return min(map(abs, angles)) if are_alike else 0
 
 
 def _as_angle(slant: complex) -> complex:
