@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 from vision.media.pixels import Frame, resized, within
-from vision.results import Reason, Refusal
+from vision.results import Reason, Refusal, Spot
 from vision.stages.leaning import may_lean
 from vision.stages.prediction import CROP_PX, UNFAMILIAR, UNREADABLE, FacePrediction, top_of, window
 
@@ -68,7 +68,7 @@ def for_no_dice(frame: Frame) -> Refusal:
 
 def for_doubt(frame: Frame, face: FacePrediction, *, leans: bool) -> Problem:
     """Why something that is surely a die cannot be read. `leans` says that its slant is not the table's."""
-    die = f"The die {_where(frame, face)}"
+    die = f"The die {place_in_words(frame, face.spot)}"
     if _is_cut_off(frame, face):
         if face.kinds[UNFAMILIAR] > QUALITY.likely:  # With no pips in sight, it may well be a plug or a foot.
             return for_clutter(frame, face)
@@ -93,29 +93,38 @@ def for_clutter(frame: Frame, face: FacePrediction) -> Problem:
     if is_burnt_out(frame):
         return Problem(Reason.UNCLEAR, GLARE, is_die=False)
     advice = "Remove it, or if it is a die, slide it clear."
-    return Problem(Reason.UNCLEAR, f"Something else is in view {_where(frame, face)}. {advice}", is_die=False)
+    return Problem(
+        Reason.UNCLEAR,
+        f"Something else is in view {place_in_words(frame, face.spot)}. {advice}",
+        is_die=False,
+    )
 
 
 def for_speck(frame: Frame, face: FacePrediction) -> Problem:
     advice = "Wipe it, or move the light, and try again."
-    return Problem(Reason.COVERED, f"The die {_where(frame, face)} has a speck or a glint on it. {advice}")
+    return Problem(
+        Reason.COVERED, f"The die {place_in_words(frame, face.spot)} has a speck or a glint on it. {advice}"
+    )
 
 
 def for_line(frame: Frame, face: FacePrediction) -> Problem:
     advice = "Clear the view and try again."
-    return Problem(Reason.COVERED, f"Something lies across the die {_where(frame, face)}. {advice}")
+    return Problem(
+        Reason.COVERED, f"Something lies across the die {place_in_words(frame, face.spot)}. {advice}"
+    )
 
 
 def for_reflection(frame: Frame, face: FacePrediction) -> Problem:
     advice = "Slide the dice apart, and off the wall."
-    return Problem(Reason.UNCLEAR, f"I may see a reflection {_where(frame, face)}. {advice}", is_die=False)
+    return Problem(
+        Reason.UNCLEAR, f"I may see a reflection {place_in_words(frame, face.spot)}. {advice}", is_die=False
+    )
 
 
-def _where(frame: Frame, face: FacePrediction) -> str:
+def place_in_words(frame: Frame, spot: Spot) -> str:
     """Which ninth of the picture it is in, such as "at the top left"."""
     row, column = (
-        min(2, max(0, int(3 * at / side)))
-        for at, side in zip((face.spot.y, face.spot.x), frame.shape, strict=False)
+        min(2, max(0, int(3 * at / side))) for at, side in zip((spot.y, spot.x), frame.shape, strict=False)
     )
     place = f"{('top', '', 'bottom')[row]} {('left', '', 'right')[column]}".strip()
     return f"at the {place}" if place else "in the middle"

@@ -9,7 +9,7 @@ import numpy as np
 
 from vision.media.pixels import Array, Frame, within
 from vision.results import Appearance, Doubt, Flat, Outcome, Reading, Reason, Refusal, Spot
-from vision.stages.advice import for_no_dice
+from vision.stages.advice import for_no_dice, place_in_words
 from vision.stream.changes import is_at_one_of, leans, spots_of
 from vision.stream.stillness import THUMBNAIL_PX
 from vision.tray.comparison import Comparison
@@ -87,17 +87,13 @@ class TrayReader:
         if things := compared.things_in(self._floor.in_tray & in_area):
             lost, burnt = bool(compared.lost.any()), any(map(compared.is_burnt, things))
             what, remedy = ("Glare", "Shade it") if burnt else ("Something", "Clear it away")
-            message = (
-                LOST
-                if lost
-                else f"{what} {_where(frame, things[0])} could hide a die. {remedy} and try again."
-            )
+            place = place_in_words(frame, things[0])
+            message = LOST if lost else f"{what} {place} could hide a die. {remedy} and try again."
             obstacle = Refusal(Reason.COVERED, message, dice, tuple(things))
             return replace(survey, obstacle=obstacle, blind=lost or burnt)
         if not in_area.all() and (strays := self._dice_just_outside(frame, compared, self._floor, dice)):
-            message = (
-                f"A die lies outside the tray area, {_where(frame, strays[0])}. Slide it in and try again."
-            )
+            place = place_in_words(frame, strays[0])
+            message = f"A die lies outside the tray area, {place}. Slide it in and try again."
             return replace(survey, obstacle=Refusal(Reason.CUT_OFF, message, dice, strays))
         return survey
 
@@ -174,10 +170,3 @@ def _common_lean_deg(dice: Sequence[Appearance], flat: Flat) -> float:
 
 def _as_angle(slant: complex) -> complex:
     return cmath.rect(math.degrees(math.asin(min(1, abs(slant)))), cmath.phase(slant))
-
-
-def _where(frame: Frame, spot: Spot) -> str:
-    """Which ninth of the picture it is in, such as "at the top left"."""
-    row = ("top", "", "bottom")[min(2, int(3 * spot.y / frame.shape[0]))]
-    column = ("left", "", "right")[min(2, int(3 * spot.x / frame.shape[1]))]
-    return f"at the {row} {column}".replace("  ", " ").strip() if row or column else "in the middle"
