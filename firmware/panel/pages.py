@@ -7,7 +7,7 @@ from html import escape
 from pathlib import Path
 from urllib.parse import urlencode
 
-from flask import Blueprint, Flask, Response, request
+from flask import Blueprint, Flask, Response, render_template, request
 from PIL import Image, ImageDraw
 from werkzeug.exceptions import HTTPException
 
@@ -29,9 +29,9 @@ WRONG_LINK = """<!doctype html>
 def add_pages(app: Flask) -> None:
     pages = Blueprint(PAGES, __name__)
 
-    def page() -> Response:
-        """One file holds every page, and shows the one that its address names."""
-        return app.send_static_file("index.html")
+    def page() -> str:
+        """One document holds every page, and shows the one that its address names."""
+        return render_template("index.html")
 
     for address in ADDRESSES:
         pages.get(address)(page)
