@@ -21,7 +21,6 @@ MODULES = {
     "read": "photos",
     "odds": "yahtzee",
     "restore": "backup",
-    "fairness": "history",
     "report": "doctor",
 }
 

@@ -164,7 +164,7 @@ def parser() -> Parser:
     add("--list", action="store_true", help="list the pictures that it has")
     add("--forget", nargs="?", const="", metavar="ID", help="remove every picture, or the one with this id")
 
-    add = command("doctor", "check every part, and say how to mend it", "--camera")
+    add = command("doctor", "check every part, and say how to fix it", "--camera")
     add("--link", action="store_true", help="only print the web page's link for the home network")
 
     add = command("report", "save one zip, with no secret in it, for whoever is asked to help")
@@ -192,6 +192,16 @@ def parser() -> Parser:
 
     add = command("fairness", "test whether the dice look fair", "--since", "--dice")
     add(
-        "--mode", type=str.lower, choices=("days", "dice"), default="days", help="whose throws to test (days)"
+        "paths",
+        nargs="*",
+        type=Path,
+        metavar="PATH",
+        help="photos, folders or videos, in place of the history",
+    )
+    add(
+        "--mode",
+        type=str.lower,
+        choices=("days", "dice"),
+        help="days tests your pair, and dice any dice (days, unless most pictures show other dice)",
     )
     return top

@@ -17,6 +17,10 @@ def _print(text: str, file: TextIO) -> None:
     print(text, file=file, flush=True)
 
 
+def _ignore(text: str) -> None:
+    pass
+
+
 def describe(outcome: Outcome) -> str:
     return f"No reading: {outcome.message}" if isinstance(outcome, Refusal) else in_words(outcome.dice)
 
@@ -26,6 +30,7 @@ class Console:
         self.as_json = as_json
         self.status = 0
         self._write: Callable[[str, TextIO], None] = _print
+        self.note_progress: Callable[[str], None] = _ignore  # Puts words beside the bar, while there is one.
 
     def at_least(self, status: int) -> None:
         self.status = max(self.status, status)
@@ -62,18 +67,19 @@ class Console:
     def tell(self, text: str) -> None:
         self._write(text, self.aside)
 
-    def progress(self, items: Sequence[T]) -> Iterator[T]:
+    def progress(self, items: Sequence[T], at_least: int = LONG_BATCH) -> Iterator[T]:
         """The items, with a bar on the terminal if there are many."""
-        if len(items) < LONG_BATCH or not sys.stderr.isatty():
+        if len(items) < at_least or not sys.stderr.isatty():
             yield from items
             return
         from tqdm import tqdm
 
-        self._write = tqdm.write
+        bar = tqdm(items, unit="file", leave=False)
+        self._write, self.note_progress = tqdm.write, bar.set_postfix_str
         try:
-            yield from tqdm(items, unit="file", leave=False)
+            yield from bar
         finally:
-            self._write = _print
+            self._write, self.note_progress = _print, _ignore
 
     def show_qr(self, links: Sequence[str]) -> None:
         """On a terminal, draw a link as a QR code, in black and white whatever the theme."""

@@ -2,7 +2,7 @@
 
 import os
 from argparse import Namespace
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -22,6 +22,9 @@ from vision.results import Outcome
 from vision.stages.annotate import annotate, stages
 from vision.stages.pipeline import analyse
 from vision.throws import throws_in
+
+Found = tuple[Path, InputError | None]
+VIDEO_SUFFIXES = {".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".mpg", ".mpeg", ".mts", ".h264", ".mjpeg"}
 
 
 def read(args: Namespace, console: Console) -> None:
@@ -46,15 +49,15 @@ def read(args: Namespace, console: Console) -> None:
             console.at_least(1)
             console.tell(f"{path}: No dice came to rest.")
 
-    for_each(args.paths, console, _colours(args), read_one)
+    for_each(args.paths, console, colours_for_photos(args), read_one)
 
 
-def _colours(args: Namespace) -> Pair:
+def colours_for_photos(args: Namespace) -> Pair:
     """A mistake in the settings does not stop photos from being read."""
     try:
         return settings_for(args).dice
     except InputError:
-        return BLUE_AND_WHITE
+        return args.dice if "dice" in args and args.dice else BLUE_AND_WHITE
 
 
 def for_each(
@@ -62,26 +65,32 @@ def for_each(
 ) -> None:
     reader = OwnersReader(Home.find(), colours)
     files = [found for given in paths for found in files_at(given)]
-    for path, error in console.progress(files):
+    go_through(console.progress(files), console, lambda path: handle(path, reader))
+
+
+def go_through(files: Iterable[Found], console: Console, handle: Callable[[Path], None]) -> None:
+    """Handle each file. One that cannot be used gets an error, and the rest go on."""
+    for path, error in files:
         try:
             if error:
                 raise error
             with memory.shortage_explained(str(path)):
-                handle(path, reader)
+                handle(path)
         except InputError as bad:
             console.error(bad, path)
 
 
-def files_at(path: Path) -> list[tuple[Path, InputError | None]]:
+def files_at(path: Path, *, with_videos: bool = False) -> list[Found]:
+    """The file itself, or the photos that lie directly in a folder. One that has none gives an error."""
     if not os.path.isdir(path):
         return [(path, None)]
+    suffixes = photos.SUFFIXES | VIDEO_SUFFIXES if with_videos else photos.SUFFIXES
     try:
-        inside = [
-            p for p in sorted(path.iterdir()) if p.suffix.lower() in photos.SUFFIXES and p.name[0] != "."
-        ]
+        inside = [p for p in sorted(path.iterdir()) if p.suffix.lower() in suffixes and p.name[0] != "."]
     except OSError as error:
         return [(path, InputError(f"Cannot read {path}: {cause(error)}."))]
-    return [(photo, None) for photo in inside] or [(path, InputError(f"There are no photos in {path}."))]
+    wanted = "photos or videos" if with_videos else "photos"
+    return [(file, None) for file in inside] or [(path, InputError(f"There are no {wanted} in {path}."))]
 
 
 @dataclass(frozen=True)

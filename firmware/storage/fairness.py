@@ -1,10 +1,11 @@
-"""What the history says about the dice, for the command and the panel alike.
+"""Counts throws, and reports on their fairness, for the command and the panel alike.
 
 The history keeps a running count of all but its last rows, so a report need not read them all.
 """
 
 import json
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -13,11 +14,23 @@ from typing import Any
 
 from firmware.core.game import Pair
 from firmware.core.games.days import DAYS_GAME
+from firmware.core.games.dice import DiceGame
 from firmware.core.results import ROLLS, Status, dice_from_json
 from firmware.storage import database, history
 from procedure.days import Day
-from procedure.dice import FACES
-from procedure.fairness import LEAST_ROLLS, LEVEL, DieTest, Fairness, assess, chances_of_totals, examine_die
+from procedure.dice import FACES, Colour
+from procedure.fairness import (
+    LEAST_ROLLS,
+    LEVEL,
+    MISSED_ONE_IN,
+    DieTest,
+    Fairness,
+    assess,
+    chances_of_totals,
+    examine_die,
+    level_for_each,
+)
+from vision.results import Sighting
 
 REAL_ORIGINS = ("camera", "recording")
 # The last rolls may yet be corrected, so the running count stays this many rows behind.
@@ -44,19 +57,24 @@ class Tally:
             return
         if row.origin in REAL_ORIGINS and (row.mode, row.status) == ("dice", Status.OK):
             with suppress(KeyError, TypeError, ValueError):
-                dice = dice_from_json(json.loads(row.fields)["dice"])
-                self.counts.update(("face", str(die.colour), die.value) for die in dice)
-                self.counts["total", len(dice), sum(die.value for die in dice)] += 1
+                self.add_dice(dice_from_json(json.loads(row.fields)["dice"]))
         if row.origin not in REAL_ORIGINS or row.mode != DAYS_GAME:
             return
         if row.blue is None or row.white is None:
             self.refusals_since += 1
             return
         with suppress(KeyError, TypeError):  # Its JSON is damaged.
-            self.last_pair = tuple(str(die["colour"]) for die in json.loads(row.fields)["dice"])
-            self.counts["pair", *self.last_pair, row.blue, row.white] += 1
-            self.counts["refused", *self.last_pair] += self.refusals_since
-            self.refusals_since = 0
+            self.add_pair([die["colour"] for die in json.loads(row.fields)["dice"]], row.blue, row.white)
+
+    def add_dice(self, dice: Sequence[Sighting]) -> None:
+        self.counts.update(("face", str(die.colour), die.value) for die in dice)
+        self.counts["total", len(dice), sum(die.value for die in dice)] += 1
+
+    def add_pair(self, colours: Sequence[str], blue: int, white: int) -> None:
+        self.last_pair = tuple(map(str, colours))
+        self.counts["pair", *self.last_pair, blue, white] += 1
+        self.counts["refused", *self.last_pair] += self.refusals_since
+        self.refusals_since = 0
 
     def under(self, *prefix: str | int) -> dict[Key, int]:
         """The counts whose keys begin so, by the rest of their keys."""
@@ -91,8 +109,12 @@ def _running_count(path: Path) -> Tally:
     return Tally()
 
 
-def fairness_report(path: Path, colours: Pair, since: datetime | None = None) -> dict[str, Any]:
-    counted = tally(path, since)
+def fairness_report(path: Path, colours: Pair) -> dict[str, Any]:
+    """The report on all of this pair's throws in the history."""
+    return pair_report(tally(path), colours)
+
+
+def pair_report(counted: Tally, colours: Pair) -> dict[str, Any]:
     rolls = Counter(
         {(int(blue), int(white)): n for (blue, white), n in counted.under("pair", *colours).items()}
     )
@@ -110,6 +132,7 @@ def fairness_report(path: Path, colours: Pair, since: datetime | None = None) ->
     flagged = [str(colour) for colour, test in dice.items() if test.flagged]
     return {
         "status": Status.OK,
+        "mode": DAYS_GAME,
         "rolls": fairness.rolls,
         "rolls_needed": fairness.rolls_needed,
         "level": LEVEL,
@@ -121,28 +144,21 @@ def fairness_report(path: Path, colours: Pair, since: datetime | None = None) ->
     }
 
 
-def any_dice_report(path: Path, since: datetime | None = None) -> dict[str, Any]:
-    """The dice game's throws. Dice of one colour cannot be told apart, so they are tested as one."""
-    counted = tally(path, since)
+def any_dice_report(counted: Tally) -> dict[str, Any]:
+    """Throws of any dice. Dice of one colour cannot be told apart, so they are tested as one."""
     faces, totals = counted.under("face"), counted.under("total")
     colours = sorted({str(colour) for colour, _ in faces})
-    tests = {colour: examine_die([faces.get((colour, face), 0) for face in FACES]) for colour in colours}
-    tested = {colour: test.p_value for colour, test in tests.items() if test.p_value is not None}
-    level = 1 - (1 - LEVEL) ** (1 / max(1, len(tested)))  # Sidak's, for this many chances of a false alarm.
-    flagged = [colour for colour, p_value in tested.items() if p_value < level]
-    if flagged:
-        verdict = f"The {' and '.join(flagged)} dice look uneven. To be surer, test again on new rolls alone."
-    elif tested:
-        verdict = "No sign of bias. Dice of one colour are pooled, so one bad die among many may not show."
-    else:
-        verdict = f"Too few rolls to judge. The test needs {LEAST_ROLLS} dice of one colour."
+    counts = {colour: [faces.get((colour, face), 0) for face in FACES] for colour in colours}
+    level = level_for_each(sum(sum(seen) >= LEAST_ROLLS for seen in counts.values()))
+    tests = {colour: examine_die(seen, level) for colour, seen in counts.items()}
     return {
         "status": Status.OK,
+        "mode": DiceGame.name,
         "rolls": sum(totals.values()),
         "level": LEVEL,
-        "dice": [{**_die(colour, test), "flagged": colour in flagged} for colour, test in tests.items()],
+        "dice": [_die(colour, test) for colour, test in tests.items()],
         "totals": [_totals(count, counted) for count in sorted({int(count) for count, _ in totals})],
-        "verdict": verdict,
+        "verdict": _any_dice_verdict(tests),
     }
 
 
@@ -158,13 +174,15 @@ def _totals(dice: int, counted: Tally) -> dict[str, object]:
 
 
 def _left_out(others: int) -> str:
-    return f" Rolls of other dice are left out ({others:,}); --dice chooses the pair." if others else ""
+    return f" Rolls of other dice are left out ({others:,})." if others else ""
 
 
 def _die(colour: str, test: DieTest) -> dict[str, object]:
     return {
         "colour": colour,
         "counts": list(test.counts),
+        "intervals": [[round(end, 5) for end in ends] for ends in test.intervals],
+        "could_miss": test.could_miss,
         "chi_square": test.chi_square,
         "p_value": test.p_value,
         "flagged": test.flagged,
@@ -174,15 +192,44 @@ def _die(colour: str, test: DieTest) -> dict[str, object]:
 def _verdict(fairness: Fairness, flagged: list[str]) -> str:
     if fairness.rolls_needed:
         return (
-            f"Too few rolls to judge: {fairness.rolls} so far. The test needs {fairness.rolls_needed} more."
+            f"Too few rolls to judge: {fairness.rolls} so far. The test needs {fairness.rolls_needed} more, "
+            "and until then any bias could be missed."
         )
+    limit = _could_miss(fairness.blue, "a die")
     if flagged:
         which = "Both dice look" if len(flagged) == 2 else f"The {flagged[0]} die looks"
         return (
             f"{which} uneven. Allowing for two dice tested, only 1 fair pair in {1 / LEVEL:.0f} "
-            "would be flagged. To be surer, test again on new rolls alone."
+            f"would be flagged. To be surer, test again on new rolls alone. {limit}"
         )
     return (
         f"No sign of bias in {fairness.rolls:,} rolls, allowing for two dice tested. "
-        "That does not prove them fair: a slight bias takes thousands of rolls to show."
+        f"That does not prove them fair. {limit}"
+    )
+
+
+def colour_in_words(colour: str) -> str:
+    return "other-coloured" if colour == Colour.OTHER else colour
+
+
+def _any_dice_verdict(tests: dict[str, DieTest]) -> str:
+    tested = {colour_in_words(colour): test for colour, test in tests.items() if test.p_value is not None}
+    if not tested:
+        return (
+            f"Too few rolls to judge. The test needs {LEAST_ROLLS} dice of one colour, "
+            "and until then any bias could be missed."
+        )
+    if flagged := [colour for colour, test in tested.items() if test.flagged]:
+        finding = f"The {' and '.join(flagged)} dice look uneven. To be surer, test again on new rolls alone."
+    else:
+        finding = "No sign of bias. Dice of one colour are pooled, so one bad die among many may not show."
+    limits = (_could_miss(test, f"the {colour} dice") for colour, test in tested.items())
+    return " ".join([finding, *limits])
+
+
+def _could_miss(test: DieTest, die: str) -> str:
+    return (
+        f"In {sum(test.counts):,} throws of {die}, a face that comes up {test.could_miss:.1%} of the time, "
+        f"in place of 16.7%, would be missed about 1 time in {MISSED_ONE_IN}, "
+        "and a smaller bias more often."
     )

@@ -21,7 +21,7 @@ OWN_LABELS = load_labels(PHOTOS) if (PHOTOS / "labels.jsonl").exists() else []
 VIEWS = {"overhead": (274, 0), "tilted": (80, 0), "side": (8, 0)}
 WILD, MEAN_OF_WILD = (74, 0), (73.5, 1)
 LEAST_COLOURS = {"blue": 0.92, "white": 0.96}
-LEAST_PAIRS, LEAST_THROWS = 13, 13
+LEAST_PAIRS, LEAST_THROWS, LEAST_OF_SITTING = 13, 13, 57
 SLACK_S = 0.3
 
 if OWN_LABELS:
@@ -94,3 +94,12 @@ def test_each_throw_in_the_videos_is_read_once_and_at_rest(photos, bluesday):
                 assert values(got) == values(roll)
                 read.append((label["file"], roll["rest_from_s"]))
     assert len(read) == len(set(read)) >= LEAST_THROWS
+
+
+def test_fairness_counts_one_dies_photos_with_no_wrong_face(photos, bluesday):
+    (report,) = bluesday("fairness", "--json", photos / "sitting").json
+    refused = {Path(refusal["source"]).name for refusal in report["refused"]}
+    labels = [label for label in load_labels(photos / "sitting") if label.file not in refused]
+    faces = Counter(value for label in labels for value in label.values)
+    assert [die["counts"] for die in report["dice"]] == [[faces[face] for face in range(1, 7)]]
+    assert report["rolls"] == len(labels) >= LEAST_OF_SITTING
