@@ -1,4 +1,5 @@
-// Bluesday's stand, in millimetres. docs/stand.md says how to build it and where each figure comes from.
+// Bluesday's stand, in millimetres. docs/stand.md says how to build it.
+// The end of this file says where each figure comes from.
 // The origin is on the table, under the lens. The player sits at -y, and the post is at +y.
 // model.py reads every line of the form `name = plain value;`.
 
@@ -366,3 +367,26 @@ for (oled = oleds) if (part == str("bezel-", oled[0])) face_down(bezel_thickness
 if (part == "bezel-blank") face_down(bezel_thickness) bezel();
 if (part == "spacers") for (x = [0 : 3], y = [0 : 1]) translate([8 * x, 8 * y]) one_spacer();
 if (part == "clashes") clashes();
+
+// Where the dimensions come from. We could not open Raspberry Pi's mechanical drawings, so the hole patterns are
+// second-hand. Repositories are on GitHub.
+//
+// - Fields of view, depths and closest focus. Raspberry Pi: hardware_specification.adoc and lens.adoc, in
+//   raspberrypi/documentation.
+// - Modules 2 and 3 have the same board and holes. Raspberry Pi: the camera's advanced.adoc, in the same.
+// - Their holes are 21 x 12.5 mm apart, with the lens between the pair nearer the ribbon. Second-hand:
+//   vitamins/cameras.scad in nophead/NopSCADlib. It models Modules 1 and 2; we assume that Module 3's lens is
+//   in the same place.
+// - The HQ's holes are 30 mm apart. Second-hand, from other people's mounts. One, in lkiesow/3d-models, has
+//   30.4 mm.
+// - The Pi 4's holes are 58 x 49 mm apart, and the Zero's 58 x 23 mm. Second-hand:
+//   raspberry/PiPcbConstants.scad in RalfLangeDresden/RaspberryPiCases. We take the Pi 5 and the Zero 2 W to
+//   match them.
+// - The stick is 50.8 mm long, with pixels 6.35 mm apart. Adafruit: Adafruit NeoPixel 8 Stick v2.brd, in
+//   adafruit/NeoPixel-Sticks. Other makers' sticks may differ.
+// - A 0.96-inch OLED's pixels cover 21.74 x 10.86 mm. SunFounder: oled_screen.rst, in sunfounder/pironman5.
+// - Its board is 27.9 x 27.6 mm, with the picture 1.8 mm off centre. Second-hand: ssd1306/ssd1306.scad in
+//   jeffhiltz/openscad-components. Makers' screw holes differ, so the bezel uses none.
+// - A 1.3-inch OLED's board is about 35 x 33 mm. Jim Rowe, in Silicon Chip, October 2023. We work out its
+//   pixels from the diagonal, and assume that they are 2 mm off centre.
+// - The breadboard, the button, the LEDs' legs and the Pi's sockets. Common sizes, from no drawing.
