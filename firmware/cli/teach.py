@@ -12,8 +12,10 @@ from firmware.config import Settings
 from firmware.core.events import ChangeLessons
 from firmware.core.game import BLUE_AND_WHITE
 from firmware.core.results import Status
-from firmware.core.teaching import Lesson, disagreement, lessons_of, teachable_dice
+from firmware.core.sitting import NOTHING_LEARNT, Sitting, Stage
+from firmware.core.teaching import Lesson, disagreement, teachable_dice
 from firmware.devices.cameras.opening import open_camera
+from firmware.devices.faces import faces_as_text
 from firmware.errors import InputError
 from firmware.runtime.tray_camera import TrayCamera
 from firmware.storage import taught
@@ -21,7 +23,6 @@ from firmware.storage.calibration import calibration_or_none
 from firmware.storage.files import Home
 from firmware.storage.labels import LABELS, Label, LabelledDie, load_labels
 from firmware.storage.owners_reader import OwnersReader
-from procedure.dice import FACES
 from vision.media.photos import open_photo
 from vision.results import Appearance, Outcome, Sighting
 from vision.stages.taught import TaughtFace
@@ -29,6 +30,8 @@ from vision.stages.taught import TaughtFace
 # One way of pairing a label's dice with a photo's must fit this many times better than any that differs.
 CLEARLY_BETTER = 4
 MAX_DICE = 6
+# What to type for each of a sitting's options. For the others it is their face.
+KEYS = {"Back": "b", "Skip": "s", "Stop": "q", "Use these faces": "", "Discard them": "q"}
 
 
 def teach(args: Namespace, console: Console) -> None:
@@ -63,23 +66,47 @@ def _from_the_camera(settings: Settings, home: Home, console: Console) -> None:
         tray = TrayCamera(
             camera, OwnersReader(home, settings.dice), calibration_or_none(home.calibration), settings
         )
-        for value in FACES:
-            while complaint := _teach_face(tray, value, home):
-                console.say({"status": Status.REFUSED, "value": value, "message": complaint}, complaint)
-            console.say({"status": Status.OK, "value": value}, f"Learnt the {value}.")
+        sitting = Sitting()
+        while sitting.stage not in (Stage.ACCEPTED, Stage.DROPPED):
+            sitting = _chosen(sitting) or _shown(sitting, tray, home, console)
+    if sitting.stage is Stage.DROPPED:
+        raise InputError(NOTHING_LEARNT)
+    learnt = taught.learn_sitting(sitting, known := taught.load_taught(home.taught))
+    taught.save_taught(home.taught, taught.changed(known, [learnt.change]))
+    if learnt.complaint:
+        console.at_least(1)
+        console.say({"status": Status.REFUSED, "message": learnt.complaint}, learnt.complaint)
+    console.tell(f"Teaching is done. New pictures: {len(learnt.change.added)}.")
 
 
-def _teach_face(tray: TrayCamera, value: int, home: Home) -> str | None:
-    print(
-        f"Turn each die to its {value}, and press Enter, or q to stop: ", end="", file=sys.stderr, flush=True
-    )
-    if (sys.stdin.readline() or "q").strip().lower() == "q":
-        raise InputError(f"Stopped before the {value}. The faces that were learnt are kept.")
-    if isinstance(lessons := lessons_of(tray.watch_until_still()[0], value), str):
-        return lessons
+def _chosen(sitting: Sitting) -> Sitting | None:
+    """Where the option that a person types leads. None means that the dice are ready to be read."""
+    options = {KEYS.get(option.label, str(option.value)): option for option in sitting.options()}
+    keys = [f"{key or 'Enter'}: {option.label}" for key, option in options.items()]
+    if sitting.face:
+        words = f"Turn each die to its {sitting.face}, and press Enter ({', '.join(keys)}): "
+    else:
+        words = "\n".join([faces_as_text(sitting.on_show), sitting.prompt, *(f"  {it}" for it in keys), "> "])
+    while True:
+        print(words, end="", file=sys.stderr, flush=True)
+        if not (line := sys.stdin.readline()):
+            raise InputError(f"The input has run out. {NOTHING_LEARNT}")
+        if option := options.get(typed := line.strip().lower()):
+            return option.leads_to
+        if sitting.face and not typed:
+            return None
+        words = f"Type one of these, and then Enter ({', '.join(keys)}): "
+
+
+def _shown(sitting: Sitting, tray: TrayCamera, home: Home, console: Console) -> Sitting:
+    outcome, value = tray.watch_until_still()[0], sitting.face
     assert tray.frame is not None
-    faces = [taught.taught_face(tray.frame, lesson) for lesson in lessons]
-    return next(filter(None, taught.learn(home.taught, faces)), None)
+    taken = taught.take_pictures(sitting, outcome, tray.frame, taught.load_taught(home.taught))
+    if complaint := taken.complaint or (taken.sitting.clashes and f"That {value} looks like another face."):
+        console.say({"status": Status.REFUSED, "value": value, "message": complaint}, complaint)
+    else:
+        console.say({"status": Status.OK, "value": value}, f"Took the {value}.")
+    return taken.sitting
 
 
 def _from_folder(folder: Path, home: Home, console: Console) -> None:

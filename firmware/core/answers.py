@@ -32,6 +32,8 @@ def answer_press(state: State, read: LastRead, now: Now) -> State:
     if read.survey and read.survey.earlier:
         state = state.with_table(tray=(tray := throws.after_knock(tray, checked, read.survey.earlier)))
     before, state = state.last_read, state.with_read(replace(read, outcome=checked))
+    if before and before.told and not read.told and _is_refused_again(before.outcome, checked):
+        state = state.with_read(before)  # What was told can still be changed.
     if isinstance(checked, Reading):
         is_new = _is_new_to(state, game, checked)
         if game.latest and not is_new:
@@ -88,7 +90,10 @@ def conclude(state: State, game: Game, result: Result, now: Now) -> State:
     if result.status in ROLLS:
         read = state.last_read and replace(state.last_read, shows_last_roll=True)
         state = replace(state, last_played=game.name, for_this_week=state.for_this_week and game.shows_plan)
-        state = state.with_table(last_roll=roll_id, position=game.position, last_read=read, undoable=())
+        no_dice = tuple(die for die, value in (read.told if read else ()) if not value)
+        state = state.with_table(
+            last_roll=roll_id, position=game.position, no_dice=no_dice, last_read=read, undoable=()
+        )
         game = replace(game, latest=result)
     if isinstance(result, Days | StartOver):
         state = planning.place_throw(state, roll_id, result, now)
@@ -159,6 +164,13 @@ def _repeat(state: State, latest: Result, now: Now) -> State:
     roll_id, before = state.table.last_roll, state.plans
     state = planning.bring_back_unless_outdated(state, roll_id)
     return show(state, planning.with_dates(replace(latest, repeat=True), roll_id, before, state.plans), now)
+
+
+def _is_refused_again(before: Outcome, now: Outcome) -> bool:
+    """Whether a press has found the same dice again, and still no roll."""
+    if not (isinstance(before, Refusal) and isinstance(now, Refusal)) or now.doubts:
+        return False
+    return len(before.dice) == len(now.dice) and not throws.has_changed(before, now)
 
 
 def _is_new_to(state: State, game: Game, reading: Reading) -> bool:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from firmware.core.calibration import Area
 from firmware.core.results import JsonObject
 from firmware.core.screen import Screen, ScreenKind, leds_for
+from firmware.core.sitting import Sitting
 from procedure.days import Day
 
 if TYPE_CHECKING:  # Typed values need no OpenCV.
@@ -34,6 +35,7 @@ class Choice:
     number: int | None = None  # What the LEDs show for it, if not its place in the list.
     about: str = ""  # What it would act on. It is shown in place of the prompt.
     ends_turn: bool = False  # A tap that finds no throw to play takes this choice of a game's menu.
+    pictures: "tuple[TaughtFace, ...]" = ()  # The faces that it is about.
 
 
 NEVER_MIND = Choice("Never mind")
@@ -54,7 +56,8 @@ class Question:
         number = self.selected + 1 if choice.number is None else choice.number
         lit = frozenset(Day) if choice is NEVER_MIND else leds_for(number)
         headline = choice.about or self.prompt
-        return Screen(kind=ScreenKind.QUESTION, headline=headline, lines=(choice.label, self.hint), lit=lit)
+        lines, pictures = (choice.label, self.hint), choice.pictures
+        return Screen(kind=ScreenKind.QUESTION, headline=headline, lines=lines, pictures=pictures, lit=lit)
 
 
 def question(prompt: str, choices: Iterable[Choice]) -> Question:
@@ -119,11 +122,12 @@ class Tell(Command):
 
 @dataclass(frozen=True)
 class CorrectDie(Command):
-    """One die of the last roll shows another value."""
+    """One die of the last roll shows another value. Things that were called no die come after its dice."""
 
     index: int
-    value: int
+    value: int  # 0 is no die.
     attempt: int | None = None
+    also: tuple[tuple[int, int], ...] = ()  # More places and values, for two that were mixed up.
 
 
 @dataclass(frozen=True)
@@ -149,6 +153,13 @@ class Teach(Command):
 
 
 @dataclass(frozen=True)
+class TeachOn(Command):
+    """Go on teaching, with the sitting that one of its options leads to."""
+
+    sitting: Sitting
+
+
+@dataclass(frozen=True)
 class ForgetFaces(Command):
     faces: "tuple[TaughtFace, ...]"
 
@@ -166,6 +177,15 @@ class AddPlan(Confirmable):
     white: int
     week: str  # "this" or "next".
     origin: str
+
+
+@dataclass(frozen=True)
+class CorrectPlan(Command):
+    """A plan's dice were these, whenever it was thrown."""
+
+    id: int
+    blue: int
+    white: int
 
 
 @dataclass(frozen=True)

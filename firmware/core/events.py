@@ -9,6 +9,7 @@ from firmware.core.calibration import Calibration
 from firmware.core.game import Game, Pair
 from firmware.core.plans import PlanChange, Plans, Roll
 from firmware.core.results import Result
+from firmware.core.sitting import Sitting
 from firmware.core.teaching import Lesson
 from procedure.days import Day
 from vision.results import Outcome
@@ -151,6 +152,25 @@ class Learn:
 
 
 @dataclass(frozen=True)
+class TakePictures:
+    """Give a sitting the face that it asked for, and report `PicturesTaken`."""
+
+    sitting: Sitting
+    outcome: Outcome
+    frame: Any = field(compare=False)
+
+
+@dataclass(frozen=True)
+class LearnSitting:
+    """Work out what a sitting's pictures change in the taught faces, and report `Learnt`."""
+
+    sitting: Sitting
+
+
+ToTaught = Learn | TakePictures | LearnSitting
+
+
+@dataclass(frozen=True)
 class FindAddress:
     """Answer with a `Say` of the panel's address."""
 
@@ -164,7 +184,7 @@ class Exit:
     afresh: bool = False
 
 
-Effect = Save | ToCamera | SaveLearnt | Publish | Learn | FindAddress | Exit
+Effect = Save | ToCamera | SaveLearnt | Publish | ToTaught | FindAddress | Exit
 
 
 @dataclass(frozen=True)
@@ -216,6 +236,12 @@ class Learnt:
 
 
 @dataclass(frozen=True)
+class PicturesTaken:
+    sitting: Sitting
+    complaint: str | None = None  # Why none were, so that it asks for the same face again.
+
+
+@dataclass(frozen=True)
 class Loaded:
     """The history has been read again, since any program may have changed it."""
 
@@ -241,4 +267,4 @@ class Tick:
 
 
 FromCamera = DiceRead | Observed | WatchingRestarted | Measured | CameraFailed | CameraRecovered
-Report = FromCamera | Learnt | Loaded | SavingChanged | Failed | Tick
+Report = FromCamera | Learnt | PicturesTaken | Loaded | SavingChanged | Failed | Tick

@@ -73,6 +73,11 @@ class Game(ABC):
         """How far play has come. The last throw can be corrected only while this stays the same."""
         return None
 
+    @property
+    def knows_last_throw(self) -> bool:
+        """Whether the dice of `latest` are those of the last throw that counts, and not of an undone one."""
+        return True
+
     def to_saved(self) -> JsonObject:
         """What its file holds."""
         return {}

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from firmware.core import answers, commands, events, menus, pairing, planning, telling
+from firmware.core import answers, commands, events, leading, menus, pairing, planning, telling
 from firmware.core.calibration import Calibration
 from firmware.core.commands import Choice, Command, Question
 from firmware.core.events import Effect, Now, Report
@@ -10,10 +10,10 @@ from firmware.core.games.days import DAYS_GAME
 from firmware.core.plans import NO_CLOCK
 from firmware.core.results import Fault, Refused
 from firmware.core.screen import Screen, ScreenKind
+from firmware.core.sitting import Sitting
 from firmware.core.state import Asking, Calibrating, Idle, LastRead, ReadingDice, State, Teaching
-from firmware.core.teaching import prompt_for, tellable_doubts
+from firmware.core.teaching import not_learnt
 from firmware.errors import ConfirmError, ConflictError, InputError
-from procedure.dice import FACES
 from vision.results import Outcome, Reading, Reason
 from vision.stream import throws
 from vision.stream.observations import AtRest, InMotion
@@ -42,6 +42,7 @@ def step(state: State, event: Command | Report, now: Now) -> tuple[State, tuple[
     """The state after an event, and what the loop must then do. A bad command raises InputError."""
     after = planning.follow_clock(state, now, event.rolls if isinstance(event, events.Loaded) else None)
     after = _on_command(after, event, now) if isinstance(event, Command) else _on_report(after, event, now)
+    after = leading.with_end_said(state, after)
     if after.watching != state.watching or (after.setup.auto and after.game.name != state.game.name):
         after = after.doing(events.SetWatching(after.watching))
     return (replace(after, effects=()) if after.effects else after), after.effects
@@ -62,14 +63,14 @@ def _screen(state: State) -> Screen:
             return Screen(kind=ScreenKind.READING, headline="Reading...")
         case Calibrating():
             return Screen(kind=ScreenKind.READING, headline="Calibrating...")
-        case Asking(question):
+        case Asking(question) | Teaching(question=Question() as question):
             return question.screen()
     if state.notice and not state.notice_expired:
         return state.notice
     if state.fault:
         return Fault(state.fault).screen()
     if state.teaching:
-        return prompt_for(state.teaching)
+        return state.teaching.screen()
     ready = replace(state.game.opening_screen(), kind=ScreenKind.READY)
     if state.for_this_week and state.game.shows_plan:
         return replace(ready, headline="For this week")
@@ -81,7 +82,8 @@ def _screen(state: State) -> Screen:
 
 def _on_command(state: State, command: Command, now: Now) -> State:
     handled = (
-        _on_button(state, command, now)
+        (isinstance(state.activity, Teaching) and leading.on_button(state, state.activity, command, now))
+        or _on_button(state, command, now)
         or _on_play(state, command, now)
         or _on_plans(state, command, now)
         or _on_upkeep(state, command, now)
@@ -97,13 +99,13 @@ def _on_button(state: State, command: Command, now: Now) -> State | None:
             return state if state.fault else state.doing(events.ReadDice(state.attempt, now.s))
         case commands.Press() | commands.Tap(), _:
             by_button = isinstance(command, commands.Tap) and command.may_ask
-            return _read(state, ReadingDice(by_button=by_button, lesson=state.teaching), now)
+            return _read(state, ReadingDice(by_button=by_button, sitting=state.teaching), now)
         case commands.Hold(), Asking(question):
             return _choose(replace(state, game_before_hold=None), question.choices[question.selected], now)
         case commands.Hold() | commands.LongHold(), Calibrating():
             return state
-        case commands.Hold(), _ if state.teaching:
-            return replace(state, game_before_hold=None).showing(None, now)
+        case commands.Hold() | commands.LongHold(), ReadingDice(sitting=Sitting() as sitting):
+            return _on_command(leading.go_on(state, sitting, now), command, now)
         case commands.Hold(), _:
             return _switch_game(replace(state, game_before_hold=state.game.name), _next_game(state), now)
         case commands.LongHold(after_hold), _ if state.game_before_hold or not after_hold:
@@ -116,6 +118,12 @@ def _on_button(state: State, command: Command, now: Now) -> State | None:
             number == state.questions_asked and index in range(len(question.choices))
         ):
             return _choose(state, question.choices[index], now)
+        case commands.Choose(number, index), Teaching(sitting) if (
+            number == state.questions_asked and index in range(len(choices := leading.choices_of(sitting)))
+        ):
+            return _choose(state, choices[index], now)
+        case commands.Choose(), ReadingDice(sitting=Sitting()):
+            raise InputError(BUSY)
         case commands.Choose(), _:
             raise InputError("That question is no longer open.")
         case commands.Ask(question), _:
@@ -128,7 +136,7 @@ def _on_play(state: State, command: Command, now: Now) -> State | None:
         case commands.SwitchGame() | commands.ThrowForThisWeek() if isinstance(state.activity, Calibrating):
             raise InputError(BUSY)
         case commands.SwitchGame(name):
-            return _switch_game(state, name, now)
+            return _switch_game(state.showing(None, now) if state.teaching else state, name, now)
         case (
             commands.MakeMove() | commands.Tell() | commands.CorrectDie() | commands.UseColours()
             | commands.Undo() | commands.Remember() | commands.Teach(on=True)
@@ -143,13 +151,14 @@ def _on_play(state: State, command: Command, now: Now) -> State | None:
         case commands.MakeMove(move):
             return telling.make_move(state, move, now)
         case commands.Tell(values, by_question=True) if state.last_read and len(values) < len(
-            doubts := tellable_doubts(outcome := state.last_read.outcome)
+            telling.doubts_to_tell(state)
         ):
-            return _ask(state, Asking(menus.which_face(doubts, outcome.dice, values), outcome), now)
+            seen = state.last_read.untold or state.last_read.outcome
+            return _ask(state, Asking(menus.which_face(state, values), seen), now)
         case commands.Tell(values):
             return telling.tell(state, values, now)
-        case commands.CorrectDie(index, value):
-            return telling.correct(state, index, value, now)
+        case commands.CorrectDie():
+            return telling.correct(state, command, now)
         case commands.Remember():
             return telling.remember(state, command)
         case commands.Undo():
@@ -159,7 +168,10 @@ def _on_play(state: State, command: Command, now: Now) -> State | None:
                 raise InputError("No two dice have been refused for their colours.")
             return _read(state, ReadingDice(refused_pair=refused), now)
         case commands.Teach(on=True):
-            return replace(state, news=()).with_table(last_read=None).begin(Teaching(FACES[0]), now)
+            state = replace(state, news=()).with_table(last_read=None)
+            return leading.go_on(state, state.teaching or Sitting(), now)
+        case commands.TeachOn(sitting):
+            return leading.go_on(state, sitting, now)
         case commands.Teach(on=False) if state.teaching:
             return state.showing(None, now)
         case commands.ForgetFaces(faces):
@@ -177,6 +189,8 @@ def _on_plans(state: State, command: Command, now: Now) -> State | None:
             return telling.forget_lessons_of(planning.on_command(state, command, now), roll_id)
         case commands.BringBack() | commands.Move() | commands.AddPlan():
             return planning.on_command(state, command, now)
+        case commands.CorrectPlan():
+            return telling.correct_plan(state, command, now)
         case commands.ThrowForThisWeek():
             if not state.plans.clock_is_set:
                 raise InputError(NO_CLOCK)
@@ -220,6 +234,7 @@ def _on_upkeep(state: State, command: Command, now: Now) -> State | None:
         case commands.SwitchOff():
             return state.doing(events.Exit(switch_off=True))
         case commands.Restart(prepare, afresh):
+            state = state.showing(None, now) if state.teaching else state
             return state.doing(events.Exit(prepare=prepare, afresh=afresh))
     return None
 
@@ -261,7 +276,9 @@ def _on_report(state: State, report: Report, now: Now) -> State:
         case events.CameraRecovered(), _:
             return replace(state, fault=None)
         case events.Learnt() as learnt, _:
-            return telling.on_learnt(state, learnt, now)
+            return telling.on_learnt(state, learnt)
+        case events.PicturesTaken(sitting, complaint), _:
+            return leading.go_on(state, sitting, now, not_learnt(complaint) if complaint else None)
         case events.Loaded(title=title), _:
             return replace(state, title=title)
         case events.SavingChanged(warning), _:
@@ -307,14 +324,16 @@ def _read(state: State, reading: ReadingDice, now: Now) -> State:
     if isinstance(state.activity, Calibrating):
         return _failure(state, "I am calibrating. Press again in a moment.", now)
     if state.fault:
-        return _failure(state.showing(None, now), state.fault, now)
+        return _failure(_at_rest(state, now), state.fault, now)
     return state.begin(reading, now).doing(events.ReadDice(state.attempt, now.s))
 
 
 def _answer(state: State, reading: ReadingDice, read: LastRead, now: Now) -> State:
     """Answer a press. If the button found no throw to play, the game may ask how to end the turn."""
-    if reading.lesson:
-        return telling.read_lesson(state, reading.lesson, read, now)
+    if sitting := reading.sitting:
+        return state.begin(Teaching(sitting), now).doing(
+            events.TakePictures(sitting, read.outcome, read.frame)
+        )
     if reading.refused_pair:
         state = answers.use_pair_if_there(state, reading.refused_pair, read.outcome)
         read = replace(read, outcome=answers.as_the_owners_pair(state, read.outcome))
@@ -385,8 +404,13 @@ def _camera_failed(state: State, message: str, now: Now) -> State:
     if isinstance(state.activity, ReadingDice):
         state = _failure(state, message, now)
     if state.waits_for_camera:
-        state = state.begin(Teaching(state.teaching) if state.teaching else Idle(), now)
+        state = _at_rest(state, now)
     return replace(state, fault=message, notice=None)
+
+
+def _at_rest(state: State, now: Now) -> State:
+    """The state that waits for a press. Teaching goes on."""
+    return state.begin(Teaching(state.teaching) if state.teaching else Idle(), now)
 
 
 def _failure(state: State, message: str, now: Now) -> State:

@@ -7,10 +7,10 @@ from firmware.core.answers import refused_pair
 from firmware.core.commands import Choice, Question, question
 from firmware.core.plans import Plans
 from firmware.core.state import State
-from firmware.core.teaching import tellable_doubts
-from firmware.core.telling import correctable_dice, offered_lesson, undo_label
+from firmware.core.teaching import Lesson
+from firmware.core.telling import correctable, doubts_to_tell, offered_lesson, undo_label
 from procedure.dice import FACES
-from vision.results import Appearance, Doubt, Sighting
+from vision.results import Appearance
 
 
 def menu(state: State) -> Question:
@@ -18,7 +18,7 @@ def menu(state: State) -> Question:
 
 
 def _menu_choices(state: State) -> Iterator[Choice]:
-    if state.last_read and tellable_doubts(state.last_read.outcome):
+    if doubts_to_tell(state):
         yield Choice("Tell me the die", commands.Tell(()))
     if refused_pair(state):
         yield Choice("Use these dice", commands.UseColours())
@@ -27,8 +27,8 @@ def _menu_choices(state: State) -> Iterator[Choice]:
     if offered_lesson(state):
         yield Choice("Remember that", commands.Remember())
     yield from state.game.menu()
-    if dice := correctable_dice(state):
-        yield Choice("Correct a die", commands.Ask(_which_die(dice)))
+    if things := correctable(state):
+        yield Choice("Correct a die", commands.Ask(_which_die(things)))
     if state.game.shows_plan:
         yield from _plan_choices(state.plans)
     yield Choice("Teach my dice", commands.Teach(on=True))
@@ -50,8 +50,10 @@ def _plan_choices(plans: Plans) -> Iterator[Choice]:
             yield Choice(f"Restore {name} wk", commands.BringBack(roll.id), about=roll.result.summary())
 
 
-def which_face(doubts: Sequence[Doubt], dice: Sequence[Sighting], told: tuple[int, ...]) -> Question:
+def which_face(state: State, told: tuple[int, ...]) -> Question:
     """Asks for the first doubt that has not been told. The reader's best guess comes first."""
+    assert state.last_read
+    doubts, dice = doubts_to_tell(state), (state.last_read.untold or state.last_read.outcome).dice
     doubt = doubts[len(told)]
     likeliest = doubt.guess if doubt.is_die else 0
     values = sorted((*FACES, 0), key=lambda value: value != likeliest)
@@ -59,16 +61,17 @@ def which_face(doubts: Sequence[Doubt], dice: Sequence[Sighting], told: tuple[in
     return question(f"{_name(doubt, [*doubts, *dice])}?", choices)
 
 
-def _which_die(dice: Sequence[Sighting]) -> Question:
+def _which_die(things: Sequence[Lesson]) -> Question:
     def faces_for(index: int, name: str) -> Question:
-        others = (value for value in FACES if value != dice[index].value)
+        others = (value for value in FACES if value != things[index].value)
         return question(
             f"{name}?", (Choice(f"It shows {v}", commands.CorrectDie(index, v), v) for v in others)
         )
 
-    names = [_name(die, dice) for die in dice]
+    names = [_name(thing.die, [it.die for it in things]) for thing in things]
     choices = (
-        Choice(f"{name}: {dice[i].value}", commands.Ask(faces_for(i, name))) for i, name in enumerate(names)
+        Choice(f"{name}: {things[i].value or 'no'}", commands.Ask(faces_for(i, name)))
+        for i, name in enumerate(names)
     )
     return question("Which die?", list(choices)[:13])
 

@@ -4,9 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from enum import StrEnum
+from typing import TYPE_CHECKING
 
 from procedure.days import Day
 from procedure.dice import Colour
+
+if TYPE_CHECKING:  # Typed values need no OpenCV.
+    from vision.stages.taught import TaughtFace
 
 
 class ScreenKind(StrEnum):
@@ -47,6 +51,7 @@ class Screen:
     headline: str
     lines: tuple[str, ...] = ()
     dice: tuple[ShownDie, ...] = ()
+    pictures: "tuple[TaughtFace, ...]" = ()  # The faces that a question is about.
     week: Mapping[Day, Marker] = field(default_factory=dict)
     dates: tuple[date, ...] = ()  # Those of the chosen days.
     first_date: date | None = None  # That of their week.

@@ -12,8 +12,9 @@ from firmware.core.game import Game
 from firmware.core.plans import Plans
 from firmware.core.results import Result
 from firmware.core.screen import Screen
+from firmware.core.sitting import Sitting
 from firmware.core.teaching import Lesson
-from vision.results import Doubt, Outcome, Refusal
+from vision.results import Appearance, Outcome, Refusal
 from vision.stream.throws import TrayState
 from vision.tray.learning import Survey
 
@@ -28,7 +29,7 @@ class Idle:
 @dataclass(frozen=True, kw_only=True)
 class ReadingDice:
     by_button: bool = False  # Whether the button asked for it, so that a question may follow.
-    lesson: int | None = None  # The face that is being taught.
+    sitting: Sitting | None = None  # The one that waits to be shown these dice.
     refused_pair: Refusal | None = None  # If these dice are still there, they become the owner's pair.
 
 
@@ -42,7 +43,8 @@ class Asking:
 
 @dataclass(frozen=True)
 class Teaching:
-    face: int  # The one that is asked for.
+    sitting: Sitting
+    question: Question | None = None  # Its options, while they are on the displays.
 
 
 @dataclass(frozen=True)
@@ -90,7 +92,8 @@ class LastRead:
     outcome: Outcome  # As the game checked it.
     frame: Any = field(default=None, compare=False)
     survey: Survey | None = None  # What its frame says of the tray.
-    told: tuple[Doubt, ...] = ()  # The doubts that a person has settled, as dice or as none.
+    told: tuple[Lesson, ...] = ()  # The doubts that a person has settled, as dice or as none.
+    untold: Outcome | None = None  # The outcome before that.
     shows_last_roll: bool = False  # Whether the frame has the last roll's dice, where they fell.
 
 
@@ -102,6 +105,7 @@ class Undoable:
     before: Result | None = None  # For a correction, the roll as it was.
     lessons: ChangeLessons = field(default_factory=ChangeLessons)
     offer: Lesson | None = None  # What a correction would teach, if a person asks for that.
+    told: tuple[Lesson, ...] = ()  # For a lesson, what a person said of the doubts that it came from.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -111,6 +115,7 @@ class Table:
     tray: TrayState = field(default_factory=TrayState)
     last_roll: int | None = None  # Its id.
     position: object = None  # The game's, just after that roll.
+    no_dice: tuple[Appearance, ...] = ()  # The things in that roll which a person called no die.
     last_read: LastRead | None = None
     undoable: tuple[Undoable, ...] = ()
 
@@ -163,15 +168,11 @@ class State:
 
     @property
     def question(self) -> Question | None:
-        return self.activity.question if isinstance(self.activity, Asking) else None
+        return self.activity.question if isinstance(self.activity, Asking | Teaching) else None
 
     @property
-    def teaching(self) -> int | None:
-        """The face that is asked for, or is being read."""
-        match self.activity:
-            case Teaching(face) | ReadingDice(lesson=face):
-                return face
-        return None
+    def teaching(self) -> Sitting | None:
+        return self.activity.sitting if isinstance(self.activity, Teaching | ReadingDice) else None
 
     @property
     def waits_for_camera(self) -> bool:

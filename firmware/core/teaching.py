@@ -3,8 +3,7 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from firmware.core.screen import ButtonHint, Screen, ScreenKind, ShownDie
-from procedure.days import Day
+from firmware.core.screen import Screen, ScreenKind
 from procedure.dice import Colour
 from vision.results import Appearance, Doubt, Outcome, Reason, Refusal, Sighting
 
@@ -45,7 +44,8 @@ def lessons_of(outcome: Outcome, value: int) -> list[Lesson] | str:
     if isinstance(dice := teachable_dice(outcome), str):
         return dice
     lessons = [Lesson(die, value) for die in dice]
-    return next(filter(None, map(disagreement, lessons)), lessons)
+    # A picture that was taught may be the slip, so only pips can overrule a person here.
+    return next(filter(None, (disagreement(it) for it in lessons if not it.die.taught)), lessons)
 
 
 def disagreement(lesson: Lesson) -> str | None:
@@ -55,18 +55,8 @@ def disagreement(lesson: Lesson) -> str | None:
     return None
 
 
-def prompt_for(value: int) -> Screen:
-    return Screen(
-        kind=ScreenKind.TEACHING,
-        headline=f"Show me {value}",
-        lines=(f"Turn each die to its {value}, then press.", ButtonHint("Hold to stop.")),
-        dice=(ShownDie(value, Colour.WHITE),),
-        lit=frozenset({Day(value)}),
-    )
-
-
 def not_learnt(why: str) -> Screen:
-    lines = (why, "Put that right, and press again.")
+    lines = (why, "Put that right and press again, or skip this face.")
     return Screen(kind=ScreenKind.REFUSAL, headline="Not learnt", lines=lines)
 
 

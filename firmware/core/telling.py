@@ -9,75 +9,142 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from firmware.core import answers, events, planning
-from firmware.core.commands import Remember
+from firmware.core.commands import CorrectDie, CorrectPlan, Remember
 from firmware.core.events import ChangeLessons, Now
-from firmware.core.games.days import Days, StartOver
+from firmware.core.game import check_outcome
+from firmware.core.games.days import DAYS_GAME, Days, StartOver, days_for
 from firmware.core.plans import Correct, RollStatus
-from firmware.core.results import ROLLS, JsonObject, Result
-from firmware.core.screen import ButtonHint, Screen, ScreenKind
-from firmware.core.state import LastRead, State, Teaching, Undoable
-from firmware.core.teaching import Lesson, as_told, face_in_words, lessons_of, not_learnt, tellable_doubts
-from firmware.errors import ConfirmError, InputError
+from firmware.core.results import JsonObject, Result
+from firmware.core.screen import ButtonHint
+from firmware.core.state import State, Undoable
+from firmware.core.teaching import Lesson, as_told, face_in_words, tellable_doubts
+from firmware.errors import ConfirmError, ConflictError, InputError
 from procedure.dice import FACES
-from vision.results import Appearance, Reading, Reason, Refusal, Sighting
+from vision.results import Doubt, Reading, Reason, Refusal, Sighting
 from vision.stream import throws
 from vision.stream.changes import is_at_one_of, spots_of
 
 HOW_TO_UNDO = ButtonHint("To undo, hold the button for 3 seconds.")
 ONLY_THIS_ROLL = "Only this roll is corrected."
+MOST_FACES_NAMED = 4
+
+
+def doubts_to_tell(state: State) -> tuple[Doubt, ...]:
+    """The last refusal's doubts. If they were told and that gave no roll, they can be told again."""
+    read = state.last_read
+    return tellable_doubts(read.untold or read.outcome) if read and isinstance(read.outcome, Refusal) else ()
 
 
 def tell(state: State, values: Sequence[int], now: Now) -> State:
     """Answer the last refusal, with these values for its doubts, and learn them."""
-    if not (read := state.last_read) or not (doubts := tellable_doubts(read.outcome)):
+    if not (read := state.last_read) or not (doubts := doubts_to_tell(state)):
         raise InputError("No die is in doubt that lies flat and in view, so there is nothing to tell.")
     if len(values) != len(doubts) or not all(type(value) is int and value in (0, *FACES) for value in values):
         raise InputError(f"Give {len(doubts)} value{'s' * (len(doubts) > 1)} from 1 to 6, or 0 for no die.")
-    lessons = tuple(map(Lesson, doubts, values))
-    dice = [*read.outcome.dice, *(as_told(*lesson) for lesson in lessons if lesson.value)]
+    lessons, untold = tuple(map(Lesson, doubts, values)), read.untold or read.outcome
+    state = answers.next_attempt(state)
+    if mistaken := [done for done in state.undoable if read.told and done.told == read.told]:
+        state = state.with_table(undoable=tuple(done for done in state.undoable if done not in mistaken))
+        state = _with_lessons(state, _inverse_of(mistaken, None))
+    dice = [*untold.dice, *(as_told(*lesson) for lesson in lessons if lesson.value)]
     reading = Reading(tuple(sorted(dice, key=lambda die: die.x)))
     outcome = (
         answers.as_the_owners_pair(state, reading) if dice else Refusal(Reason.UNCLEAR, "I see no dice now.")
     )
-    state = answers.answer_press(
-        answers.next_attempt(state), replace(read, outcome=outcome, told=doubts), now
-    )
+    state = answers.answer_press(state, replace(read, outcome=outcome, told=lessons, untold=untold), now)
     return state.doing(events.Learn(lessons, read.frame))
 
 
-def correctable_dice(state: State) -> tuple[Sighting, ...]:
-    """The dice of the game's last roll, while that may be corrected and no others are on show."""
-    read, latest = state.last_read, state.game.latest
-    shows_others = read and isinstance(read.outcome, Refusal) and spots_of(read.outcome)
-    return latest.dice if latest and _may_change_last_roll(state) and not shows_others else ()
+def correctable(state: State) -> tuple[Lesson, ...]:
+    """The last roll's dice and then the things that were called no die, while they may be corrected."""
+    if why_not_correctable(state) or not (latest := state.game.latest):
+        return ()
+    return *(Lesson(die, die.value) for die in latest.dice), *(Lesson(it, 0) for it in state.table.no_dice)
 
 
-def _may_change_last_roll(state: State) -> bool:
+def why_not_correctable(state: State) -> str | None:
+    read = state.last_read
+    if read and isinstance(read.outcome, Refusal) and spots_of(read.outcome):
+        instead = " To correct a plan, go to Weeks." if state.game.shows_plan else ""
+        return f"The last dice were refused, so there is no answer to correct.{instead}"
+    return _why_last_roll_is_fixed(state)
+
+
+def _why_last_roll_is_fixed(state: State) -> str | None:
     latest, table = state.game.latest, state.table
-    if not (latest and latest.status in ROLLS and table.last_roll and table.position == state.game.position):
-        return False
+    if not (latest and latest.dice):
+        return "There is no throw of this game to correct yet."
+    if not (table.last_roll and table.position == state.game.position):
+        return "The last throw was undone, or its game has ended, so it cannot be corrected."
     if not isinstance(latest, Days | StartOver):
-        return True
-    roll, gone = state.plans.rolls.get(table.last_roll), (RollStatus.REPLACED, RollStatus.TAKEN_BACK)
-    return bool(roll and roll.status not in gone and not state.plans.why_fixed(roll))
+        return None
+    roll = state.plans.rolls.get(table.last_roll)
+    if not roll or roll.status in (RollStatus.REPLACED, RollStatus.TAKEN_BACK):
+        return "The last throw is no longer a plan. To correct a plan, go to Weeks."
+    return state.plans.why_fixed(roll)
 
 
-def correct(state: State, index: int, value: int, now: Now) -> State:
-    """Put right one die of the last roll. If a person told that die, what was learnt from them goes."""
-    dice, read = correctable_dice(state), state.last_read
-    if not (index in range(len(dice)) and value in (0, *FACES)):
-        raise InputError("That cannot be corrected. Name a die of the last answer, and a value from 1 to 6.")
-    if dice[index].value == value:
+def correct(state: State, command: CorrectDie, now: Now) -> State:
+    """Put right a die of the last roll. If a person told that die, what was learnt from them goes."""
+    things, read = correctable(state), state.last_read
+    changes = dict([*command.also, (command.index, command.value)])
+    if not all(index in range(len(things)) and value in (0, *FACES) for index, value in changes.items()):
+        why = why_not_correctable(state) or "Name a die of the last answer, and a value from 1 to 6."
+        raise InputError(f"That cannot be corrected. {why}")
+    values = [changes.get(index, was) for index, (_, was) in enumerate(things)]
+    if values == [thing.value for thing in things]:
         return state
-    right = (*dice[:index], *([as_told(dice[index], value)] if value else []), *dice[index + 1 :])
-    if not right or state.game.dice_count not in (None, len(right)):
-        raise InputError("Without that die there would be too few. Throw again.")
-    seen: list[Appearance] = [*read.told, *read.outcome.dice] if read and read.shows_last_roll else []
-    offer = next((Lesson(die, value) for die in seen if is_at_one_of([dice[index]], die)), None)
+    right = _with_values(state, things, values)
+    seen = [*(it.die for it in read.told), *read.outcome.dice] if read and read.shows_last_roll else []
+    changed = [things[command.index].die]
+    offer = next((Lesson(die, command.value) for die in seen if is_at_one_of(changed, die)), None)
     forgotten = _inverse_of(state.undoable, state.table.last_roll)
     done = Undoable(roll=state.table.last_roll, before=state.game.latest, lessons=forgotten, offer=offer)
     state = _throw_again(state.with_table(undoable=(*state.undoable, done)), right, now, told=True)
     return _with_lessons(state.saying(ONLY_THIS_ROLL, HOW_TO_UNDO), forgotten)
+
+
+def _with_values(state: State, things: Sequence[Lesson], values: Sequence[int]) -> tuple[Sighting, ...]:
+    """The dice that these things are, with these values, as the game names them."""
+    dice = tuple(
+        die if isinstance(die, Sighting) and die.value == value else as_told(die, value)
+        for (die, _), value in zip(things, values, strict=True)
+        if value
+    )
+    if list(map(bool, values)) == [bool(thing.value) for thing in things]:
+        return dice
+    wanted = state.game.dice_count
+    if len(dice) < (wanted or 1):
+        raise InputError("Without that die there would be too few. Say which thing is a die, or throw again.")
+    if wanted and len(dice) > wanted:
+        raise InputError(f"That makes {len(dice)} dice, and I need {wanted}. Say which one is not a die.")
+    reading = answers.as_the_owners_pair(state, Reading(tuple(sorted(dice, key=lambda die: die.x))))
+    if isinstance(checked := check_outcome(state.game, reading), Refusal):
+        raise InputError(checked.message)
+    return checked.dice
+
+
+def correct_plan(state: State, command: CorrectPlan, now: Now) -> State:
+    """Put right a plan's dice, in whatever game. If it is the last throw, the tray's dice change with it."""
+    before, roll = state.plans, state.plans.rolls.get(command.id)
+    if not roll or roll.status not in (RollStatus.CURRENT, RollStatus.UNDATED):
+        raise ConflictError("Those days have been changed already. Look again.")
+    if why_not := before.why_fixed(roll):
+        raise InputError(why_not)
+    values = command.blue, command.white
+    if not isinstance(days := days_for(*values, roll.colours), Days):
+        raise InputError("That roll means start over. Take these days back, and throw again.")
+    if values == (roll.blue, roll.white):
+        return state
+    days = replace(days, told=True)
+    state = planning.announced(planning.changed(replace(state, news=()), Correct(roll.id, *values)), before)
+    game, table = next(it for it in state.games if it.name == DAYS_GAME), state.tables.get(DAYS_GAME)
+    if game.latest and table and table.last_roll == roll.id:
+        days = replace(days, dice=tuple(map(as_told, game.latest.dice, values)))
+        games = tuple(replace(it, latest=days) if it is game else it for it in state.games)
+        state = forget_lessons_of(replace(state, games=games), roll.id)
+        state = state.with_table(DAYS_GAME, tray=throws.after_correction(table.tray, days.dice))
+    return state.doing(events.AddCorrection(roll.id, days, now.time))
 
 
 def offered_lesson(state: State) -> Lesson | None:
@@ -98,7 +165,7 @@ def remember(state: State, command: Remember) -> State:
 
 def undo_label(state: State) -> str | None:
     """What `undo` would undo, if anything."""
-    if not state.undoable or (state.undoable[-1].before and not _may_change_last_roll(state)):
+    if not state.undoable or (state.undoable[-1].before and _why_last_roll_is_fixed(state)):
         return None
     return "Undo correction" if state.undoable[-1].before else "Undo the lesson"
 
@@ -116,8 +183,6 @@ def _undo_from(state: State, place: int, now: Now) -> State:
     if first.before:
         state = _throw_again(state, first.before.dice, now, told=first.before.told)
         state = state.saying("The correction is undone.")
-    elif isinstance(state.activity, Teaching):
-        state = state.begin(Teaching(max(FACES[0], state.activity.face - 1)), now)
     return _with_lessons(state, _inverse_of(undone, first.roll))
 
 
@@ -126,9 +191,12 @@ def make_move(state: State, move: JsonObject, now: Now) -> State:
     game, result = state.game.play_move(move)
     state = replace(state, news=())
     if move.get("undo") and state.table.position == state.game.position:
-        if corrections := [place for place, done in enumerate(state.undoable) if done.before]:
-            return _undo_from(state, corrections[-1], now)
-        state = forget_lessons_of(state, state.table.last_roll).with_table(last_roll=None, position=None)
+        # A correction from before a box was filled is undone after that box.
+        statuses = {place: done.before.status for place, done in enumerate(state.undoable) if done.before}
+        if statuses and state.game.latest and statuses[max(statuses)] is state.game.latest.status:
+            return _undo_from(state, max(statuses), now)
+        if game.position != state.game.position:
+            state = forget_lessons_of(state, state.table.last_roll).with_table(last_roll=None, position=None)
     if result:
         return answers.conclude(state, game, result, now)
     return answers.go_on_with(state, game).showing(None, now)
@@ -150,26 +218,14 @@ def forget(state: State, change: ChangeLessons) -> State:
     return replace(state, news=()).doing(change)
 
 
-def read_lesson(state: State, face: int, read: LastRead, now: Now) -> State:
-    if isinstance(lessons := lessons_of(read.outcome, face), str):
-        return state.begin(Teaching(face), now, not_learnt(lessons))
-    return state.begin(Teaching(face), now).doing(events.Learn(tuple(lessons), read.frame))
-
-
-def on_learnt(state: State, learnt: events.Learnt, now: Now) -> State:
+def on_learnt(state: State, learnt: events.Learnt) -> State:
     if learnt.change.added or learnt.change.removed:
-        from_a_roll = state.last_read and state.last_read.shows_last_roll and not state.teaching
-        done = Undoable(roll=state.table.last_roll if from_a_roll else None, lessons=learnt.change)
+        read = state.last_read
+        roll = state.table.last_roll if read and read.shows_last_roll else None
+        done = Undoable(roll=roll, lessons=learnt.change, told=read.told if read else ())
         state = _with_lessons(state.with_table(undoable=(*state.undoable, done)), done.lessons)
-        state = state if state.teaching else state.saying(HOW_TO_UNDO)
-    if not (face := state.teaching):
-        return state.saying(learnt.complaint) if learnt.complaint else state
-    if learnt.complaint:
-        return state.begin(Teaching(face), now, not_learnt(learnt.complaint))
-    if face < FACES[-1]:
-        return state.begin(Teaching(face + 1), now)
-    lit = state.game.opening_screen().lit
-    return state.showing(Screen(kind=ScreenKind.NEW_GAME, headline="All six learnt", lit=lit), now)
+        state = state.saying(HOW_TO_UNDO)
+    return state.saying(learnt.complaint) if learnt.complaint else state
 
 
 def _throw_again(state: State, dice: tuple[Sighting, ...], now: Now, *, told: bool) -> State:
@@ -177,7 +233,10 @@ def _throw_again(state: State, dice: tuple[Sighting, ...], now: Now, *, told: bo
     roll_id, before = state.table.last_roll or 0, state.plans
     game, thrown = state.game.throw_again(Reading(dice))
     result: Result = replace(thrown, told=told)
-    state = answers.next_attempt(state).with_table(tray=throws.after_correction(state.table.tray, dice))
+    things = (*(state.game.latest.dice if state.game.latest else ()), *state.table.no_dice)
+    no_dice = tuple(thing for thing in things if not is_at_one_of(dice, thing))
+    tray = throws.after_correction(state.table.tray, dice)
+    state = answers.next_attempt(state).with_table(tray=tray, no_dice=no_dice)
     if isinstance(result, Days | StartOver):
         state = planning.changed(state, Correct(roll_id, *result.pair()))
         was = before.rolls[roll_id]  # Starting over is for the same week as the roll.
@@ -186,6 +245,8 @@ def _throw_again(state: State, dice: tuple[Sighting, ...], now: Now, *, told: bo
     if isinstance(result, StartOver):
         state = planning.announced(state, before)
     state = state.doing(events.AddCorrection(roll_id, result, now.time))
+    if game.latest and game.latest != thrown:  # The hand is in a box already, so its new score is shown.
+        result = replace(game.latest, told=told)
     state = answers.go_on_with(state, replace(game, latest=result))
     return answers.show(state, planning.with_dates(result, roll_id, before, state.plans), now)
 
@@ -202,5 +263,6 @@ def _with_lessons(state: State, change: ChangeLessons) -> State:
     """Save a change to what was taught, and say so."""
     for verb, faces in (("Forgot", change.removed), ("Learnt", change.added)):
         if names := dict.fromkeys(face_in_words(face.colour, face.value) for face in faces):
-            state = state.saying(f"{verb} {', '.join(names)}.")
+            named = ", ".join(names) if len(names) <= MOST_FACES_NAMED else f"{len(names)} faces"
+            state = state.saying(f"{verb} {named}.")
     return state.doing(change) if change.added or change.removed else state

@@ -118,8 +118,12 @@ def _add_play(app: Flask, device: Device) -> None:
         return commands.Tell(tuple(values), attempt, by_question=False)
 
     @post("correct")
-    def correct(die: int, value: int, attempt: int | None = None) -> Command:
-        return commands.CorrectDie(die, value, attempt)
+    def correct(
+        die: int, value: int, attempt: int | None = None, also: list[list[int]] | None = None
+    ) -> Command:
+        if not all(type(pair) is list and list(map(type, pair)) == [int, int] for pair in also or ()):
+            abort(400, 'Each of "also" is a list of two whole numbers: a die and its value.')
+        return commands.CorrectDie(die, value, attempt, tuple((place, face) for place, face in also or ()))
 
     @post("remember")
     def remember(confirmed: bool = False) -> Command:
@@ -140,7 +144,7 @@ def _add_simulator(app: Flask, device: Device, simulator: "Simulator") -> None:
     @post("throw")
     def throw() -> Json:
         state = device.loop.snapshot.state
-        return {"thrown": simulator.throw(state.game, state.teaching)}
+        return {"thrown": simulator.throw(state.game, state.teaching.face if state.teaching else None)}
 
     @post("make")
     def set_make(make: str) -> None:

@@ -154,7 +154,8 @@ def _add_taught(app: Flask, device: Device) -> None:
 
     @app.get("/api/taught/<picture_id>.png")
     def taught_picture(picture_id: str) -> Response:
-        if not (faces := taught.faces_named(known(), picture_id)):
+        sitting = device.loop.snapshot.state.teaching
+        if not (faces := taught.faces_named([*known(), *(sitting.pictures if sitting else ())], picture_id)):
             abort(404, "That picture has been removed.")
         return Response(taught.png_of(faces[0]), mimetype="image/png")
 

@@ -15,17 +15,17 @@ from firmware.core.plans import Plans, Roll, RollStatus, Week
 from firmware.core.results import die_json, spot_json
 from firmware.core.screen import ButtonHint, Screen, ScreenKind
 from firmware.core.state import State
-from firmware.core.teaching import tellable_doubts
-from firmware.core.telling import correctable_dice, offered_lesson, undo_label
+from firmware.core.teaching import as_told
+from firmware.core.telling import correctable, doubts_to_tell, offered_lesson, undo_label, why_not_correctable
 from firmware.core.weeks import dates_in_words, day_of, past_in_words
 from firmware.runtime.camera_thread import LiveView
-from firmware.storage import clock, history
+from firmware.storage import clock, history, taught
 from firmware.storage.database import files_set_aside
 from firmware.storage.fairness import fairness_report
 from procedure.days import Day, week_from
 from vision.media.photos import jpeg
 from vision.media.pixels import within
-from vision.results import Reading, Refusal
+from vision.results import Reading, Refusal, Sighting
 from vision.stages.advice import focus_score
 from vision.stream.changes import is_at_one_of, spots_of
 from vision.tray.learning import MEMORY, Learnt
@@ -76,7 +76,8 @@ def state_view(device: Device) -> dict[str, Any]:
         "not_saved": state.not_saved,
         "question": _question_view(state),
         "last_read": _last_read_view(state, is_current=is_current),
-        "teaching": state.teaching is not None,
+        "teaching": _teaching_view(state),
+        "why_no_correction": why_not_correctable(state),
         "answer_is_current": is_current,
         "weeks": {name: _week_view(week, plans) for name, week in plans.weeks.items()},
         "undated": _plan_view(plans.undated),
@@ -130,7 +131,7 @@ def _displays_in_use(settings: Settings) -> list[str]:
 
 
 def _question_view(state: State) -> dict[str, Any] | None:
-    if (question := state.question) is None:
+    if (question := state.question) is None or state.teaching:
         return None
     labels = [choice.label for choice in question.choices]
     return {
@@ -141,19 +142,42 @@ def _question_view(state: State) -> dict[str, Any] | None:
     }
 
 
+def _teaching_view(state: State) -> dict[str, Any] | None:
+    if (sitting := state.teaching) is None:
+        return None
+    return {
+        "id": state.questions_asked,
+        "stage": sitting.stage.name.lower(),
+        "prompt": sitting.prompt,
+        "choices": [
+            {
+                "label": option.label,
+                "value": option.value,
+                "pictures": [taught.listing(it) for it in sitting.on_show if it.value == option.value],
+            }
+            for option in sitting.options()
+        ],
+    }
+
+
 def _last_read_view(state: State, *, is_current: bool) -> dict[str, Any] | None:
-    read, correctable = state.last_read, correctable_dice(state)
-    if not (read or correctable):
+    """A thing that was called no die is among the dice or the doubts, with the value 0."""
+    read, things, to_tell = state.last_read, correctable(state), doubts_to_tell(state)
+    if not (read or things):
         return None
     refusal = read.outcome if read and isinstance(read.outcome, Refusal) else None
-    doubts = refusal.doubts if refusal else ()
+    dice = [die if isinstance(die, Sighting) and value else as_told(die, value) for die, value in things]
+    told = {(die.x, die.y): value for die, value in read.told} if read else {}
     return {
         "attempt": state.attempt,
         "message": refusal and refusal.message,
-        "dice": [die_json(die) for die in correctable or (read.outcome.dice if read else ())],
-        "doubts": [{**spot_json(doubt), "guess": getattr(doubt, "guess", None)} for doubt in doubts],
-        "can_tell": bool(refusal and tellable_doubts(refusal)),
-        "can_correct": bool(correctable),
+        "dice": [die_json(die) for die in dice or (read.outcome.dice if read else ())],
+        "doubts": [
+            {**spot_json(it), "guess": getattr(it, "guess", None), "value": told.get((it.x, it.y))}
+            for it in to_tell or (refusal.doubts if refusal else ())
+        ],
+        "can_tell": bool(to_tell),
+        "can_correct": bool(things),
         "can_use_colours": is_current and refused_pair(state) is not None,
     }
 
@@ -162,15 +186,17 @@ def _answer_is_current(state: State, live: LiveView | None) -> bool:
     """Whether the things in view, as far as they are known, are those that were last read."""
     if not ((read := state.last_read) and live and live.outcome):
         return True
-    answered = correctable_dice(state) or spots_of(read.outcome)
+    latest, told = state.game.latest, [die for die, _ in read.told]
+    corrected = latest.dice if latest and read.shows_last_roll and correctable(state) else ()
+    answered = corrected or spots_of(read.outcome)
     # What a person called no die may still be seen as one.
-    seen, now = (*spots_of(read.outcome), *read.told, *answered), spots_of(live.outcome)
+    seen, now = (*spots_of(read.outcome), *told, *answered), spots_of(live.outcome)
     if live.obstacle and read.survey and read.outcome == read.survey.obstacle:
         now = spots_of(live.obstacle)
     if not (all(is_at_one_of(seen, it) for it in now) and all(is_at_one_of(now, it) for it in answered)):
         return False
-    known = [*read.outcome.dice, *correctable_dice(state)]
-    read_now = (die for die in live.outcome.dice if not is_at_one_of(read.told, die))
+    known = [*read.outcome.dice, *corrected]
+    read_now = (die for die in live.outcome.dice if not is_at_one_of(told, die))
     return not isinstance(live.outcome, Reading) or all(
         not is_at_one_of(known, die) or is_at_one_of([it for it in known if it.value == die.value], die)
         for die in read_now

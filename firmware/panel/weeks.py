@@ -56,11 +56,15 @@ def add_weeks(app: Flask, device: Device) -> None:
 
     @post("plan")
     def add_plan(blue: int, white: int, week: str, origin: str = "typed", replace: bool = False) -> Command:
-        if not {blue, white} <= set(FACES):
-            abort(400, "A die shows 1 to 6.")
+        _check_faces(blue, white)
         if origin not in ("typed", "photo"):
             abort(400, 'The origin must be "typed" or "photo".')
         return commands.AddPlan(blue, white, _checked_week(week), origin, confirmed=replace)
+
+    @post("correct-plan")
+    def correct_plan(id: int, blue: int, white: int) -> Command:
+        _check_faces(blue, white)
+        return commands.CorrectPlan(roll_id(id), blue, white)
 
     @post("throw-for-this-week")
     def throw_for_this_week() -> Command:
@@ -69,6 +73,11 @@ def add_weeks(app: Flask, device: Device) -> None:
     @post("title")
     def set_title(title: str) -> Command:
         return commands.SetTitle(clean_title(title.strip()))
+
+
+def _check_faces(*values: int) -> None:
+    if not set(values) <= set(FACES):
+        abort(400, "A die shows 1 to 6.")
 
 
 def _checked_week(name: str) -> str:

@@ -192,7 +192,7 @@ class Loop:
         for effect in effects:
             if isinstance(effect, events.ToCamera):
                 self._camera.ask(effect)
-            elif isinstance(effect, events.Learn):
+            elif isinstance(effect, events.ToTaught):
                 self._step(self._learn(effect))
             elif isinstance(effect, events.FindAddress):
                 self._step(Say(_address_screen(self._panel_addresses())))
@@ -238,15 +238,11 @@ class Loop:
             self._store.waiting.clear()
         self.exit = exit_
 
-    def _learn(self, effect: events.Learn) -> events.Learnt:
+    def _learn(self, effect: events.ToTaught) -> events.Learnt | events.PicturesTaken:
         try:
-            faces = [taught.taught_face(effect.frame, lesson) for lesson in effect.lessons]
-            change, complaints = taught.lessons_from(
-                faces, self._store.taught_faces(), overrule=effect.overrule
-            )
+            return taught.carry_out(effect, self._store.taught_faces())
         except InputError as error:
             return events.Learnt(events.ChangeLessons(), f"I cannot remember that. {error}")
-        return events.Learnt(change, next(filter(None, complaints), None))
 
     def _complain(self, about: int | str, trouble: str) -> None:
         if self._troubles.get(about) != trouble:

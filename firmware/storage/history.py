@@ -5,6 +5,7 @@ import logging
 import secrets
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from datetime import date, datetime
 from functools import lru_cache
 from itertools import islice
@@ -191,12 +192,21 @@ def add_correction(db: Connection, correction: AddCorrection) -> None:
         before = json.loads(row.fields)
         fact = {"time": correction.time.isoformat(timespec="seconds"), "dice_before": before.get("dice", [])}
         earlier = before["corrections"] if isinstance(before.get("corrections"), list) else []
-        columns = _columns_of(correction.result, corrections=[*earlier, fact])
+        columns = _columns_of(_with_places(correction.result, before), corrections=[*earlier, fact])
         changes = ", ".join(f"{name} = :{name}" for name in columns)
         db.execute(f"UPDATE attempts SET {changes} WHERE id = {row.id:d}", columns)
         match json_note(db, "tally"):
             case [int(counted_to), *_] if counted_to >= row.id:  # The running count has the old values.
                 set_note(db, "tally", "")
+
+
+def _with_places(result: Result, before: JsonObject) -> Result:
+    """A plan that is corrected later has only its values. Its dice still lay where they did."""
+    with suppress(*JSON_DAMAGE):
+        if not result.dice and (pair := result.pair()):
+            dice = zip(before["dice"], pair, strict=True)
+            return replace(result, dice=dice_from_json({**die, "value": value} for die, value in dice))
+    return result
 
 
 def _columns_of(result: Result, **more_fields: object) -> dict[str, object]:

@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from firmware.core.game import Game
+from firmware.core.results import in_words
 from firmware.core.state import Table
 from firmware.errors import InputError, cause
 from firmware.storage import history
@@ -38,14 +39,17 @@ def restore_game(game: Game, home: Home) -> tuple[Game, Table]:
         log.warning("%s", error)
         last = None
     misread: tuple[Sighting, ...] = ()
+    position = None
     if last:
         with suppress(*JSON_DAMAGE):  # The next throw takes a damaged roll's place.
             game = game if game.has_a_file else game.restore(last.as_json())
             misread = history.dice_as_read(last.as_json()) if last.told else ()
+            is_stored = game.latest and in_words(game.latest.dice) == last.dice
+            position = game.position if is_stored and game.knows_last_throw else None
     if not (game.latest and game.latest.dice):
         return game, Table()
     tray = TrayState(answered=Throw(game.latest.dice), misread=misread)
-    return game, Table(tray=tray, last_roll=last.roll if last else None)
+    return game, Table(tray=tray, last_roll=last.roll if last else None, position=position)
 
 
 def _from_its_file(game: Game, folder: Path) -> Game:

@@ -11,14 +11,16 @@ from typing import Any
 import cv2
 import numpy as np
 
+from firmware.core import events
 from firmware.core.events import ChangeLessons
-from firmware.core.teaching import Lesson
+from firmware.core.sitting import Clash, Sitting
+from firmware.core.teaching import Lesson, lessons_of
 from firmware.errors import InputError, cause
 from firmware.storage.files import JSON_DAMAGE, read_text, save, set_aside
 from procedure.dice import Colour, check_face
 from vision.media.pixels import Frame
-from vision.results import Doubt, Sighting
-from vision.stages.taught import PICTURE_PX, TaughtFace, look_alikes, top_picture
+from vision.results import Doubt, Outcome, Sighting
+from vision.stages.taught import LIMITS, PICTURE_PX, TaughtFace, differences, look_alikes, top_picture
 
 log = logging.getLogger(__name__)
 
@@ -88,6 +90,41 @@ def lessons_from(
             added += [] if complaint else [face]
         complaints.append(complaint)
     return ChangeLessons(tuple(added), tuple(removed)), complaints
+
+
+def carry_out(effect: events.ToTaught, known: Sequence[TaughtFace]) -> events.Learnt | events.PicturesTaken:
+    """The report on what the machine asked of the taught faces. Nothing is saved."""
+    match effect:
+        case events.TakePictures(sitting, outcome, frame):
+            return take_pictures(sitting, outcome, frame, known)
+        case events.LearnSitting(sitting):
+            return learn_sitting(sitting, known)
+    faces = [taught_face(effect.frame, lesson) for lesson in effect.lessons]
+    change, complaints = lessons_from(faces, known, overrule=effect.overrule)
+    return events.Learnt(change, next(filter(None, complaints), None))
+
+
+def take_pictures(
+    sitting: Sitting, outcome: Outcome, frame: Frame, known: Sequence[TaughtFace]
+) -> events.PicturesTaken:
+    """The sitting once it has been shown these dice, or else what is wrong with them."""
+    if isinstance(lessons := lessons_of(outcome, sitting.to_show[0]), str):
+        return events.PicturesTaken(sitting, lessons)
+    pictures, others, clashes = [taught_face(frame, it) for it in lessons], sitting.others(known), []
+    for (die, _), new in zip(lessons, pictures, strict=True):
+        rivals = look_alikes(new, others)
+        if isinstance(die, Sighting) and die.taught:  # The reader allows a taught face a little more.
+            read_as = differences(new.picture, [old for old in others if old.value == die.value])
+            rivals += [old for apart, old in read_as if apart <= LIMITS.most_with_support]
+        clashes += [Clash(new, old) for old in dict.fromkeys(rivals)]
+    return events.PicturesTaken(sitting.shown(pictures, clashes))
+
+
+def learn_sitting(sitting: Sitting, known: Sequence[TaughtFace]) -> events.Learnt:
+    """What an accepted sitting changes, and why a picture is not taken, if one is not."""
+    change, complaints = lessons_from(sitting.pictures, [old for old in known if old not in sitting.wrong])
+    removed = (*(old for old in known if old in sitting.wrong), *change.removed)
+    return events.Learnt(ChangeLessons(change.added, removed), next(filter(None, complaints), None))
 
 
 def changed(faces: Sequence[TaughtFace], changes: Iterable[ChangeLessons]) -> list[TaughtFace]:

@@ -26,7 +26,7 @@ def test_with_the_connection_cut_the_page_says_nothing_that_is_not_so(visit):
         ("Play", page.locator("#press").click),
         ("Play", lambda: page.set_input_files("#photo", fixture("roll-3-5"))),
         ("Weeks", button(page, "Get the file").click),
-        ("Weeks", button(page, "Add to calendar").and_(page.locator(":enabled")).click),
+        ("Weeks", button(page, "Add to calendar").and_(page.locator(":not([data-why])")).click),
     ):
         if message.text_content():
             button(page, "Dismiss").click()
@@ -62,7 +62,7 @@ def test_two_phones_that_act_at_once_each_hear_of_their_own_command(visit, serve
     first, second, held = visit(f"{rig.link}weeks"), visit(f"{rig.link}weeks"), []
     for page in (first, second):
         page.route("**/api/undo", lambda route: held.append(route))
-        button(page, "Take back").and_(page.locator(":enabled")).click()
+        button(page, "Take back").and_(page.locator(":not([data-why])")).click()
     wait_until(first, lambda: len(held) == 2)
     held[0].continue_()
     expect(first.locator("#next-week").get_by_text("were taken back")).to_be_visible()
@@ -83,5 +83,5 @@ def test_a_double_tap_counts_once_and_does_not_hit_what_it_uncovers(visit, serve
     expect(page.locator("#next-week .chosen .day")).to_have_text(["Sun", "Tue", "Thu"])
     button(page, "Take back next").dblclick()
     expect(button(page, "Bring back next")).to_be_enabled()
-    expect(page.locator("button[aria-disabled]")).to_have_count(0)
+    expect(page.locator("button[aria-disabled]:not([data-why])")).to_have_count(0)
     assert sent == ["plan"] * 4 + ["undo"]  # The second and third were answered with the question.

@@ -123,6 +123,7 @@ def test_teaching_is_led_face_by_face(visit, demo_link):
         expect(headline).to_contain_text(face)
         expect(button(page, "Stop")).to_be_visible()
         button(page, "Show this face").click()
+    button(page, "Use these faces").click()
     expect(button(page, "Throw the dice")).to_be_visible()
     days = DAYS[tuple(throw_and_read(page))]
     expect(headline).to_have_text(in_words(days))

@@ -37,7 +37,7 @@ def test_each_week_has_its_own_plan_and_controls_on_every_phone(visit, serve):
     for answer, days in (("Cancel", DAYS[3, 5]), ("Replace", DAYS[2, 2])):
         button(page, "Move to this week").click()
         button(page, answer).click()
-        expect(page.locator("button[aria-disabled]")).to_have_count(0)
+        expect(page.locator("button[aria-disabled]:not([data-why])")).to_have_count(0)
         expect(chosen(page, "this")).to_have_text(days)
     expect(other.locator("#rolls > li", has_text="Replaced").locator(".chosen .day")).to_have_text(DAYS[3, 5])
 
@@ -55,7 +55,7 @@ def test_a_moved_plan_is_shown_as_the_plan_with_its_new_dates(visit, serve):
     rig = serve()
     rig.press("roll-3-6")  # It has a Saturday, so this week still has a day to come.
     page = visit(f"{rig.link}weeks")
-    button(page, "Move to").and_(page.locator(":enabled")).click()
+    button(page, "Move to").and_(page.locator(":not([data-why])")).click()
     go_to(page, "Play")
     expect(page.locator("#result .label")).to_contain_text("Your plan for")
     [plan] = [week["plan"] for week in state_of(page)["weeks"].values() if week["plan"]]

@@ -174,18 +174,26 @@ def test_a_version_1_lesson_against_plain_pips_is_asked_about_before_it_is_used(
 
 
 @pytest.mark.slow
-def test_a_sitting_teaches_all_six_faces_and_names_a_slip(home, numerals):
-    def shown(values):
-        rig.camera.scene = numerals.throw(values)[0]
-        rig.tap()
+def test_a_sitting_with_a_slip_asks_which_is_right_and_then_teaches_all_six_faces(home, numerals):
+    def shown(face):
+        rig.camera.scene = numerals.throw([face, face])[0]
+        return pushed(commands.Tap())
+
+    def pushed(*pushes):
+        for push in pushes:
+            rig.device.loop.post(push)
         rig.device.loop.wait_until_shown()
         return rig.screen
 
     with running(home) as rig:
         create_app(rig.device, None).test_client().post("/api/teach", json={"on": True})
-        assert (rig.screen.headline, shown([1, 1]).headline) == ("Show me 1", "Show me 2")
-        assert "blue die shows 1, not 2" in shown([1, 2]).lines[0]
-        assert [shown([value, value]).headline for value in FACES[1:]][-2:] == ["Show me 6", "All six learnt"]
+        assert [shown(face).headline for face in (4, 2, 3)] == ["Show me 2", "Show me 3", "Show me 4"]
+        clash = shown(4)
+        assert (clash.lines[0], [face.value for face in clash.pictures]) == ("It is the 4", [4, 1])
+        assert pushed(commands.Hold()).headline == "Show me 1"
+        check = [shown(face) for face in (1, 5, 6)][-1]
+        assert ([face.value for face in check.pictures], home.taught.exists()) == (list(FACES), False)
+        assert pushed(commands.Hold()).lines[0] == "Learnt 12 faces."
         assert not rig.stored
         numerals.change_the_light()
         for roll in ((1, 4), (6, 2), (5, 3)):
@@ -213,14 +221,54 @@ def test_teaching_from_a_folder_names_a_label_that_contradicts_the_others(bluesd
     assert bluesday("days", "--json", tmp_path / "1.png").json[0]["reason"] == "unfamiliar"
 
 
-def test_the_terminal_leads_a_sitting(bluesday, monkeypatch):
-    monkeypatch.setattr("sys.stdin.readline", iter(["\n", "\n", "q\n"]).__next__, raising=False)
+def typing(monkeypatch, *lines):
+    monkeypatch.setattr(
+        "sys.stdin.readline", iter([*(f"{it}\n" for it in lines), ""]).__next__, raising=False
+    )
+
+
+@pytest.mark.parametrize(("answer", "status", "learnt"), [([""], 0, [1, 1]), (["q"], 2, []), ([], 2, [])])
+def test_the_terminal_leads_a_sitting_and_keeps_only_what_was_checked(
+    bluesday, monkeypatch, answer, status, learnt
+):
+    typing(monkeypatch, "s", "b", "what?", "", "", "q", *answer)
     ran = bluesday("teach", "--json", "--camera", fixture("roll-1-1"))
-    assert [(got["status"], got.get("value")) for got in ran.json] == [
-        ("ok", 1),
-        ("refused", 2),
-        ("error", None),
-    ]
+    said = [(got["status"], got.get("value")) for got in ran.json]
+    assert (ran.status, said) == (status, [("ok", 1), ("refused", 2), *[("error", None)] * bool(status)])
+    assert "Check the faces" in ran.err and "blue 1" in ran.err
+    assert [got["value"] for got in bluesday("teach", "--list", "--json").json] == learnt
+
+
+@pytest.mark.slow
+def test_a_wrong_lesson_from_before_is_asked_about_and_replaced(
+    bluesday, monkeypatch, home, reader, numerals
+):
+    frame = numerals.throw([4, 4])[0]
+    taught.learn(home.taught, [taught.taught_face(frame, Lesson(it, 1)) for it in reader.read(frame).doubts])
+    cv2.imwrite(str(photo := home.data / "fours.png"), numerals.throw([4, 4])[0])
+    typing(monkeypatch, "s", "s", "s", "", "4", "q", "")
+    assert "Which is right?" in bluesday("teach", "--camera", photo).err
+    assert [face.value for face in taught.load_taught(home.taught)] == [4, 4]
+
+
+def test_two_things_that_were_mixed_up_are_changed_together():
+    machine, blue = Machine(), in_doubt().doubts[0]
+    machine.press(replace(in_doubt(), doubts=(blue, replace(blue, x=400))))
+    machine.send(commands.Tell((0, 3), by_question=False))
+    with pytest.raises(InputError, match="makes 3 dice"):
+        machine.send(commands.CorrectDie(2, 4))
+    machine.send(commands.CorrectDie(0, 0, also=((2, 4),)))
+    assert (machine.stored[-1]["days"], machine.stored[-1]["dice"][0]["x"]) == (DAYS[4, 5], 100)
+    machine.send(commands.Undo())
+    assert (machine.stored[-1]["days"], [it.x for it in machine.state.table.no_dice]) == (DAYS[3, 5], [100])
+
+
+def test_a_hand_that_is_in_a_box_is_scored_again_when_it_is_corrected():
+    machine = table("Ann", "Bo")
+    machine.press(hand("12345"))
+    machine.send(commands.MakeMove({"box": "chance", "seen": machine.state.game.revision}))
+    machine.send(commands.CorrectDie(0, 6))
+    assert (machine.screen.headline, machine.stored[-1]["points"]) == ("Bo to throw", 20)
 
 
 def test_a_label_whose_refuse_is_unclear_is_named(bluesday, tmp_path):

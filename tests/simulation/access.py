@@ -119,7 +119,7 @@ def let_a_phone_in(house):
     if house.rng.random() < 0.5:
         assert bench.post("let-in", number=number)[0] == 202
     else:
-        bench.send(commands.LongHold(after_hold=False))
+        bench.send(commands.Teach(on=False), commands.LongHold(after_hold=False))
         assert all(map(house.answer, ["Let a phone in", *(f"It is {digit}" for digit in str(number))]))
     assert bench.screen.headline == "A phone was let in"
     headers = bench.request("POST", "/api/pair/answer", headers={"HTTP_COOKIE": f"bluesday_ticket={ticket}"})[

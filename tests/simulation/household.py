@@ -8,7 +8,6 @@ from datetime import timedelta
 from firmware.config import KEYS
 from firmware.core import commands, events
 from firmware.core.learning import MOVED
-from firmware.core.state import Asking
 from firmware.panel.views import state_view
 from firmware.storage.files import stamp_of
 from firmware.storage.settings import change_settings
@@ -147,7 +146,7 @@ class Household:
         bench, heard = self.bench, len(self.bench.watcher.results)
         bench.tray, attempt = tray, bench.state.attempt
         ways = [lambda: bench.post("press")] + [bench.mqtt and bench.mqtt.press] * bool(bench.mqtt)
-        ways += [lambda: bench.send(commands.Tap())] * 4 * (not isinstance(bench.state.activity, Asking))
+        ways += [lambda: bench.send(commands.Tap())] * 4 * (not bench.state.question)
         self.rng.choice(ways)()
         assert bench.state.attempt == attempt + 1, "a press must raise `attempt`"
         return next(iter(bench.watcher.results[heard:]), None)
@@ -175,7 +174,9 @@ class Household:
     def throw(self, dice):
         teaching = self.bench.state.teaching
         answer = self.press(Reading(dice))
-        if self.bench.state.fault:
+        if teaching and not teaching.face:
+            assert self.bench.state.teaching == teaching, "a press does not answer a sitting's question"
+        elif self.bench.state.fault:
             assert answer["status"] == "error"
         elif not teaching:
             self.expect_roll(dice, answer)
@@ -188,7 +189,8 @@ class Household:
 
     def choose(self, *labels):
         """Work the menu with the button. It gives whether it had those choices."""
-        is_idle = not (self.bench.state.question or self.bench.state.teaching)
+        self.bench.send(commands.Teach(on=False))
+        is_idle = not self.bench.state.question
         self.bench.send(*[commands.Hold()] * is_idle, commands.LongHold(after_hold=is_idle))
         return all(map(self.answer, labels))
 
@@ -338,14 +340,18 @@ def correct(house):
     if not (read and read["can_correct"]) or (house.game == "days" and not slip):
         return
     assert not slip or (slip.mark in ("plan", "undated", "start over") and not house.is_fixed(slip))
-    values, index = [it["value"] for it in read["dice"]], rng.randrange(len(read["dice"]))
+    values = [it["value"] for it in read["dice"] if it["value"]]
+    index, was_in_a_turn = rng.randrange(len(values)), bench.state.game.in_mid_turn
     right = [
         *values[:index],
         rng.choice([n for n in range(1, 7) if n != values[index]]),
         *values[index + 1 :],
     ]
     right = [1, 6] if slip and values[1 - index] == (6, 1)[index] and values != [1, 6] else right
-    assert bench.post("correct", die=index, value=right[index])[0] == 202
+    if (answer := bench.post("correct", die=index, value=right[index]))[0] != 202:
+        assert house.game == "scorecard" and not was_in_a_turn and "box" in answer[1]["message"], answer
+        return
+    assert house.game != "scorecard" or bench.state.game.in_mid_turn == was_in_a_turn, "a box stays filled"
     assert sorted(it["value"] for it in bench.watcher.results[-1]["dice"]) == sorted(right)
     assert set(house.lessons()) <= set(house.before["lessons"]), "law 3: a correction teaches nothing"
     if slip:
@@ -363,6 +369,57 @@ def correct(house):
         if slip:
             house.correct_on_paper(slip, tuple(values))
         assert house.everything() | {"plans": 0} == house.before | {"plans": 0}, "law 4: undo undoes all"
+
+
+@action(2)
+def correct_a_plan(house):
+    """From any game. The same dice in the tray are still no new throw."""
+    slip, dice = house.paper.plan(house.rng.choice(["this", "next"])), house.rng.choice([*DAYS])
+    if slip is None:
+        return
+    game, is_allowed = house.game, bool(DAYS[dice]) and not house.is_fixed(slip)
+    status, _ = house.bench.post("correct-plan", id=house.id_of(slip), blue=dice[0], white=dice[1])
+    assert (status, house.game) == (202 if is_allowed else 400, game)
+    if is_allowed:
+        house.model.do(Paper.correct, slip.number, dice)
+        days = next(it for it in house.bench.state.games if it.name == "days")
+        assert slip.number != house.on_the_tray or days.latest.pair() == dice, "law 1: the last roll"
+
+
+@action(2)
+def keep_the_way_to_correct(house):
+    """Only another throw, or undoing this one, ends it. When it has ended, the page says why."""
+    house.play(game := house.rng.choice(["days", "yahtzee", "scorecard", "dice"]))
+    if house.throw(house.dice())["status"] != "ok":
+        assert house.page()["last_read"]["can_correct"] != bool(house.page()["why_no_correction"])
+        return
+    house.rng.choice([
+        lambda: house.press(EMPTY),
+        lambda: house.bench.post("restart"),
+        lambda: (house.play("dice" if game == "days" else "days"), house.play(game)),
+        lambda: game == "scorecard" and house.move(hidden=False),
+    ])()  # fmt: skip
+    is_over = game == "scorecard" and house.bench.state.game.match.over
+    assert is_over or house.page()["why_no_correction"] is None, f"law 7: {house.page()['why_no_correction']}"
+
+
+@action(2)
+def call_back_what_was_no_die(house):
+    """In a game that needs the die, that gave no roll, so it is told again. In the other it is corrected."""
+    house.play(house.rng.choice(["days", "dice"]))
+    bench, dice = house.bench, in_doubt(house)
+    assert bench.post("tell", values=[0])[0] == 202
+    if (read := house.page()["last_read"])["can_tell"]:
+        assert [it["value"] for it in read["doubts"]] == [0], "law 7: what was told is shown"
+        if house.rng.random() < 0.5:  # The reader now overlooks it.
+            house.press(Reading(dice[1:]) if dice[1:] else EMPTY)
+        assert bench.post("tell", values=[dice[0].value])[0] == 202
+    else:
+        assert read["dice"][-1]["value"] == 0, "law 7: what was told is shown"
+        assert bench.post("correct", die=len(dice) - 1, value=dice[0].value)[0] == 202
+    house.expect_roll(dice, bench.watcher.results[-1])
+    no_dice = [[it for it in lessons if it[0] == 0] for lessons in (house.lessons(), house.before["lessons"])]
+    assert no_dice[0] == no_dice[1], "law 4: the lesson of the slip must go"
 
 
 @action(3)
@@ -470,14 +527,13 @@ def choose_a_game(house):
         house.bench.post("mode", mode=(game := house.rng.choice(["days", "yahtzee", "scorecard", "dice"])))[0]
         == 202
     )
-    assert house.game == game
+    assert (house.game, house.bench.state.teaching) == (game, None)
 
 
 @action(50)
 def browse_the_menu(house):
     """Open it or step through it, and leave it open."""
-    asking = isinstance(house.bench.state.activity, Asking)
-    house.bench.send(commands.Tap() if asking else commands.LongHold(after_hold=False))
+    house.bench.send(commands.Tap() if house.bench.state.question else commands.LongHold(after_hold=False))
 
 
 @action(2)
@@ -486,12 +542,40 @@ def dismiss_a_question(house):
         assert house.bench.post("answer", id=question["id"], choice=len(question["choices"]) - 1)[0] == 202
 
 
-@action(1)
+@action(2)
 def teach(house):
-    assert house.bench.post("teach", on=True)[0] == 202
-    for face in range(1, house.rng.choice([1, 2, 7]) if not house.bench.state.fault else 1):
-        assert house.bench.screen.headline == f"Show me {face}"
-        house.press(Reading(house.dice([face], ["white"])))
+    """Show faces, some of them twice, and take any option, by the panel or by the button."""
+    bench, rng, shown = house.bench, house.rng, {}
+    bench.send(events.CameraRecovered())
+    assert bench.post("teach", on=True)[0] == 202
+    for _ in range(rng.choice([0, 2, 9, 20])):
+        if not (sitting := bench.state.teaching):
+            break
+        assert house.lessons() == house.before["lessons"], "law 7: no face is used before it is checked"
+        if sitting.face and rng.random() < 0.75:
+            slip = rng.choice([*shown.values()]) if shown and rng.random() < 0.2 else None
+            (seen,) = shown[sitting.face] = slip or house.dice([sitting.face], ["white"])
+            house.press(Reading((replace(seen, confidence=0.9),)))
+            continue
+        page = house.page()["teaching"]
+        place = 0 if not sitting.face and rng.random() < 0.5 else rng.randrange(len(page["choices"]))
+        if rng.random() < 0.5:
+            assert bench.post("answer", id=page["id"], choice=place)[0] == 202
+        else:
+            bench.send(*[commands.Hold()] * (not bench.state.question))
+            assert house.answer(page["choices"][place]["label"])
+        if (label := page["choices"][place]["label"]) == "Back":
+            assert bench.state.teaching == sitting.before, "law 4: Back undoes the last step"
+        elif label == "Use these faces":
+            faces = bench.device.store.taught_faces()
+            values = {(it.picture.tobytes(), it.value) for it in faces if it.colour == "white"}
+            checked = {(it.picture.tobytes(), it.value) for it in sitting.pictures}
+            assert checked <= values or "limit" in " ".join(bench.state.news), (
+                "law 7: what was checked is used"
+            )
+            assert len(dict(values)) == len(values), "law 7: no face has two values"
+            return
+    assert house.lessons() == house.before["lessons"], "law 7: no face is used before it is checked"
 
 
 @action(1)
@@ -714,10 +798,10 @@ def set_the_clock(house):
 def lose_the_camera(house):
     """It fails outright, or else answers a press too late."""
     bench = house.bench
-    if house.rng.random() < 0.5 or bench.state.fault:
+    if house.rng.random() < 0.5 or bench.state.fault or (bench.state.teaching and bench.state.question):
         bench.send(events.CameraFailed("The camera is unplugged."))
         return
-    bench.camera_answers, for_a_lesson = False, bench.state.teaching  # A hold ends that with no result.
+    bench.camera_answers, for_a_lesson = False, bench.state.teaching  # A hold then gives no result.
     bench.post("press")
     assert bench.post("restart")[0] == 400
     bench.send(commands.Hold()) if house.rng.random() < 0.5 else house.wait(30)

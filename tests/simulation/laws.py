@@ -6,6 +6,7 @@
 4. Undo undoes all of a thing, lessons included. The actions that undo something check this.
 5. From any state, the button alone leads back to an answer.
 6. The tray is learnt only from throws that were read unaided, and never at the cost of what a person set.
+7. A slip can be put right on the spot, and no face is used before it is checked. The actions check this.
 """
 
 import json
@@ -255,8 +256,9 @@ class Laws:
 
         tray, rolls = self.bench.tray, house.rolls
         send(events.CameraRecovered())
-        if state.teaching:
-            send(commands.Hold())
+        for _ in range(30 if state.teaching else 0):
+            takes = not state.question or view(state).lines[0].startswith(("It is", "Stop", "Discard"))
+            send(events.Tick() if not state.teaching else commands.Hold() if takes else commands.Tap())
         tray, house.rolls = Reading(house.dice()), rolls + 1
         for _ in range(20):  # A new throw ends a question, unless that knew of no dice, or asks for a box.
             asks_for_a_box = state.question and state.question.prompt.endswith("box?")

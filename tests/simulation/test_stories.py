@@ -348,6 +348,8 @@ def test_the_reader_follows_lessons_that_wait_for_room_on_the_disk(house):
     reader = OwnersReader(bench.home, ("blue", "white"), bench.device.store.unsaved_lessons)
     bench.post("teach", on=True)
     house.press(Reading(house.dice([1], ["white"])))
+    bench.send(commands.Hold())
+    assert house.answer("Stop") and house.answer("Use these faces")
     bench.disk_is_full = True
     with bench.disk():
         bench.post("taught/forget", all=True)

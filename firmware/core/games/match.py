@@ -69,6 +69,11 @@ class Match:
         return THROWS - len(self.hands)
 
     @property
+    def throws(self) -> tuple[Values, ...]:
+        """The hand after each throw of the whole game."""
+        return *(hand for turn in self.turns for hand in turn.hands), *self.hands
+
+    @property
     def begun(self) -> bool:
         return bool(self.turns or self.hands)
 

@@ -87,7 +87,14 @@ class ScorecardGame(Game):
         return game, game.latest
 
     def throw_again(self, reading: Reading) -> tuple[Self, Result]:
-        return replace(self, match=self.match.undone()).throw(reading)
+        """A hand that has been scored stays in its box, with its new points."""
+        if self.match.hands:
+            return replace(self, match=self.match.undone()).throw(reading)
+        game, thrown = replace(self, match=self.match.undone()).throw_again(reading)
+        try:
+            return game._with_match(game.match.scored(self.match.turns[-1].box), reading.dice), thrown
+        except ValueError as error:
+            raise InputError("That hand may not go in the box that was filled. Undo that first.") from error
 
     def menu(self) -> Iterable[Choice]:
         return choices(self.match, self.revision, can_undo=self._can_undo, hide_advice=self.hidden)
@@ -103,12 +110,17 @@ class ScorecardGame(Game):
 
     @property
     def position(self) -> object:
-        return len(self.earlier), len(self.match.turns), len(self.match.hands)
+        return len(self.earlier), len(self.match.throws), self.match.over
+
+    @property
+    def knows_last_throw(self) -> bool:
+        hand = tuple(values_of(self.latest.dice)) if self.latest else None
+        return self.match.throws[-1:] == (hand,) and not self.match.over
 
     def refuse(self, refusal: Refusal) -> tuple[Self, Result]:
         """A press on an empty tray fills the best box."""
         if refusal.reason is Reason.NO_DICE and isinstance(self.latest, Advice) and self.latest.fallback.box:
-            game = self._with_match(self.match.scored(self.latest.fallback.box))
+            game = self._with_match(self.match.scored(self.latest.fallback.box), self.latest.dice)
             assert game.latest
             return game, game.latest
         return super().refuse(refusal)

@@ -163,6 +163,7 @@ class YahtzeeGame(Game):
         return self._with(hand)
 
     def throw_again(self, reading: Reading) -> tuple[Self, Result]:
+        """If an empty tray has ended the turn, it goes on from the corrected hand."""
         assert isinstance(self.latest, Hand)
         return self._with(replace(self.latest, values=tuple(values_of(reading.dice)), dice=reading.dice))
 
@@ -171,5 +172,5 @@ class YahtzeeGame(Game):
 
     def refuse(self, refusal: Refusal) -> tuple[Self, Result]:
         if refusal.reason is Reason.NO_DICE and self.in_mid_turn:
-            return replace(self, latest=None, in_mid_turn=False), TurnEnded()
+            return replace(self, in_mid_turn=False), TurnEnded()
         return super().refuse(refusal)

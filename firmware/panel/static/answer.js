@@ -6,6 +6,7 @@ import { drawDie, named } from "./dice.js";
 import { byId, fill, make, onChange, setText } from "./dom.js";
 import { canKeep, drawKeeper, followHand } from "./keeping.js";
 import { BLANK, drawScreen, inWords } from "./screen.js";
+import { drawSittingQuestion, stopButton } from "./sitting.js";
 import { makeButton } from "./taps.js";
 import { correctDieLike, openTelling } from "./tell.js";
 
@@ -24,16 +25,21 @@ const drawCorrectable = (die) =>
   makeButton({ class: "bare", "aria-label": `Correct ${named(die)}` }, () => correctDieLike(die), drawDie(die));
 
 function remedies(read) {
+  const wasTold = read.doubts.some(({ value }) => value !== null);
   return [
-    read.can_tell && makeButton({ class: "primary" }, openTelling, "Tell it what the die shows"),
+    read.can_tell && makeButton({ class: "primary" }, openTelling, wasTold ? "Change what you told it" : "Tell it what the die shows"),
     read.can_use_colours && makeButton({ class: "primary" }, () => send("use-colours", { attempt: read.attempt }), "Use these two dice"),
   ].filter(Boolean);
 }
 
 // What can be done about a correction or a lesson, on the spot.
-function secondThoughts({ undo, canRemember }) {
+function secondThoughts({ undo, canRemember, canCallBack }) {
   const remember = () => sendAsking("remember", {}, "Remember this face?", "Remember");
-  const buttons = [undo && makeButton({}, () => send("undo-told"), undo), canRemember && makeButton({}, remember, "Remember that")];
+  const buttons = [
+    canCallBack && makeButton({}, openTelling, "It is a die"),
+    undo && makeButton({}, () => send("undo-told"), undo),
+    canRemember && makeButton({}, remember, "Remember that"),
+  ];
   return buttons.some(Boolean) ? [make("div", { class: "buttons" }, buttons)] : [];
 }
 
@@ -44,17 +50,19 @@ function drawSteps({ steps, week }) {
   if (steps.length) fill(byId("steps").querySelector("ol"), [...steps, roles].map((step) => step && make("li", {}, step)));
 }
 
-const draw = onChange(({ screen, question, read, keeping, notes, welcome, simulated, offers }) => {
+const draw = onChange(({ screen, question, teaching, read, keeping, notes, welcome, simulated, offers }) => {
   const hadFocus = result.contains(document.activeElement);
   drawSteps(screen);
   if (question) drawQuestion(question);
+  else if (teaching && teaching.stage !== "showing") drawSittingQuestion(result, teaching);
   else {
     drawScreen(result, screen, keeping ? drawKeeper : read?.can_correct ? drawCorrectable : drawDie);
     if (welcome) result.append(make("p", { class: "introduction" }, INTRODUCTION));
     if (screen.look === "refusal" && read) result.append(...remedies(read));
     // The demo's main button would throw them again.
     if (screen.look === "moved" && simulated && !screen.dice.length) result.append(makeButton({}, () => send("press"), "Read them"));
-    result.append(...notes.map(([kind, text]) => make("p", { class: kind }, text)), ...secondThoughts(offers));
+    result.append(...notes.map(([kind, text]) => make("p", { class: kind }, text)));
+    result.append(...(teaching ? [stopButton(teaching)] : secondThoughts(offers)));
     setText(byId("announcer"), [inWords(screen), ...offers.news].join(" "));
   }
   result.scrollTo(0, 0);
@@ -66,16 +74,18 @@ onState((state) => {
   const screen = state.answer;
   const keeping = canKeep(state, screen);
   if (keeping) followHand(state, screen);
+  const { question, teaching, last_read: read, simulated, attempt } = state;
+  const leftOut = (read?.can_tell ? read.doubts : (read?.dice ?? [])).filter(({ value }) => value === 0).length;
   const notes = [
+    leftOut && ["note", `You said that ${leftOut > 1 ? `${leftOut} things are not dice` : "one thing is not a die"}.`],
     keeping && ["note", "Tap the dice to keep, then throw."],
     ...state.news.map((line) => ["note", line]),
     state.mistakes.length && ["warning", "The settings have a mistake. See Set up."],
     ...state.troubles.map((trouble) => ["warning", trouble]),
   ].filter(Boolean);
   const welcome = state.attempt === 0 && ["ready", "new_game"].includes(screen.look);
-  const { question, last_read: read, simulated, attempt } = state;
-  const offers = { undo: state.undo, canRemember: state.can_remember, news: state.news };
-  draw({ offers, screen, question, read, keeping, notes, welcome, simulated, attempt });
+  const offers = { undo: state.undo, canRemember: state.can_remember, canCallBack: leftOut && read.can_correct, news: state.news };
+  draw({ offers, screen, question, teaching, read, keeping, notes, welcome, simulated, attempt });
 });
 
 byId("open-steps").onclick = () => openDialog(byId("steps"));

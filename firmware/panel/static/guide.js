@@ -5,6 +5,7 @@ import { onState, state } from "./device.js";
 import { byId, onChange, setText } from "./dom.js";
 import { clearMessage } from "./messages.js";
 import { goTo } from "./pages.js";
+import { disableBecause } from "./taps.js";
 
 // A card belongs to the steps that its data-steps names.
 const STEPS = [
@@ -30,7 +31,7 @@ function show(to) {
   if (!step) return;
   setText(byId("guide-title"), `${place + 1} of ${STEPS.length}: ${title}`);
   byId("guide-progress").value = place + 1;
-  byId("guide-back").disabled = place === 0;
+  disableBecause(byId("guide-back"), place === 0 && "This is the first step.");
   setText(byId("guide-next"), place === STEPS.length - 1 ? "Go and throw" : "Next");
 }
 

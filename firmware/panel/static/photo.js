@@ -8,7 +8,7 @@ import { clearMessage, showError } from "./messages.js";
 import { openPage } from "./pages.js";
 import { planRoll } from "./roll.js";
 import { BLANK, drawScreen } from "./screen.js";
-import { onTap } from "./taps.js";
+import { disableBecause, onTap } from "./taps.js";
 
 const LONGER_SIDE_PX = 1600;
 const dialog = byId("photo-dialog");
@@ -41,7 +41,7 @@ function show(screen) {
   drawScreen(byId("photo-result"), shown);
   const steps = make("ol", { class: "steps" }, shown.steps.map((step) => make("li", {}, step)));
   if (shown.steps.length) byId("photo-result").append(make("details", {}, make("summary", {}, "How the dice led here"), steps));
-  for (const button of [...weekButtons, byId("photo-calendar")]) button.disabled = !shown.days.length;
+  for (const button of [...weekButtons, byId("photo-calendar")]) disableBecause(button, !shown.days.length && "This photo has given no days.");
 }
 
 // The device reads one photo at a time. Only the latest one's answer is ever shown.

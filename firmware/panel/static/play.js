@@ -28,8 +28,9 @@ onState((state) => {
   drawGames(state.modes);
   markChosen(byId("games"), state.mode);
   setText(byId("press"), pressLabel(state));
-  const leftButton = state.teaching ? "stop-teaching" : openPage().id === "scorecard" ? "undo-move" : "play-photo";
-  for (const id of ["stop-teaching", "undo-move", "play-photo"]) byId(id).hidden = id !== leftButton;
+  const left = openPage().id === "scorecard" ? "undo-move" : "play-photo";
+  const tools = state.teaching ? ["teaching-back", "teaching-skip"] : [left, "correct"];
+  for (const tool of byId("dock").querySelectorAll(".tool")) tool.hidden = !tools.includes(tool.id);
 });
 
 // The demo has no hands to throw with, so there the one button does both.
@@ -41,4 +42,3 @@ onTap(byId("press"), async () => {
   if (state?.simulated && state.look !== "reading") await throwTheRest();
   await send("press");
 });
-onTap(byId("stop-teaching"), () => send("teach", { on: false }));

@@ -3,7 +3,7 @@
 import { onState, send, state } from "./device.js";
 import { drawDie } from "./dice.js";
 import { byId, fill, icon, make, onChange, setText } from "./dom.js";
-import { makeButton, onTap } from "./taps.js";
+import { disableBecause, makeButton, onTap } from "./taps.js";
 
 const UPPER_BOXES = 6;
 const HANDS_OFF_MS = 2000;
@@ -72,7 +72,7 @@ const drawGame = onChange((game) => {
   const winners = `${game.winners.join(" and ")} ${game.winners.length > 1 ? "tie" : "wins"}`;
   setText(byId("turn"), game.over ? (game.players.length > 1 ? winners : "Game over") : `${game.players[game.seat].name}'s turn`);
   byId("game").classList.toggle("over", game.over);
-  byId("undo-move").disabled = !game.can_undo;
+  disableBecause(byId("undo-move"), !game.can_undo && (game.over ? "A finished game stays as it was." : "There is nothing to undo yet."));
   drawTable(game);
   byId("past-games").hidden = !game.past.length;
   fill(byId("past-games").querySelector("ol"), game.past.map(drawPastGame));

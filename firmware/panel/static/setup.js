@@ -4,7 +4,7 @@ import { onState, send } from "./device.js";
 import { confirmed } from "./dialogs.js";
 import { byId, setText } from "./dom.js";
 import { showNews } from "./messages.js";
-import { onTap } from "./taps.js";
+import { disableBecause, onTap } from "./taps.js";
 import { focusScore } from "./tray.js";
 
 // The scores below which the reader calls a picture soft, and refuses it.
@@ -52,9 +52,10 @@ onState(({ view, camera_fault: fault }) => {
   showChip("calibrated", ...calibrationInWords(view));
   showChip("area-state", !view ? "No picture" : String(view.tray) === "0,0,1,1" ? "Whole picture" : "Part of it");
   byId("sharpness").value = focusScore ?? 0;
-  byId("set-area").disabled = !view;
-  byId("usual-area").disabled = !view?.own_tray;
-  byId("forget").disabled = !(view?.calibrated || view?.learnt.throws);
+  const noPicture = !view && "There is no picture from the camera.";
+  disableBecause(byId("set-area"), noPicture);
+  disableBecause(byId("usual-area"), noPicture || (!view.own_tray && "No tray area has been set here."));
+  disableBecause(byId("forget"), noPicture || (!view.calibrated && !view.learnt.throws && "Nothing has been calibrated or learnt yet."));
   setText(byId("learnt"), view ? learntInWords(view.learnt) : "");
 });
 

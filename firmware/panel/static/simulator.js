@@ -5,7 +5,7 @@ import { onState, send, state } from "./device.js";
 import { byId, capitalised, fill, make, markChosen, onChange } from "./dom.js";
 import { throwTheRest } from "./keeping.js";
 import { showError } from "./messages.js";
-import { makeButton, onTap } from "./taps.js";
+import { disableBecause, makeButton, onTap } from "./taps.js";
 
 const switches = [...byId("trouble").children];
 
@@ -26,7 +26,7 @@ onState(({ bench, week, needs_colour: needsColour }) => {
   markChosen(byId("makes"), bench.make);
   for (const button of switches) {
     button.setAttribute("aria-checked", bench.troubles.includes(button.value));
-    button.disabled = button.value === "same_colour" && !needsColour;
+    disableBecause(button, button.value === "same_colour" && !needsColour && "Colours matter only in the game of days.");
   }
 });
 

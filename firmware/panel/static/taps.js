@@ -2,7 +2,7 @@
 
 import { pause } from "./api.js";
 import { make } from "./dom.js";
-import { clearMessage, showError } from "./messages.js";
+import { clearMessage, showError, showNews } from "./messages.js";
 
 const DOUBLE_TAP_MS = 400;
 
@@ -14,9 +14,26 @@ export function onTap(button, work) {
     button.setAttribute("aria-disabled", true);
     clearMessage();
     await Promise.all([(async () => work())().catch(showError), pause(DOUBLE_TAP_MS)]);
-    button.removeAttribute("aria-disabled");
+    if (!button.dataset.why) button.removeAttribute("aria-disabled");
   };
   return button;
+}
+
+// Disables a button for a reason, or with none enables it. It can still be reached, and a tap shows the reason.
+export function disableBecause(button, why) {
+  if ((why || "") === (button.dataset.why ?? "")) return;
+  for (const [name, value] of Object.entries({ "aria-disabled": true, "data-why": why, title: why })) {
+    if (why) button.setAttribute(name, value);
+    else button.removeAttribute(name);
+  }
+}
+
+function sayWhyDisabled(event) {
+  const why = event.target.closest("[data-why]")?.dataset.why;
+  if (!why) return;
+  event.preventDefault();
+  event.stopPropagation();
+  showNews(why);
 }
 
 export const makeButton = (attributes, work, ...children) => onTap(make("button", attributes, ...children), work);
@@ -34,3 +51,4 @@ function dropStrayTap(event) {
 }
 
 document.addEventListener("click", dropStrayTap, { capture: true });
+document.addEventListener("click", sayWhyDisabled, { capture: true });

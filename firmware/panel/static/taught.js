@@ -5,7 +5,7 @@ import { send } from "./device.js";
 import { confirmed } from "./dialogs.js";
 import { byId, fill, icon, make, onChange, setText } from "./dom.js";
 import { goTo } from "./pages.js";
-import { makeButton, onTap } from "./taps.js";
+import { disableBecause, makeButton, onTap } from "./taps.js";
 
 async function forget(which, title, text) {
   if (!(await confirmed(title, text, "Forget"))) return;
@@ -23,7 +23,7 @@ function drawPicture({ id, value, colour, unconfirmed }) {
 const draw = onChange(({ pictures, limit }) => {
   const sorted = [...pictures].sort((a, b) => a.colour.localeCompare(b.colour) || a.value - b.value);
   setText(byId("taught-count"), pictures.length ? `${pictures.length} of ${limit}` : "None yet");
-  byId("forget-taught").disabled = !pictures.length;
+  disableBecause(byId("forget-taught"), !pictures.length && "Nothing has been taught yet.");
   fill(byId("taught"), sorted.map(drawPicture));
 });
 

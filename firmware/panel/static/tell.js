@@ -3,9 +3,9 @@
 import { onState, send, state } from "./device.js";
 import { openDialog } from "./dialogs.js";
 import { FACES, drawDie } from "./dice.js";
-import { byId, fill, make, markChosen } from "./dom.js";
+import { byId, fill, make, markChosen, setText } from "./dom.js";
 import { showError } from "./messages.js";
-import { makeButton, onTap } from "./taps.js";
+import { disableBecause, makeButton, onTap } from "./taps.js";
 import { portraitOf, spotAt } from "./tray.js";
 
 const NO_DIE = 0;
@@ -17,41 +17,44 @@ let values = [];
 
 const spotsOf = (reading) => (reading?.can_tell ? reading.doubts : reading?.can_correct ? reading.dice : []);
 
+// If the device refuses a change, it stays in the dialog, so that two things which were mixed up can be swapped.
 async function say(value) {
   const { attempt } = read;
-  if (read.can_tell) {
-    values[chosen] = value;
-    if (values.includes(null)) return choose(values.indexOf(null));
-    await send("tell", { values, attempt });
-  } else if (value !== read.dice[chosen].value) {
-    await send("correct", { die: chosen, value, attempt });
-  }
+  values[chosen] = value;
+  choose(values.includes(null) ? values.indexOf(null) : chosen);
+  if (values.includes(null)) return;
+  const changes = [...values.entries()].filter(([place, now]) => now !== spotsOf(read)[place].value);
+  if (changes.length) await (read.can_tell ? send("tell", { values, attempt }) : send("correct", { die: chosen, value, attempt, also: changes }));
   dialog.close();
 }
 
 function choose(place) {
   const spot = spotsOf(read)[(chosen = place)];
-  const likeliest = String(values[place] ?? spot.value ?? spot.guess);
+  for (const button of byId("tell-dice").children) {
+    const [value, { colour }] = [values[button.value], spotsOf(read)[button.value]];
+    setText(button.lastChild, value === NO_DIE ? "No die" : String(value ?? "?"));
+    button.setAttribute("aria-label", value === NO_DIE ? `${colour} thing, called not a die` : `${colour} die${value ? `, read as ${value}` : " in doubt"}`);
+  }
   markChosen(byId("tell-dice"), String(place));
   for (const button of byId("tell-faces").children) fill(button, drawDie({ value: Number(button.value), colour: spot.colour }));
-  markChosen(byId("tell-faces"), likeliest);
+  markChosen(byId("tell-faces"), String(values[place] ?? spot.guess));
 }
 
 function drawChoice(spot, place) {
   const picture = state.answer_is_current ? portraitOf(spot) : drawDie({ value: spot.value ?? 0, colour: spot.colour });
-  const label = spot.value ? `${spot.colour} die, read as ${spot.value}` : `${spot.colour} die in doubt`;
-  const button = make("button", { value: place, "aria-label": label }, picture, String(spot.value ?? "?"));
+  const button = make("button", { value: place }, picture, make("span"));
   button.onclick = () => choose(place);
   return { button, x: spot.x };
 }
 
 export function openTelling(place = null) {
   read = state.last_read;
-  values = spotsOf(read).map(() => null);
+  values = spotsOf(read).map(({ value }) => value);
   const choices = spotsOf(read).map(drawChoice).sort((a, b) => a.x - b.x);
   fill(byId("tell-dice"), choices.map(({ button }) => button));
-  byId("no-die").hidden = !read.can_tell && state.mode !== "dice"; // The other games need all their dice.
-  choose(place ?? Number(choices[0].button.value));
+  // The other games need all their dice.
+  byId("no-die").hidden = !read.can_tell && state.mode !== "dice" && !values.includes(NO_DIE);
+  choose(place ?? (values.includes(NO_DIE) ? values.indexOf(NO_DIE) : Number(choices[0].button.value)));
   openDialog(dialog);
 }
 
@@ -62,7 +65,7 @@ export function correctDieLike({ value, colour }) {
 
 fill(byId("tell-faces"), FACES.map((value) => makeButton({ class: "bare", value, "aria-label": value }, () => say(value))));
 onTap(byId("no-die"), () => say(NO_DIE));
-byId("correct").onclick = () => openTelling();
+onTap(byId("correct"), openTelling);
 
 byId("tray").onclick = (event) => {
   if (!state?.answer_is_current || byId("area").open) return;
@@ -70,8 +73,8 @@ byId("tray").onclick = (event) => {
   if (place >= 0) openTelling(place);
 };
 
-onState(({ last_read: latest, answer_is_current: isCurrent }) => {
-  byId("correct").disabled = !spotsOf(latest).length;
+onState(({ last_read: latest, answer_is_current: isCurrent, why_no_correction: whyNot }) => {
+  disableBecause(byId("correct"), !spotsOf(latest).length && whyNot);
   byId("tray").classList.toggle("tappable", isCurrent && spotsOf(latest).length > 0);
   if (dialog.open && latest?.attempt !== read.attempt && !dialog.querySelector("[aria-disabled]")) {
     dialog.close();

@@ -3,17 +3,13 @@
 import { download } from "./calendar.js";
 import { dateRange, drawStrip, moment } from "./dates.js";
 import { onState, send } from "./device.js";
-import { askingIfNeeded } from "./dialogs.js";
 import { drawDie } from "./dice.js";
 import { byId, capitalised, fill, icon, make, onChange, setText } from "./dom.js";
 import { goTo } from "./pages.js";
-import { makeButton } from "./taps.js";
+import { correctPlan, sendPlan } from "./roll.js";
+import { disableBecause, makeButton } from "./taps.js";
 
 const ORIGINS = { typed: "Typed", photo: "From a photo," };
-
-// Sends a command that gives a week a plan, asking first if it has one. Gives whether it was done.
-export const sendPlan = (path, body, week = body.week) =>
-  askingIfNeeded((replace) => send(path, { ...body, replace }), `Replace ${week} week's plan?`, "Replace");
 
 async function throwForThisWeek() {
   await send("throw-for-this-week");
@@ -33,9 +29,10 @@ function describe({ plan, taken_back: takenBack }) {
 // Builds a week's card, and gives the function that draws it. The buttons are made once, so they stay put.
 function weekCard(name, other) {
   let shown = null;
-  const tool = (symbol, words, label, work) => makeButton({ class: "tool", "aria-label": label, disabled: "" }, work, icon(symbol), words);
+  const tool = (symbol, words, label, work) => makeButton({ class: "tool", "aria-label": label }, work, icon(symbol), words);
   const [range, days, about] = [make("span", { class: "hint" }), make("div"), make("p", { class: "about hint", role: "status" })];
   const forPlan = [
+    tool("pencil", "Correct", `Correct ${name} week's dice`, () => correctPlan(shown.plan)),
     tool("move", "Move", `Move to ${other} week`, () => sendPlan("week", { id: shown.plan.id, week: other })),
     tool("calendar", "Add to calendar", `Add to calendar: ${name} week`, () => download(`/api/calendar.ics?week=${name}`)),
     tool("undo", "Take back", `Take back ${name} week's days`, () => send("undo", { id: shown.plan.id })),
@@ -53,8 +50,8 @@ function weekCard(name, other) {
     fill(about, describe(week));
     drawNotes(notes, "hint", week.notes);
     notes.hidden = !week.notes.length;
-    for (const button of forPlan) button.disabled = !week.plan;
-    restore.disabled = !week.taken_back;
+    for (const button of forPlan) disableBecause(button, !week.plan && `${capitalised(name)} week has no days yet.`);
+    disableBecause(restore, !week.taken_back && `No days of ${name} week have been taken back.`);
   });
 }
 
