@@ -13,15 +13,13 @@ from datetime import time
 from typing import Any, NamedTuple
 
 from firmware import config_kinds as kinds
-from firmware.config_kinds import SWITCH, TEXT, Kind, as_toml, matching, one_of, whole_number
+from firmware.config_kinds import SWITCH, TEXT, Kind, as_toml, one_of, whole_number
 from firmware.core.calibration import Area
 from firmware.core.game import BLUE_AND_WHITE, Pair
 from firmware.core.games import GAMES
 from procedure.days import Day
 
 WHOLE: Area = (0.0, 0.0, 1.0, 1.0)
-HOST = r"(?a:[\w-]{1,63}(\.[\w-]{1,63})*\.?)|[0-9a-fA-F]*(:[0-9a-fA-F.]*){2,7}|"
-TOPIC = r"(?!\$)[^+#/\x00-\x1f]{1,100}(/[^+#/\x00-\x1f]{1,100}){0,9}"
 # No message repeats a value or a line that matches this, since it may hold the broker's password.
 PRIVATE = re.compile(r"mqt|pass|pasw|pwd|user", re.IGNORECASE)
 SPI_PINS = range(7, 12)
@@ -34,7 +32,7 @@ EXAMPLE_HEAD = """# Bluesday's settings. Every one is optional, and the values s
 # The panel's forms, each with its title and a hint. None has the pins, where a slip can short one, nor the
 # panel's own address, where it would shut the owner out.
 FORMS = {
-    "displays": ("Displays", "A stick works only if Bluesday was installed with --stick."),
+    "displays": ("Displays", "After you first choose a stick, run Bluesday's installer again and reboot."),
     "camera": ("Camera", ""),
     "games": ("Dice and games", ""),
     "week": ("Week and calendar", "The events' title is under Weeks."),
@@ -135,7 +133,7 @@ class Settings:
     stick_brightness: int = setting(
         "display.stick_brightness", 40, whole_number(1, 100),
         "1 to 100. 100 is a quarter of the pixels' full power, which is all that the Pi should be asked for.",
-        Row("displays", "The stick's brightness, 1 to 100", "display.stick"))
+        Row("displays", "The stick's brightness (1 to 100)", "display.stick"))
     stick_reversed: bool = setting(
         "display.stick_reversed", False, SWITCH,
         "true if the week should begin at the end that is far from the wires.",
@@ -158,13 +156,13 @@ class Settings:
         Row("week", "Events begin at (empty is all day)"))
     event_minutes: int = setting(
         "calendar.minutes", 60, whole_number(1, 24 * 60), "How long an event lasts, if it has a time.",
-        Row("week", "And last for, in minutes", "calendar.time"))
+        Row("week", "Minutes that an event lasts", "calendar.time"))
     reminder_minutes: int | None = setting(
         "calendar.reminder_minutes", None, kinds.REMINDER,
         "A reminder this many minutes before each event begins, or false for none.", Row("week", "Reminder"))
 
     mqtt_host: str = setting(
-        "mqtt.host", "", matching(HOST, "a name or an address in quotes, with no mqtt:// and no port"),
+        "mqtt.host", "", kinds.HOST,
         'Your broker\'s name or address. "" leaves MQTT off.',
         Row("mqtt", "The broker's name or address (empty is off)"))
     mqtt_port: int = setting(
@@ -181,7 +179,7 @@ class Settings:
         "true encrypts the connection, and checks the broker's certificate against the system's.",
         Row("mqtt", "Encrypt with TLS", "mqtt.host"))
     mqtt_topic: str = setting(
-        "mqtt.topic", "bluesday", matching(TOPIC, 'a topic such as "home/dice", without + or #'),
+        "mqtt.topic", "bluesday", kinds.TOPIC,
         "Every topic begins with this. Give each of several devices its own.",
         Row("mqtt", "Topics begin with", "mqtt.host"))
     mqtt_discovery: bool = setting(
@@ -237,7 +235,14 @@ def checked(key: str, value: object) -> tuple[str, Any]:
         return KEYS[key].name, KEYS[key].kind.parse(value)
     except ValueError as wanted:
         said = "" if PRIVATE.search(key) else f" is {as_toml(value)}, but"
-        raise ValueError(f"{key}{said} must be {wanted}.") from None
+        raise ValueError(f"{key}{said} must be {wanted}.{_advice_on_quotes(key, value)}") from None
+
+
+def _advice_on_quotes(key: str, value: object) -> str:
+    default = Settings().written(key)
+    if isinstance(default, str) and not isinstance(value, str):
+        return " Write it in quotes."
+    return " Write it without quotes." if isinstance(default, int) and isinstance(value, str) else ""
 
 
 def flattened(table: Mapping[str, Any], section: str = "") -> Iterator[tuple[str, object]]:

@@ -40,7 +40,7 @@ def one_of(options: Mapping[Any, str]) -> Kind:
 def whole_number(low: int, high: int) -> Kind:
     def check(value: object) -> int:
         if type(value) is not int or not low <= value <= high:
-            raise ValueError(f"a whole number from {low} to {high}, without quotes")
+            raise ValueError(f"a whole number from {low} to {high}")
         return value
 
     return Kind(check, {"type": "number", "min": low, "max": high})
@@ -50,10 +50,15 @@ def address(*usual: int) -> Kind:
     return Kind(whole_number(0x03, 0x77).parse, offering({it: f"0x{it:02X}" for it in usual}, hex=True))
 
 
-def matching(pattern: str, wanted: str) -> Kind:
+def text(rules: Mapping[str, str]) -> Kind:
+    """Each rule is a pattern that all of the text must match, and what to ask for if it does not."""
+
     def check(value: object) -> str:
-        if not isinstance(value, str) or not re.fullmatch(pattern, value.strip()):
-            raise ValueError(wanted)
+        if not isinstance(value, str):
+            raise ValueError("some text")
+        for pattern, wanted in rules.items():
+            if not re.fullmatch(pattern, value.strip(), re.DOTALL):
+                raise ValueError(wanted)
         return value.strip()
 
     return Kind(check, {"type": "text"})
@@ -71,13 +76,13 @@ def _named(choices: Mapping[Any, Any]) -> Callable[[object], Any]:
 
 def _switch(value: object) -> bool:
     if not isinstance(value, bool):
-        raise ValueError("true or false, without quotes")
+        raise ValueError("true or false")
     return value
 
 
 def _secret(value: object) -> str:
     if not isinstance(value, str) or len(value) > 1000:
-        raise ValueError("some text in quotes")
+        raise ValueError("some text of at most 1000 characters")
     return value
 
 
@@ -91,7 +96,7 @@ def _time_of_day(value: object) -> time | None:
         hour, minute = int(typed[1]), int(typed[2] or 0)
         if minute < 60 and hour in (range(1, 13) if typed[3] else range(24)):
             return time(hour % 12 + 12 * (typed[3] == "pm") if typed[3] else hour, minute)
-    raise ValueError('a time of day in quotes, such as "18:30", or "" for all day')
+    raise ValueError('a time of day, such as "18:30", or empty for all day')
 
 
 def _reminder(value: object) -> int | None:
@@ -112,16 +117,18 @@ def _time_zone(value: object) -> str:
     with suppress(ValueError, KeyError, OSError):
         if isinstance(value, str) and (not value.strip() or ZoneInfo(value.strip())):
             return value.strip()
-    raise ValueError('the name of a time zone, such as "Europe/Paris", or empty for the system\'s')
+    raise ValueError('the name of a time zone, spelt like "Europe/Paris", or empty for the system\'s')
 
 
 def _games(value: object) -> tuple[str, ...]:
+    if not isinstance(value, list):
+        raise ValueError('a list of games, such as ["days", "dice"]')
+    if not value:
+        raise ValueError(f"at least one game out of {', '.join(GAMES)}")
     try:
-        if isinstance(value, list) and value:
-            return tuple(dict.fromkeys(map(game_named, value)))
+        return tuple(dict.fromkeys(map(game_named, value)))
     except ValueError as wanted:
         raise ValueError(f"a list of games, each {wanted}") from None
-    raise ValueError('a list of at least one game, such as ["days", "dice"]')
 
 
 def parse_area(value: object) -> Area:
@@ -155,7 +162,27 @@ REMINDERS = [
 CAMERAS = {"pi": "The Pi's camera module", "usb:0": "The first webcam", "usb:1": "The second webcam"}
 
 SWITCH = Kind(_switch, {"type": "toggle"})
-TEXT = matching(r"(?s).+", "some text in quotes")
+TEXT = text({r".+": "some text"})
+NAME, IPV6 = r"(?a:[\w-]{1,63}(\.[\w-]{1,63})*\.?)", r"[0-9a-fA-F]*(:[0-9a-fA-F.]*){2,7}"
+HOST = text(
+    {
+        r"(?!.*://).*": "a name or an address alone, with no mqtt:// or the like before it",
+        r"(?![^:]*:[0-9]*$).*": "a name or an address with no port, which has a setting of its own",
+        f"{NAME}|{IPV6}|": "a name or an address, made of letters, digits, dots and hyphens",
+    }
+)
+TOPIC = text(
+    {
+        r".+": 'a topic, such as "home/dice"',
+        r"[^+#]*": "a topic without + or #",
+        r"(?!\$).*": "a topic that does not begin with $",
+        r"(?!/).*": "a topic that does not begin with a slash",
+        r".*(?<!/)": "a topic that does not end in a slash",
+        r"(?!.*//).*": "a topic without two slashes in a row",
+        r"[^\x00-\x1f]*": "a topic without tabs or other control characters",
+        r"[^/]{1,100}(/[^/]{1,100}){0,9}": "a topic of at most 10 parts, each of at most 100 characters",
+    }
+)
 ANY_TEXT, PASSWORD = Kind(_secret, {"type": "text"}), Kind(_secret, {"type": "password"})
 GAME = Kind(game_named, offering(GAME_NAMES))
 SOME_GAMES = Kind(_games, offering(GAME_NAMES, "someOf"), list)

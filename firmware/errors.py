@@ -8,6 +8,7 @@ __all__ = [
     "ConflictError",
     "HardwareError",
     "InputError",
+    "SettingError",
     "cause",
     "error_message",
 ]
@@ -17,6 +18,14 @@ class HardwareError(BluesdayError):
     """A part that is missing, busy or broken."""
 
     exit_status = 3
+
+
+class SettingError(InputError):
+    """A change that is refused for the sake of one setting, whose field a form can then mark."""
+
+    def __init__(self, message: str, key: str | None) -> None:
+        super().__init__(message)
+        self.key = key
 
 
 class ConflictError(InputError):

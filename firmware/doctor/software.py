@@ -41,7 +41,7 @@ def calibration(context: CheckContext) -> str:
     context.calibration = load_calibration(context.home.calibration)
     camera, learnt = context.calibration.camera, context.calibration.learnt
     if not (camera or learnt.flat):
-        raise Skip("None yet. The device learns its tray from play; `bluesday calibrate` is quicker.")
+        raise Skip("None yet. The device learns its tray from play. `bluesday calibrate` is quicker.")
     return (
         f"Made for the {camera} camera." if camera else f"Learnt from play, for the {learnt.camera} camera."
     )
@@ -71,7 +71,7 @@ def storage(context: CheckContext) -> str:
         ) from error
     database.verify(context.home.history)
     if context.home.history.exists() and not os.access(context.home.history, os.W_OK):
-        raise InputError(f"{context.home.history} is read-only. Make it yours with chown and chmod.")
+        raise InputError(f"{context.home.history} is read-only. Make it yours with `chown` and `chmod`.")
     free_mb = shutil.disk_usage(folder).free // 10**6
     if free_mb < MIN_FREE_MB:
         raise HardwareError(f"Only {free_mb} MB is free in {folder}. Make room, or rolls will not be saved.")

@@ -16,7 +16,7 @@ from firmware.panel.access import Keys
 from firmware.panel.guard import give_token
 from firmware.panel.json_api import Json, carry_out, posts
 from firmware.panel.setup import is_a_camera
-from firmware.storage.backup import make_backup
+from firmware.storage.backup import SETTINGS, make_backup
 from firmware.storage.files import Home
 from firmware.storage.restore_preview import preview
 from firmware.storage.restoring import Staged, kept_folders, put_in_place, staged, was_undone
@@ -24,8 +24,9 @@ from firmware.storage.settings import lacks_password, usable_settings
 
 RESTORE = "/api/backup/restore"
 MAX_BYTES = 30_000_000
-TOO_LARGE = f"That file is over {MAX_BYTES // 10**6} MB. A backup that large needs `bluesday restore`."
-NAMES_A_FILE = "That backup's camera is a file, which the panel may not set. Use `bluesday restore`."
+TOO_LARGE = f"That file is over {MAX_BYTES // 10**6} MB. A backup that large must be restored on the Pi itself."
+NAMES_A_FILE = "That backup's camera is a file, which the panel may not set. Restore it on the Pi itself."
+HAS_A_MISTAKE = "The settings have a mistake. They are in the backup all the same."
 
 
 def restore_view(home: Home) -> Json:
@@ -67,9 +68,10 @@ def add_backups(app: Flask, device: Device, keys: Keys) -> None:
     def download_backup() -> Response:
         with one_at_a_time():
             made = make_backup(home, with_password=False, with_keys=keys.token is not None)
+        faults = [HAS_A_MISTAKE if name == SETTINGS else why for name, why in made.faults.items()]
         headers = {
             "Content-Disposition": "attachment; filename=bluesday-backup.zip",
-            "X-Faults": json.dumps(list(made.faults.values())),
+            "X-Faults": json.dumps(faults),
         }
         return Response(made.content, mimetype="application/zip", headers=headers)
 

@@ -11,10 +11,8 @@ PAGES = "pages"  # The blueprint of the addresses that a person opens.
 # All that a browser without the token may have: what it takes to ask to be let in.
 OPEN = ("/api/pair", "/api/pair/answer", "/static/pair.js", "/static/api.js", "/static/dom.js",
         "/static/icon.svg", "/static/styles/base.css", "/static/styles/pair.css")  # fmt: skip
-NO_TOKEN = (
-    "This page needs its token. Load it again to be let in by the device's button, "
-    "or use the link that `bluesday doctor --link` prints."
-)
+# Only a script sees this. A browser gets the page that asks to be let in.
+NO_TOKEN = "This needs the panel's token, which is in the link that `bluesday doctor --link` prints."
 YEAR_S = 365 * 24 * 3600
 HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' blob:; frame-ancestors 'none'",
@@ -33,7 +31,7 @@ def guard(app: Flask, host: str, keys: Keys) -> None:
     @app.before_request
     def admit() -> None:
         if not is_own_host(request.headers.get("Host", ""), host):
-            abort(403, "That is not this device's name. Use the link that `bluesday doctor --link` prints.")
+            abort(403, "That is not this device's name.")
         if _from_another_site():
             abort(403, "Requests from other sites are refused.")
         if request.path in OPEN or (request.path == FEED and matches(request.args.get("key"), keys.feed)):

@@ -22,7 +22,8 @@ WRONG_LINK = """<!doctype html>
 <meta name="color-scheme" content="light dark"><title>Bluesday</title>
 <h1>This link does not open Bluesday</h1>
 <p>{why}</p>
-<p>Run that on the device. It shows a QR code for your phone's camera.</p>
+<p>Type the Pi's name with <b>.local:{port}</b> after it, or its address from your router's list with <b>:{port}</b>.
+A device with a screen shows both: hold its button for three seconds, and choose <b>Panel's address</b>.</p>
 """
 
 
@@ -45,7 +46,8 @@ def add_pages(app: Flask) -> None:
     def wrong_link(error: HTTPException) -> tuple[str, int]:
         if error.code == 401:
             return pairing_page(), 401
-        return WRONG_LINK.format(why=escape(error.description or "")), error.code or 500
+        why, port = escape(error.description or ""), request.environ["SERVER_PORT"]
+        return WRONG_LINK.format(why=why, port=port), error.code or 500
 
     app.register_blueprint(pages)
 

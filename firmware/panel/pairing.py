@@ -8,7 +8,7 @@ from firmware.app import Device
 from firmware.core import commands
 from firmware.core.commands import Command
 from firmware.core.state import Phone, PhoneStatus, State
-from firmware.panel.access import Keys
+from firmware.panel.access import Keys, links
 from firmware.panel.guard import give_token, matches
 from firmware.panel.json_api import Json, carry_out, posts
 from procedure.days import Day
@@ -44,6 +44,11 @@ def add_pairing(app: Flask, device: Device, keys: Keys) -> None:
     @post("pair/answer")
     def follow() -> Response:
         return answer(request.cookies.get(TICKET))
+
+    @app.get("/api/addresses")
+    def addresses() -> Json:
+        """What another phone can open, to ask to be let in."""
+        return {"addresses": links(device.settings.host, int(request.environ["SERVER_PORT"]), None)}
 
     @post("let-in")
     def let_in(number: int) -> Command:

@@ -13,7 +13,7 @@ from firmware.core import commands
 from firmware.core.commands import Command
 from firmware.core.games import game_named
 from firmware.core.results import Fault
-from firmware.errors import ConfirmError, ConflictError, InputError
+from firmware.errors import ConfirmError, ConflictError, InputError, SettingError
 from firmware.panel.access import Keys, feed_path
 from firmware.panel.backups import add_backups, restore_view
 from firmware.panel.guard import guard
@@ -24,6 +24,7 @@ from firmware.panel.setup import Checks, add_setup
 from firmware.panel.uploads import add_uploads
 from firmware.panel.views import Preview, bench_view, history_view, state_view
 from firmware.panel.weeks import add_weeks
+from firmware.panel.wording import for_a_phone, state_for_a_phone
 from firmware.runtime.camera_thread import Wake
 
 if TYPE_CHECKING:
@@ -58,7 +59,7 @@ def create_app(
             simulator.follow(device.loop.snapshot.state.game)
         hardware = {"simulated": simulator is not None, "bench": simulator and bench_view(simulator)}
         access = {"feed": feed_path(keys.feed), "needs_token": keys.token is not None}
-        return {**state_view(device), **hardware, **access, **about, "run": run}
+        return {**state_for_a_phone(state_view(device)), **hardware, **access, **about, "run": run}
 
     @app.get("/api/history")
     def past() -> Json:
@@ -88,7 +89,9 @@ def _explain_errors(app: Flask) -> None:
     @app.errorhandler(InputError)
     def bad_input(error: InputError) -> tuple[Json, int]:
         confirm = {"confirm": True} if isinstance(error, ConfirmError) else {}
-        return {**Fault(str(error)).to_json(), **confirm}, 409 if isinstance(error, ConflictError) else 400
+        setting = {"setting": error.key} if isinstance(error, SettingError) else {}
+        answer = {**Fault(for_a_phone(str(error))).to_json(), **confirm, **setting}
+        return answer, 409 if isinstance(error, ConflictError) else 400
 
 
 def _add_play(app: Flask, device: Device) -> None:

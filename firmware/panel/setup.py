@@ -2,6 +2,7 @@
 
 import re
 import threading
+import time
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -13,14 +14,19 @@ from firmware.config_kinds import PASSWORD, parse_area
 from firmware.core import commands
 from firmware.core.commands import Command
 from firmware.core.screen import Screen, ScreenKind
+from firmware.errors import HardwareError, SettingError
 from firmware.panel.json_api import Json, carry_out, posts
+from firmware.panel.wording import for_a_phone, mistake_for_a_phone, name_of
+from firmware.runtime.camera_thread import Wake
 from firmware.storage import history, taught
+from firmware.storage.files import device_identity
 from firmware.storage.report import make_report
 from firmware.storage.settings import change_settings, leave_out_mistakes, usable_settings
 
 # Gives the findings of `doctor`, which the panel may not import.
 Checks = Callable[[Device], Sequence[Json]]
-HELLO = Screen(kind=ScreenKind.NOTICE, headline="Hello", lines=("This display works.",))
+HELLO = Screen(kind=ScreenKind.NOTICE, headline="Hello", lines=("from Bluesday",))
+CAMERA_OPENS_WITHIN_S = 8
 
 
 def add_setup(app: Flask, device: Device, checks: Checks) -> None:
@@ -35,8 +41,9 @@ def add_setup(app: Flask, device: Device, checks: Checks) -> None:
         return {"is_new": not (device.home.calibration.exists() or history.recent(device.home.history, 1))}
 
     @post("hello")
-    def hello() -> Command:
-        return commands.Say(HELLO)
+    def hello() -> Json:
+        carry_out(device, commands.Say(HELLO))
+        return {"trouble": for_a_phone(_trouble_with("displays", device))}
 
     def findings() -> Sequence[Json]:
         if not checking.acquire(blocking=False):  # Each run loads a reader of its own.
@@ -48,7 +55,7 @@ def add_setup(app: Flask, device: Device, checks: Checks) -> None:
 
     @post("doctor")
     def doctor() -> Json:
-        return {"findings": findings()}
+        return {"findings": [_finding_for_a_phone(finding, device) for finding in findings()]}
 
     @app.get("/api/report.zip")
     def report() -> Response:
@@ -64,6 +71,13 @@ def add_setup(app: Flask, device: Device, checks: Checks) -> None:
         return commands.SwitchOff(confirmed=confirmed)
 
 
+def _finding_for_a_phone(finding: Json, device: Device) -> Json:
+    if finding["check"] != "settings":
+        return {**finding, "message": for_a_phone(finding["message"])}
+    mistakes = map(mistake_for_a_phone, usable_settings(device.home)[1])
+    return {**finding, "message": " ".join(mistakes) or "They have no mistake."}
+
+
 def _add_settings(app: Flask, device: Device) -> None:
     home, post = device.home, posts(app, device)
 
@@ -74,24 +88,55 @@ def _add_settings(app: Flask, device: Device) -> None:
         return {
             "values": {key: settings.written(key) for key in shown},
             "forms": {name: _form(name, settings, device) for name in FORMS},
-            "mistakes": mistakes,
+            "mistakes": list(map(mistake_for_a_phone, mistakes)),
         }
 
     @post("settings")
     def change(**changes: object) -> Command:
         """Takes the keys that are to change, as in {"display.oled": "ssd1306"}."""
-        for key in changes:
+        for key, value in changes.items():
             if key not in KEYS or not KEYS[key].row:
                 abort(400, f"{key} cannot be changed from the panel.")
             if KEYS[key].name in device.flagged:
-                abort(409, f"{key} is set by a flag of the command that runs the device.")
+                abort(409, f"{name_of(key)} was fixed when Bluesday was started.")
+            try:
+                KEYS[key].kind.parse(value)
+            except ValueError as wanted:
+                raise SettingError(f"{name_of(key)} needs {wanted}.", key) from None
         if not is_a_camera(changes.get("camera.source", "pi")):
             abort(400, 'From the panel, camera.source must be "pi", or a webcam such as "usb:0".')
         return commands.Restart(partial(change_settings, home, changes))
 
+    @post("settings/try")
+    def try_out(form: str) -> Json:
+        return {"trouble": for_a_phone(_trouble_with(form, device))}
+
     @post("settings/leave-out")
     def leave_out() -> Command:
         return commands.Restart(partial(leave_out_mistakes, home))
+
+
+def _trouble_with(form: str, device: Device) -> str:
+    """Why the parts that a form sets up do not work. It is empty if nothing is known to be wrong."""
+    if form == "displays":
+        device.loop.wait_until_shown()
+        return " ".join(device.loop.snapshot.display_troubles)
+    if form == "camera":
+        until_s = time.monotonic() + CAMERA_OPENS_WITHIN_S
+        while not (device.loop.snapshot.state.fault or device.camera.live_view):
+            if time.monotonic() > until_s:
+                return "The camera has sent no picture so far."
+            device.camera.ask(Wake(for_a_viewer=True))
+            time.sleep(0.1)
+        return device.loop.snapshot.state.fault or ""
+    if form == "mqtt" and device.settings.mqtt_host:
+        from firmware.devices.mqtt import probe
+
+        try:
+            probe(device.settings, device_identity(device.home))
+        except HardwareError as error:
+            return str(error)
+    return ""
 
 
 def is_a_camera(source: object) -> bool:
@@ -132,7 +177,7 @@ def _add_camera(app: Flask, device: Device) -> None:
         state = carry_out(device, commands.Calibrate(), until_answered=True)
         if not state.notice or state.notice.kind is not ScreenKind.NOTICE:
             why = state.fault or (state.notice and state.notice.lines[0])
-            abort(400, f"Nothing has changed. {why}")
+            abort(400, for_a_phone(f"Nothing has changed. {why}"))
         return {"status": "ok", "message": f"Calibrated. {state.notice.lines[0]}"}
 
     @post("forget")

@@ -44,6 +44,7 @@ class Snapshot:
     state: State
     screen: Screen
     troubles: tuple[str, ...] = ()
+    display_troubles: tuple[str, ...] = ()  # Those of them that are a display's.
     changes: int = 0  # It rises whenever the history may have changed.
 
 
@@ -285,7 +286,11 @@ class Loop:
                 output.plan(state.plans)
         troubles = (*self._troubles.values(), *(output.trouble for output in self._outputs if output.trouble))
         self._shown = self.snapshot = Snapshot(
-            state=state, screen=screen, troubles=troubles, changes=self._changes
+            state=state,
+            screen=screen,
+            troubles=troubles,
+            display_troubles=tuple(why for about, why in self._troubles.items() if isinstance(about, int)),
+            changes=self._changes,
         )
 
 

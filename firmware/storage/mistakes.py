@@ -14,7 +14,7 @@ MAX_LETTERS = 1000  # A message quotes its line, and the displays and the panel 
 MQTT_OFF = "MQTT is off because of that."
 PINS_OFF = "The LEDs and the stick are off because of that."
 NO_OUTPUT_PINS = {"display.leds": False, "display.stick": False}
-FIX_FIRST = "the file has a mistake. Fix it or leave it out first."
+FIX_FIRST = "the settings file has a mistake. Fix it or leave it out first."
 
 
 class Usable(NamedTuple):

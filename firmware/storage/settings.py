@@ -7,7 +7,7 @@ from typing import Any
 
 from firmware.config import Settings, checked, example, parse_settings
 from firmware.core.calibration import Calibration
-from firmware.errors import InputError
+from firmware.errors import InputError, SettingError
 from firmware.storage import password
 from firmware.storage.calibration import calibration_or_none, pair_chosen_in, save_calibration
 from firmware.storage.files import OWNER_ONLY, Home, read_text, save
@@ -68,17 +68,26 @@ def _write_changes(home: Home, changes: Mapping[str, Any]) -> None:
         wanted = dict(checked(key, value) for key, value in changes.items())
         before, after = without_mistakes(text), without_mistakes(changed := with_changes(text, changes))
         if new := [mistake for mistake in after.mistakes if mistake not in before.mistakes]:
-            raise ValueError(new[0])
+            raise SettingError(f"Nothing was saved: {new[0]}", _key_that_causes(new[0], text, changes))
         if (settings := parse_settings(after.text)) != replace(settings, **wanted):
             raise ValueError(FIX_FIRST)
         goes_elsewhere = settings.mqtt_host and not password.is_same_broker(
             settings, parse_settings(before.text)
         )
         if goes_elsewhere and settings.mqtt_password and password.KEY not in changes:
-            raise ValueError(password.AGAIN)
+            raise SettingError(f"Nothing was saved: {password.AGAIN}", password.KEY)
         save(home.settings, changed.encode(), mode=OWNER_ONLY)
     except ValueError as mistake:
         raise InputError(f"Nothing was saved: {mistake}") from mistake
+
+
+def _key_that_causes(mistake: str, text: str, changes: Mapping[str, Any]) -> str | None:
+    """The first change without which there would be no such mistake."""
+    for key in changes:
+        others = {other: value for other, value in changes.items() if other != key}
+        if mistake not in without_mistakes(with_changes(text, others)).mistakes:
+            return key
+    return None
 
 
 def _text(home: Home) -> str:

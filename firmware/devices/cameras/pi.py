@@ -56,7 +56,8 @@ class PiCamera(Camera):
         )
         if camera.camera_config["main"]["format"] != "RGB888":
             raise HardwareError(
-                "This camera cannot give colour pictures here. For a webcam, use --camera usb:0."
+                "This camera cannot give colour pictures here. If it is a webcam, choose it as one. "
+                "The flag for that is --camera usb:0."
             )
         if mains_hz and "AeFlickerMode" in camera.camera_controls:
             camera.set_controls({"AeFlickerMode": 1, "AeFlickerPeriod": 500_000 // mains_hz})

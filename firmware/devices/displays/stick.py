@@ -45,8 +45,8 @@ class Stick:
             self._send(frame)
         if self._trouble:
             raise HardwareError(
-                f"The stick's SPI bus cannot be used ({self._trouble}). With display.stick = true in the "
-                "settings, run the installer again and reboot."
+                f"The stick's SPI bus cannot be used ({self._trouble}). With display.stick switched on, "
+                "run the installer again and reboot."
             )
 
     def _frame(self, colours: Mapping[Day, Rgb]) -> bytes:

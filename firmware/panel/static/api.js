@@ -3,10 +3,11 @@
 export class Unreachable extends Error {}
 
 export class Refused extends Error {
-  constructor({ message, confirm }, status) {
+  constructor({ message, confirm, setting }, status) {
     super(message);
     this.status = status;
     this.needsConfirming = Boolean(confirm);
+    this.setting = setting;
   }
 }
 

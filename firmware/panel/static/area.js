@@ -3,7 +3,7 @@
 import { send, state } from "./device.js";
 import { openDialog } from "./dialogs.js";
 import { byId, make } from "./dom.js";
-import { clearMessage, showNews } from "./messages.js";
+import { blaming, clearMessage, showNews } from "./messages.js";
 import { fillSlots, openPage } from "./pages.js";
 import { onTap } from "./taps.js";
 import { areaPath, pointAt } from "./tray.js";
@@ -57,7 +57,7 @@ tray.onpointerup = tray.onpointercancel = () => (dragFrom = null);
 byId("area-form").oninput = drawDraft;
 byId("whole").onclick = () => typeArea([0, 0, 1, 1]);
 onTap(byId("save-area"), async () => {
-  const { message } = await send("tray", { area: typedArea() });
+  const { message } = await send("tray", { area: typedArea() }).catch(blaming(dialog.querySelector(".edges")));
   dialog.close();
   showNews(message);
 });

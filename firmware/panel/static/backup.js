@@ -36,7 +36,7 @@ async function change({ verb, back, done }, title, request) {
 }
 
 async function restore(file) {
-  if (file.size > MOST_MB * 1e6) throw new Error(`That file is over ${MOST_MB} MB. A backup that large needs \`bluesday restore\`.`);
+  if (file.size > MOST_MB * 1e6) throw new Error(`That file is over ${MOST_MB} MB. A backup that large must be restored on the Pi itself.`);
   await change(CHANGES.restore, `Restore ${file.name}?`, (options) => post(`restore?${new URLSearchParams(options)}`, file));
 }
 

@@ -3,7 +3,7 @@
 import { saveAs } from "./api.js";
 import { allSent, onState, send, state } from "./device.js";
 import { byId, onChange, setText } from "./dom.js";
-import { showError, showNews } from "./messages.js";
+import { blaming, showError, showNews } from "./messages.js";
 import { onTap } from "./taps.js";
 
 const title = byId("title");
@@ -18,7 +18,9 @@ const drawTitle = onChange((text) => (title.value = text));
 
 function saveTitle(event) {
   event.preventDefault();
-  send("title", { title: title.value }).then(() => showNews(`The events are now called “${state.title}”.`), showError);
+  send("title", { title: title.value })
+    .catch(blaming(title.form))
+    .then(() => showNews(`The events are now called “${state.title}”.`), showError);
 }
 
 onState(({ title: text, feed }) => {

@@ -1,10 +1,11 @@
 // The sheets that rise over a page.
 
-import { send } from "./device.js";
-import { byId, icon, make, setText } from "./dom.js";
-import { keepMessagesOnTop } from "./messages.js";
+import { onState, send } from "./device.js";
+import { byId, icon, make, onChange, setText } from "./dom.js";
+import { clearError, keepMessagesOnTop } from "./messages.js";
 
 export function openDialog(dialog) {
+  clearError();
   if (!dialog.open) dialog.showModal();
   keepMessagesOnTop();
 }
@@ -34,10 +35,21 @@ export async function askingIfNeeded(command, title, yes) {
 
 export const sendAsking = (path, body, title, yes) => askingIfNeeded((sure) => send(path, { ...body, confirmed: sure }), title, yes);
 
+// The device's own questions end an old error too.
+const onQuestion = onChange((id) => id !== undefined && clearError());
+onState(({ question }) => onQuestion(question?.id));
+
+// A tap on the backdrop comes as one on the dialog itself. It must not throw away what was put into a form.
+function closeIfOutside({ target, currentTarget: dialog, clientX: x, clientY: y }) {
+  const { left, right, top, bottom } = dialog.getBoundingClientRect();
+  const isOutside = target === dialog && (x < left || x > right || y < top || y > bottom);
+  if (isOutside && !dialog.querySelector("form:not([method=dialog])")) dialog.close();
+}
+
 for (const dialog of document.querySelectorAll("dialog")) {
   const close = make("button", { class: "round close", "aria-label": "Close" }, icon("close"));
   close.onclick = () => dialog.close();
   dialog.querySelector("h2").after(close);
-  dialog.setAttribute("closedby", "any");
+  dialog.onclick = closeIfOutside;
   dialog.addEventListener("close", keepMessagesOnTop);
 }

@@ -24,12 +24,13 @@ const choice = ({ label, options, hex, unit = "" }, value) => {
 
 const text = ({ label, type }, value, attributes = {}) => {
   const input = make("input", { type, value, autocomplete: "off", autocapitalize: "none", spellcheck: false, ...attributes });
-  return { element: labelled(label, input), read: () => input.value };
+  // A time that is only half typed has an empty value, which would mean all day.
+  return { element: labelled(label, input), read: () => (input.validity.badInput ? null : input.value) };
 };
 
 const number = (row, value) => {
-  const { element, read } = text(row, value, { min: row.min, max: row.max, required: "" });
-  return { element, read: () => Number(read()) };
+  const { element, read } = text(row, value, { min: row.min, max: row.max });
+  return { element, read: () => (read() ? Number(read()) : null) };
 };
 
 const pair = ({ labels, options }, values) => {

@@ -3,7 +3,7 @@
 import { onState, state } from "./device.js";
 import { openDialog } from "./dialogs.js";
 import { byId } from "./dom.js";
-import { clearMessage, showNews } from "./messages.js";
+import { blaming, clearMessage, showNews } from "./messages.js";
 import { move } from "./scorecard.js";
 import { onTap } from "./taps.js";
 
@@ -11,7 +11,7 @@ const dialog = byId("players");
 
 async function sendNames(fresh) {
   const { begun } = state.game;
-  await move(state.game, { players: byId("names").value, new: fresh });
+  await move(state.game, { players: byId("names").value, new: fresh }).catch(blaming(byId("names").closest("div")));
   dialog.close();
   if (fresh && begun) showNews("A new game has begun. Undo brings the last one back.");
 }

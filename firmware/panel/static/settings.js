@@ -9,8 +9,9 @@ import { showNews } from "./messages.js";
 import { onTap } from "./taps.js";
 
 const OFF = [false, "", "none"];
+const TRYING_TAKES_MS = 20000;
 const form = byId("settings-form");
-let changes = () => ({});
+let opened = null; // The form's name, its controls, and a function that gives its changes.
 let inTheFile = {}; // Its mistakes when a form was last opened. It may have been edited since the device started.
 
 async function openGroup(name) {
@@ -21,7 +22,7 @@ async function openGroup(name) {
     const { key, needs, flagged } = row;
     const { element, read } = CONTROLS[row.type](row, settings.values[key]);
     const applies = (now) => !needs.length || needs.some((other) => !OFF.includes(now[other]));
-    const note = flagged && make("p", { class: "hint" }, "The command that runs the device sets this.");
+    const note = flagged && make("p", { class: "hint" }, "This was fixed when Bluesday was started.");
     return { key, read, applies, flagged, row: make("fieldset", {}, element, note) };
   });
   const now = () => Object.fromEntries(controls.map(({ key, read }) => [key, read()]));
@@ -33,7 +34,7 @@ async function openGroup(name) {
   };
   // Only what was changed is sent, so that two phones do not undo each other.
   const isChanged = ({ key, read, row }) => !row.disabled && JSON.stringify(read()) !== JSON.stringify(settings.values[key]);
-  changes = () => Object.fromEntries(controls.filter(isChanged).map(({ key, read }) => [key, read()]));
+  opened = { name, controls, changes: () => Object.fromEntries(controls.filter(isChanged).map(({ key, read }) => [key, read()])) };
   setText(byId("settings-title"), title);
   fill(byId("settings-rows"), controls.map(({ row }) => row), hint && make("p", { class: "hint" }, hint));
   form.onchange();
@@ -55,15 +56,23 @@ onState(({ run, mistakes: atStart, troubles, displays }) => {
 for (const button of document.querySelectorAll("[data-settings]")) onTap(button, () => openGroup(button.dataset.settings));
 
 onTap(byId("save-settings"), async () => {
-  if (!form.reportValidity()) return;
-  const saidBefore = state.news;
-  const changed = Object.keys(changes()).length;
-  if (changed) await acrossRestart(() => send("settings", changes()));
+  const [{ name, controls }, changes, saidBefore] = [opened, opened.changes(), state.news];
+  const changed = Object.keys(changes).length;
+  try {
+    if (changed) await acrossRestart(() => send("settings", changes));
+  } catch (error) {
+    throw Object.assign(error, { field: controls.find(({ key, row }) => key === error.setting && !row.disabled)?.row });
+  }
   byId("settings").close();
-  showNews(changed ? ["Saved, and in use.", ...state.news.filter((line) => !saidBefore.includes(line))].join(" ") : "Nothing was changed.");
+  if (!changed) return showNews("Nothing was changed.");
+  showNews("Saved. Trying it…");
+  const { trouble } = (await ask("/api/settings/try", { method: "POST", body: JSON.stringify({ form: name }) }, TRYING_TAKES_MS)).body;
+  if (trouble) throw new Error(`Saved, but not working yet. ${trouble}`);
+  showNews(["Saved, and in use.", ...state.news.filter((line) => !saidBefore.includes(line))].join(" "));
 });
 onTap(byId("hello"), async () => {
-  await send("hello");
+  const { trouble } = await send("hello");
+  if (trouble) throw new Error(trouble);
   showNews("The lights should fill from the first day to the last, and each screen should say Hello.");
 });
 onTap(byId("leave-out"), async () => {
