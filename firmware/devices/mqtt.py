@@ -137,7 +137,10 @@ class Mqtt(Output):
     def _on_loss(self, *_: Any) -> None:
         self._connected = False
         if not self.trouble:
-            self._complain(f"{_broker(self._settings)} cannot be reached. The checks say why. `bluesday doctor` runs them.")
+            self._complain(
+                f"{_broker(self._settings)} cannot be reached. "
+                "The checks say why. `bluesday doctor` runs them."
+            )
 
     def _on_message(self, client: Any, _data: Any, message: Any) -> None:
         if message.topic.endswith("/config"):

@@ -44,7 +44,9 @@ def judge_view(context: CheckContext, model: str, outcome: Outcome, frame: Frame
     checked = GAMES[settings.mode](colours=settings.dice).check(outcome)
     seen = f"{about} I see {' '.join(map(str, values_of(outcome.dice)))}."
     if isinstance(checked, Refusal) and checked.reason is Reason.COLOURS:
-        raise HardwareError(f"{seen} {checked.message} If these are your pair, calibrate. `bluesday calibrate` does that.")
+        raise HardwareError(
+            f"{seen} {checked.message} If these are your pair, calibrate. `bluesday calibrate` does that."
+        )
     return seen
 
 

@@ -24,7 +24,9 @@ from firmware.storage.settings import lacks_password, usable_settings
 
 RESTORE = "/api/backup/restore"
 MAX_BYTES = 30_000_000
-TOO_LARGE = f"That file is over {MAX_BYTES // 10**6} MB. A backup that large must be restored on the Pi itself."
+TOO_LARGE = (
+    f"That file is over {MAX_BYTES // 10**6} MB. A backup that large must be restored on the Pi itself."
+)
 NAMES_A_FILE = "That backup's camera is a file, which the panel may not set. Restore it on the Pi itself."
 HAS_A_MISTAKE = "The settings have a mistake. They are in the backup all the same."
 

@@ -8,9 +8,10 @@ from firmware.panel.access import FEED, Keys, is_own_host
 
 COOKIE = "bluesday_token"
 PAGES = "pages"  # The blueprint of the addresses that a person opens.
-# All that a browser without the token may have: what it takes to ask to be let in.
+# All that a browser without the token may have: what it takes to ask to be let in, and the home screen's
+# icon, which an iPhone fetches without cookies.
 OPEN = ("/api/pair", "/api/pair/answer", "/static/pair.js", "/static/api.js", "/static/dom.js",
-        "/static/icon.svg", "/static/styles/base.css", "/static/styles/pair.css")  # fmt: skip
+        "/static/icon.svg", "/icon.png", "/static/styles/base.css", "/static/styles/pair.css")  # fmt: skip
 # Only a script sees this. A browser gets the page that asks to be let in.
 NO_TOKEN = "This needs the panel's token, which is in the link that `bluesday doctor --link` prints."
 YEAR_S = 365 * 24 * 3600

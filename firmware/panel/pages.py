@@ -4,7 +4,6 @@ import io
 import json
 from functools import cache
 from html import escape
-from pathlib import Path
 from urllib.parse import urlencode
 
 from flask import Blueprint, Flask, Response, render_template, request
@@ -16,14 +15,14 @@ from firmware.panel.guard import COOKIE, PAGES
 ADDRESSES = ("/", "/weeks", "/scorecard", "/setup")
 BLUE, PAGE_COLOUR = "#2158d0", "#f3f5fb"
 ICON_PX = 512
-PAIRING_PAGE = Path(__file__).parent / "static/pair.html"
 WRONG_LINK = """<!doctype html>
 <html lang="en"><meta name="viewport" content="width=device-width, initial-scale=1">
 <meta name="color-scheme" content="light dark"><title>Bluesday</title>
 <h1>This link does not open Bluesday</h1>
 <p>{why}</p>
-<p>Type the Pi's name with <b>.local:{port}</b> after it, or its address from your router's list with <b>:{port}</b>.
-A device with a screen shows both: hold its button for three seconds, and choose <b>Panel's address</b>.</p>
+<p>Type the Pi's name with <b>.local:{port}</b> after it, or its address from your router's list with
+<b>:{port}</b>. A device with a screen shows both: hold its button for three seconds, and choose
+<b>Panel's address</b>.</p>
 """
 
 
@@ -40,7 +39,7 @@ def add_pages(app: Flask) -> None:
     @pages.get("/pair")
     def pairing_page() -> str:
         """A browser without the token gets this at every address. The simulator links to it."""
-        return PAIRING_PAGE.read_text(encoding="utf-8")
+        return render_template("pair.html")
 
     @pages.errorhandler(HTTPException)
     def wrong_link(error: HTTPException) -> tuple[str, int]:
@@ -63,9 +62,9 @@ def add_pages(app: Flask) -> None:
 
 
 def _manifest(token: str | None) -> dict[str, object]:
-    """An app on the home screen may not share the browser's cookies, so its links carry the token."""
+    """An app on the home screen may not share the browser's cookies, so its link carries the token."""
     query = f"?{urlencode({'token': token})}" if token else ""
-    icon = {"src": f"/icon.png{query}", "sizes": f"{ICON_PX}x{ICON_PX}", "type": "image/png"}
+    icon = {"src": "/icon.png", "sizes": f"{ICON_PX}x{ICON_PX}", "type": "image/png"}
     return {
         "name": "Bluesday",
         "short_name": "Bluesday",

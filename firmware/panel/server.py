@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from firmware.devices.simulator import Simulator
 
 MAX_CONNECTIONS = 80
+TLS_GREETING = b"\x16"
 # Waitress takes in this much, on disk, before the app sees it. On more it answers, and hangs up.
 MAX_REQUEST_BYTES = 4 * MAX_BYTES
 
@@ -45,6 +46,13 @@ class _ExplainedError(ErrorTask):  # type: ignore[misc]
 
 class _Channel(HTTPChannel):  # type: ignore[misc]
     error_task_class = _ExplainedError
+
+    def received(self, data: bytes) -> bool:
+        """For webcal://, an iPhone tries TLS first. It tries plain HTTP only once that has failed."""
+        if self.request is None and data.startswith(TLS_GREETING):
+            self.handle_close()
+            return False
+        return bool(super().received(data))
 
 
 @contextmanager

@@ -1,7 +1,7 @@
-"""Puts the device's messages in words for a phone, which has no command line and calls a setting by its label.
+"""Rewords the device's messages for a phone, which has no command line and calls a setting by its label.
 
-So that one message can serve both, its first sentence names the cause, and a command or a flag goes in a later
-sentence of its own.
+So that one message can serve both, its first sentence names the cause, and a command or a flag goes in a
+later sentence of its own.
 """
 
 import re

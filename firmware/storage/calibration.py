@@ -47,7 +47,9 @@ def _as_measured(path: Path) -> Calibration:
             tray=tray and parse_area(tray),
         )
     except (ValueError, KeyError, TypeError, AttributeError) as error:
-        raise InputError(f"Cannot use {path}: {cause(error)}. Calibrate again. `bluesday calibrate` does that.") from error
+        raise InputError(
+            f"Cannot use {path}: {cause(error)}. Calibrate again. `bluesday calibrate` does that."
+        ) from error
 
 
 def calibration_or_none(path: Path) -> Calibration:

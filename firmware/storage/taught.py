@@ -29,7 +29,9 @@ MAX_PICTURES = 120  # They take about 1 MB.
 MAX_BYTES = 2_000_000
 # A face that has this many pictures like it gains nothing from another.
 MAX_ALIKE = 3
-FULL = f"I have {MAX_PICTURES} pictures, which is my limit. Remove some. `bluesday teach --forget` removes all."
+FULL = (
+    f"I have {MAX_PICTURES} pictures, which is my limit. Remove some. `bluesday teach --forget` removes all."
+)
 
 
 def load_taught(path: Path) -> list[TaughtFace]:

@@ -13,6 +13,11 @@ CHROMIUM = os.environ.get("BLUESDAY_CHROMIUM") or shutil.which("chromium") or sh
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 SMALL_PHONE, PHONE, DESKTOP = (320, 568), (390, 844), (1280, 800)
 PAGES = ("Play", "Weeks", "Scorecard", "Set up")
+# Whether a finger would hit it near its top and its bottom. A bar or a scrolling box may hide either.
+IS_IN_VIEW = """(e) => {
+  const { x, width, top, bottom } = e.getBoundingClientRect();
+  return [top + 2, bottom - 2].every((y) => e.contains(document.elementFromPoint(x + width / 2, y)));
+}"""
 
 
 @contextmanager

@@ -2,16 +2,11 @@
 
 import pytest
 
-from tests.device.browser import SMALL_PHONE, button, expect, go_to, throw_and_read
+from tests.device.browser import IS_IN_VIEW, SMALL_PHONE, button, expect, go_to, throw_and_read
 
 pytestmark = pytest.mark.slow
 
 ON_ITS_SIDE = SMALL_PHONE[::-1]
-# Whether a finger would hit it near its top and its bottom. A bar or a scrolling box may hide either.
-IS_IN_VIEW = """(e) => {
-  const { x, width, top, bottom } = e.getBoundingClientRect();
-  return [top + 2, bottom - 2].every((y) => e.contains(document.elementFromPoint(x + width / 2, y)));
-}"""
 BREAKS_A_WORD = """(e) => [...e.textContent.matchAll(/\\S+/g)].some((word) => {
   const range = new Range();
   range.setStart(e.firstChild, word.index);

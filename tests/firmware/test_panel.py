@@ -180,7 +180,7 @@ def test_the_devices_own_names_are_not_foreign(client):
 def test_with_a_token_every_route_needs_it_but_those_that_ask_for_it(rig):
     app = create_app(rig.device, "secret")
     for rule in app.url_map.iter_rules():
-        if rule.rule in ("/api/pair", "/api/pair/answer"):
+        if rule.rule in ("/api/pair", "/api/pair/answer", "/icon.png"):
             continue
         path, method = (
             rule.rule.replace("<path:filename>", "panel.js"),

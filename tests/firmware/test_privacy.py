@@ -33,7 +33,7 @@ from vision.results import Reason, Refusal
 PASSWORD = "hunter2"
 TO_ASK_TO_BE_LET_IN = {
     "/api/pair", "/api/pair/answer", "/static/pair.js", "/static/api.js", "/static/dom.js",
-    "/static/icon.svg", "/static/styles/base.css", "/static/styles/pair.css",
+    "/static/icon.svg", "/icon.png", "/static/styles/base.css", "/static/styles/pair.css",
 }  # fmt: skip
 
 

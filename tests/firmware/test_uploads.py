@@ -80,7 +80,7 @@ def test_a_photo_is_read_with_what_has_been_taught_since_the_last_one(rig, clien
 def test_a_link_from_elsewhere_opens_a_page_and_a_wrong_one_is_explained(rig, address):
     client, elsewhere = create_app(rig.device, "secret").test_client(), {"Sec-Fetch-Site": "cross-site"}
     wrong = client.get(address, headers=elsewhere)
-    assert (wrong.status_code, wrong.mimetype, "needs its token" in wrong.text) == (401, "text/html", True)
+    assert (wrong.status_code, wrong.mimetype, "Let this phone in" in wrong.text) == (401, "text/html", True)
     with client.get(f"{address}?token=secret", headers=elsewhere) as page:
         assert page.status_code == 200
     assert client.get(address, headers={**elsewhere, "Sec-Fetch-Dest": "iframe"}).status_code == 403

@@ -25,6 +25,6 @@ import { refresh } from "./device.js";
 import { showPage } from "./pages.js";
 
 // The token is in a cookie by now, and need not show in the address bar.
-history.replaceState(null, "", location.pathname);
+history.replaceState(history.state, "", location.pathname);
 showPage();
 poll(refresh, 200);

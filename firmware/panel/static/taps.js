@@ -5,6 +5,7 @@ import { make } from "./dom.js";
 import { clearMessage, showError, showNews } from "./messages.js";
 
 const DOUBLE_TAP_MS = 400;
+const DOUBLE_TAP_PX = 32;
 
 // Runs `work` on a tap. The button then rests until that is over, and for as long as a double tap takes.
 export function onTap(button, work) {
@@ -39,16 +40,25 @@ function sayWhyDisabled(event) {
 export const makeButton = (attributes, work, ...children) => onTap(make("button", attributes, ...children), work);
 
 // If the first half of a double tap opened or closed something, the second must not hit what is there now.
-let tapped = null;
+let last = { timeStamp: -Infinity };
+let byFinger = false;
+
+// A mouse's clicks are counted for us. An iPhone gives every tap a count of 1, so a finger goes by time and place.
+function isSecondHalf({ detail, timeStamp, x, y }) {
+  if (!byFinger) return detail === 2;
+  return timeStamp - last.timeStamp < DOUBLE_TAP_MS && Math.hypot(x - last.x, y - last.y) < DOUBLE_TAP_PX;
+}
 
 function dropStrayTap(event) {
+  if (!event.detail) return; // It is from a key or a script.
   const control = event.target.closest("button, a, label, dialog");
-  if (event.detail === 2 && control !== tapped) {
+  if (isSecondHalf(event) && control !== last.control) {
     event.preventDefault();
     event.stopPropagation();
   }
-  tapped = control;
+  last = { control, timeStamp: event.timeStamp, x: event.x, y: event.y };
 }
 
+document.addEventListener("pointerdown", ({ pointerType }) => (byFinger = pointerType !== "mouse"), { capture: true });
 document.addEventListener("click", dropStrayTap, { capture: true });
 document.addEventListener("click", sayWhyDisabled, { capture: true });
