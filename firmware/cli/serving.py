@@ -8,6 +8,7 @@ import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from firmware.app import Device, open_device
@@ -25,6 +26,16 @@ if TYPE_CHECKING:
     from firmware.devices.simulator import Simulator
 
 log = logging.getLogger(__name__)
+
+# deploy/vendor-data writes it before it starts the old release again. It lasts until the Pi is switched off.
+UPGRADE_FAILED = Path("/run/bluesday-upgrade-failed")
+
+
+class FailedUpgrade(Output):
+    """Has the panel show, among the troubles, why an upgrade from the card was undone."""
+
+    def __init__(self) -> None:
+        self.trouble = UPGRADE_FAILED.read_text().strip()
 
 
 class Serving:
@@ -82,6 +93,8 @@ class Serving:
         outputs: list[Output] = [Terminal(console.aside, settings.first_day)]
         if console.as_json:
             outputs.append(JsonLines(sys.stdout, settings.camera))
+        if UPGRADE_FAILED.exists():
+            outputs.append(FailedUpgrade())
         with ExitStack() as stack:
             self.device = stack.enter_context(
                 open_device(

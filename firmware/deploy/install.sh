@@ -34,6 +34,9 @@ UNIT=${DESTDIR:-}/etc/systemd/system/bluesday.service
 LINK=${DESTDIR:-}/usr/local/bin/bluesday
 WIFI=${DESTDIR:-}/etc/NetworkManager/conf.d/bluesday-wifi.conf
 BOOT_CONFIG=${DESTDIR:-}/boot/firmware/config.txt
+# What vendor-data leaves, to upgrade from the card.
+CARD_UNIT=${DESTDIR:-}/etc/systemd/system/bluesday-card.service
+CARD_WARNING=${DESTDIR:-}/run/bluesday-upgrade-failed
 HERE=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 PANEL_FLAGS=" --panel --host 0.0.0.0"
 
@@ -124,6 +127,9 @@ done
 [ -n "$dry_run" ] || [ "$(id -u)" = 0 ] || fail "run it with sudo, or add --dry-run to see the steps."
 
 if [ -n "$uninstall" ]; then
+  [ ! -f "$CARD_UNIT" ] || run systemctl disable --now bluesday-card.service
+  run rm -rf "$CARD_UNIT" "$CARD_WARNING" "${DESTDIR:-}"/{usr/local/sbin,var/lib}/bluesday-card \
+    "${DESTDIR:-}/boot/firmware/bluesday-seen.txt"
   [ ! -f "$UNIT" ] || run systemctl disable --now bluesday.service
   run rm -rf "$UNIT"{,.new} "$LINK" "$WIFI" "$VENV"{,.new,.old}
   run set_core_clock usual
@@ -210,7 +216,7 @@ run mkdir -p "$(dirname "$LINK")"
 run ln -sf "$VENV/bin/bluesday" "$LINK"
 run systemctl daemon-reload
 run systemctl enable bluesday.service
-run rm -rf "$VENV.old"
+run rm -rf "$VENV.old" "$CARD_WARNING"
 run sync
 [ -z "$start" ] || echo "+ systemctl restart bluesday.service"
 [ -z "$dry_run" ] || { echo "That was a dry run: nothing has changed."; exit 0; }

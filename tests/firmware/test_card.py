@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from firmware.deploy.card import BOOT_WORDS
 from tests.samples import ROOT
 
 USER_DATA = "#cloud-config\r\nusers:\r\n- name: ann\r\n"
@@ -37,6 +38,7 @@ def test_it_adds_two_things_and_leaves_imagers_files(boot):
     assert "OPTIONS=(--panel --stick)" in (boot / "vendor-data").read_text()
     assert {path.name for path in boot.iterdir()} == {"bluesday", "cmdline.txt", "user-data", "vendor-data"}
     assert (boot / "user-data").read_bytes() == USER_DATA.encode()
+    assert (boot / "cmdline.txt").read_text() == NEW
     assert (boot / "bluesday/vision/models/faces.onnx").exists() and not stale.exists()
 
 
@@ -47,8 +49,8 @@ def test_it_adds_two_things_and_leaves_imagers_files(boot):
         ({"cmdline.txt": NEW}, "Imager 2"),
         ({"cmdline.txt": NEW, "user-data": "#cloud-config\n#users:\n#- name: pi\n"}, "has no user"),
         ({"cmdline.txt": NEW, "user-data": USER_DATA, "vendor-data": "#!/bin/sh\n"}, "another program"),
-        ({"cmdline.txt": "console=tty1 rootwait", "user-data": USER_DATA}, "has been in a Pi"),
-        ({"cmdline.txt": NEW, "user-data": USER_DATA, "bluesday-log.txt": ""}, "has been in a Pi"),
+        ({"cmdline.txt": "rootwait"}, "If it is in use, install by SSH"),
+        ({"cmdline.txt": "rootwait systemd.run=/boot/mine.sh", "user-data": USER_DATA}, "what to start"),
         ({"cmdline.txt": NEW, "user-data": USER_DATA, "bluesday": "A file."}, "did not write"),
     ],
 )
@@ -57,6 +59,26 @@ def test_a_card_that_would_not_install_is_refused_and_left_alone(boot, files, ca
     done = card(boot)
     assert (done.returncode, cause in done.stderr, "Traceback" in done.stderr) == (2, True, False)
     assert {path.name for path in boot.iterdir()} == set(files)
+
+
+@pytest.mark.parametrize(
+    ("words", "end", "log"),
+    [
+        ("rootwait", "", {}),
+        ("rootwait", " \r\n\r\n", {}),
+        ("rootwait resize", "\n", {"bluesday-log.txt": ""}),
+    ],
+)
+def test_a_card_that_has_booted_without_the_service_gets_the_boot_words_once(boot, words, end, log):
+    write(boot, {"cmdline.txt": words + end, "user-data": USER_DATA, **log})
+    assert ["keep what is stored" in card(boot).stdout for _ in range(2)] == [True, True]
+    assert (boot / "cmdline.txt").read_bytes() == words.encode() + BOOT_WORDS + end.encode()
+
+
+def test_a_card_that_has_the_service_is_only_told_to_look_again(boot):
+    write(boot, {"cmdline.txt": "rootwait", "bluesday-seen.txt": "0123"})
+    assert card(boot).returncode == 0
+    assert [(boot / name).read_text() for name in ("cmdline.txt", "bluesday-seen.txt")] == ["rootwait", ""]
 
 
 @pytest.mark.parametrize("ours_first", [False, True])

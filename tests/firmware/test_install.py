@@ -104,6 +104,21 @@ def test_the_first_boots_leds_follow_the_installers_steps(install, monkeypatch):
     assert [count for count, _ in groupby(lit)] == [0, 2, 3, 4, 5, 6]
 
 
+@pytest.mark.parametrize(
+    ("text", "driven"),
+    [
+        ("[display]\nleds = false", set()),
+        ("[pins]\nleds = [4, 5, 6, 22, 23, 24, 25]", {4, 5, 6, 22, 23, 24, 25}),
+    ],
+)
+def test_an_upgrades_progress_drives_only_the_pins_in_the_settings(home, monkeypatch, text, driven):
+    pins = MockFactory()
+    home.settings.write_text(text)
+    monkeypatch.setattr(progress, "open_pins", lambda: pins)
+    progress.follow(progress.STEPS)
+    assert {int(pin.info.name.removeprefix("GPIO")) for pin in pins.pins.values()} == driven
+
+
 def test_files_reach_the_card_before_they_get_their_names_and_before_the_end(install):
     steps = [line.split()[1] for line in install("--dry-run").stdout.splitlines() if line.startswith("+")]
     assert steps[steps.index("mv") - 1] == "sync"

@@ -45,7 +45,7 @@ FILES = {
         'SUBSYSTEM=="gpio", GROUP="gpio", MODE="0660"\nSUBSYSTEM=="i2c-dev", GROUP="i2c", MODE="0660"\n'
     ),
     "etc/systemd/system/board.service": (
-        "[Unit]\nBefore=bluesday.service bluesday-first-boot.service\n"
+        "[Unit]\nBefore=bluesday.service bluesday-card.service\n"
         "[Service]\nType=notify\nNotifyAccess=all\n"
         "ExecStart=/bin/bash /host/guest/board.sh\nStandardOutput=journal+console\n"
         "[Install]\nWantedBy=multi-user.target\n"

@@ -5,6 +5,7 @@ import os
 import shutil
 import socket
 import subprocess
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 
@@ -60,15 +61,18 @@ class Machine:
         """It writes to a layer of its own over the disk `base`, and sees `self.share` as /host.
 
         `card` is a folder to copy to its boot partition. Only then does cloud-init run, which is slow.
+        The kernel gets the words in that partition's cmdline.txt, as on a Pi.
         """
         self.disk, self.console, self.share = folder / "disk.qcow2", folder / "console.log", folder / "share"
         base_format = "qcow2" if base.suffix == ".qcow2" else "raw"
         run("qemu-img", "create", "-f", "qcow2", "-b", base, "-F", base_format, self.disk)
         shutil.copytree(HERE / "guest", self.share / "guest")
-        self._boot, self._flags = folder / "boot.img", "" if card else "cloud-init=disabled"
-        write(config := folder / "config.txt", "[all]\n")
+        self._boot = folder / "boot.img"
+        if not card:
+            write((card := folder / "bootfs") / "cmdline.txt", "cloud-init=disabled\n")
+        write(card / "config.txt", "[all]\n")
         run("mkfs.vfat", "-C", self._boot, 100_000)
-        run("mcopy", "-s", "-i", self._boot, config, *(card.iterdir() if card else ()), "::")
+        run("mcopy", "-s", "-i", self._boot, *card.iterdir(), "::")
         with socket.create_server(("127.0.0.1", 0)) as free:
             self.panel_port = free.getsockname()[1]  # On the host's loopback, it leads to the guest's 8035.
         self._qemu = None
@@ -90,7 +94,8 @@ class Machine:
             *["-device", "virtserialport,chardev=agent,name=agent"],
         ]
         with ours, theirs:
-            command = [*qemu(accelerator(), self._flags), *devices]
+            words = run("mtype", "-i", self._boot, "::cmdline.txt").strip()
+            command = [*qemu(accelerator(), words), *devices]
             self._qemu = subprocess.Popen(command, pass_fds=[theirs.fileno()])
             ours.settimeout(SILENT_FOR_S)
             self._agent = ours.makefile("rw")
@@ -109,6 +114,20 @@ class Machine:
         assert self._qemu.wait(SILENT_FOR_S) == 0
         self.cut_power()
         assert "Power down" in self.console.read_text()
+
+    def shut_down(self):
+        self.sh("systemd-run --on-active=1 --timer-property=AccuracySec=1ms systemctl poweroff")
+        self.wait_until_off()
+
+    @contextmanager
+    def card_in_a_laptop(self):
+        """The boot partition as a folder, while the machine is off."""
+        (card := self._boot.with_name("in-a-laptop")).mkdir()
+        run("mcopy", "-s", "-i", self._boot, "::*", card)
+        yield card
+        run("mkfs.vfat", self._boot)
+        run("mcopy", "-s", "-i", self._boot, *card.iterdir(), "::")
+        shutil.rmtree(card)
 
     def sh(self, command, *, within_s=60, check=True):
         """Run a command as root. It is stopped, with status 124, after `within_s` of the guest's seconds."""

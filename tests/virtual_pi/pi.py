@@ -12,6 +12,8 @@ from tests.virtual_pi.guest.webcam import HEIGHT, WIDTH
 from tests.virtual_pi.machine import Machine
 
 SETTINGS, DATA = "/home/pi/.config/bluesday/settings.toml", "/home/pi/.local/share/bluesday"
+KEPT = f"{SETTINGS} {DATA}/calibration.json {DATA}/panel-token"
+WIFI = "/etc/NetworkManager/conf.d/bluesday-wifi.conf"
 INSTALLER = "sudo bluesday/firmware/deploy/install.sh"
 LEDS = {12: "Sun", 13: "Mon", 16: "Tue", 19: "Wed", 20: "Thu", 21: "Fri", 26: "Sat"}
 BOUNCE = [0.001] * 10
@@ -79,6 +81,23 @@ class Pi(Machine):
         before = self.state()["attempt"]
         self.push(0.2)
         return self.until(self.state, lambda state: state["attempt"] > before and state["look"] != "reading")
+
+    def plays(self, blue, white):
+        """Whether a throw and a press store that roll."""
+        rolls = self.rolls()
+        self.throw(f"roll-{blue}-{white}")
+        self.press()
+        return self.rolls() == [*rolls, (blue, white)]
+
+    def calibrate_and_play(self):
+        """Give it settings, a history and a calibration."""
+        self.configure()
+        for fixture in ("roll-2-4", "roll-3-5"):
+            self.throw(fixture)
+            self.press()
+        self.sh("systemctl stop bluesday")
+        self.owner("bluesday calibrate")
+        self.sh("systemctl start bluesday")
 
     def let_in(self, number):
         """Give a phone's number by the button, with only the LEDs to go by."""

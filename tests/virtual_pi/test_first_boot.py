@@ -3,41 +3,22 @@
 The guest's shell only plays the network and looks on. It does nothing that a maker would have to type.
 """
 
-import sys
-
 import pytest
 
 from tests.device.browser import button, chromium, expect
-from tests.samples import ROOT
-from tests.virtual_pi.building import run, write
+from tests.virtual_pi.cards import SET_CLOCK, log, new_card
 from tests.virtual_pi.disk import disk
 from tests.virtual_pi.pi import DATA
-
-LOG = "/boot/firmware/bluesday-log.txt"
-FROM_IMAGER = {
-    "cmdline.txt": "console=tty1 resize\n",
-    "meta-data": "instance-id: rpi-imager-1\ndsmode: local\n",
-    "user-data": "#cloud-config\nusers:\n- name: pi\nruncmd:\n- [touch, /var/log/imagers-command]\n",
-}
-# What a time service does: adjtimex with ADJ_MAXERROR, and an error of nothing.
-SET_CLOCK = """python3 -IS -c 'import ctypes; ctypes.CDLL(None).adjtimex((ctypes.c_int * 52)(4))'"""
 
 
 @pytest.fixture(scope="module")
 def pi(boot, tmp_path_factory):
-    card = tmp_path_factory.mktemp("bootfs")
-    for name, text in FROM_IMAGER.items():
-        write(card / name, text)
-    run(sys.executable, ROOT / "firmware/deploy/card.py", card)
+    card = new_card(tmp_path_factory.mktemp("bootfs"))
     # The line ends that a copy from Windows may have.
     for path in [card / "vendor-data", *card.glob("bluesday/firmware/deploy/*")]:
         path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
     with boot(disk(), card) as pi:
         yield pi
-
-
-def log(pi):
-    return pi.sh(f"cat {LOG}", check=False).out
 
 
 def test_it_tries_again_after_a_late_network_and_a_power_cut(pi):
@@ -49,9 +30,9 @@ def test_it_tries_again_after_a_late_network_and_a_power_cut(pi):
     assert pi.leds(1.5) == {"Sun Mon Tue Wed", "Sun Mon Tue Wed Thu"}
     pi.cut_power()
     pi.power_on()
-    pi.sh(f"{SET_CLOCK}; while test -e /usr/local/sbin/bluesday-first-boot; do sleep 1; done", within_s=400)
+    pi.sh(f"{SET_CLOCK}; while systemctl is-active --quiet bluesday-card; do sleep 1; done", within_s=400)
     assert pi.service("ActiveState") == "active"
-    assert "http://raspberrypi.local:8035" in log(pi)
+    assert "http://raspberrypi.local:8035" in log(pi) and "address is 10.0.2.15." in log(pi)
     assert pi.sh(f"cat {DATA}/panel-token").out.strip() not in log(pi)
 
 

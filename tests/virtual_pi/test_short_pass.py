@@ -1,7 +1,7 @@
 """Install, boot, press and cut the power. CI runs this file, and test_arm64.py."""
 
 from tests.samples import ROOT
-from tests.virtual_pi.pi import DATA, SETTINGS
+from tests.virtual_pi.pi import DATA, SETTINGS, WIFI
 
 
 def test_a_power_cut_as_the_installer_ends_loses_nothing(pi, installed):
@@ -15,6 +15,7 @@ def test_a_power_cut_as_the_installer_ends_loses_nothing(pi, installed):
 def test_the_installer_readies_the_system(pi):
     assert {"video", "gpio", "i2c"} <= set(pi.owner("groups").out.split())
     assert "nonint do_i2c 0" in pi.sh("cat /var/log/raspi-config").out
+    assert pi.sh(f"cat {WIFI}").out == "[connection]\nwifi.powersave=2\n"
     versions = pi.sh("dpkg-query --show python3-libcamera python3-picamera2").out.split()
     assert versions == ["python3-libcamera", "2", "python3-picamera2", "2"]
 

@@ -3,33 +3,15 @@
 import pytest
 
 from tests.virtual_pi.disk import disk
-from tests.virtual_pi.pi import DATA, INSTALLER, SETTINGS
+from tests.virtual_pi.pi import DATA, INSTALLER, KEPT, WIFI
 
 RELEASES = ("d2d45a6", "9f7993a")
-KEPT = f"{SETTINGS} {DATA}/calibration.json {DATA}/panel-token"
 
 
 @pytest.fixture(scope="module")
 def pi(pi):
-    calibrate_and_play(pi)
+    pi.calibrate_and_play()
     return pi
-
-
-def calibrate_and_play(pi):
-    pi.configure()
-    for fixture in ("roll-2-4", "roll-3-5"):
-        pi.throw(fixture)
-        pi.press()
-    pi.sh("systemctl stop bluesday")
-    pi.owner("bluesday calibrate")
-    pi.sh("systemctl start bluesday")
-
-
-def plays(pi, blue, white):
-    rolls = pi.rolls()
-    pi.throw(f"roll-{blue}-{white}")
-    pi.press()
-    return pi.rolls() == [*rolls, (blue, white)]
 
 
 @pytest.mark.parametrize("release", RELEASES)
@@ -37,7 +19,7 @@ def test_an_upgrade_keeps_history_settings_calibration_and_token(boot, release):
     with boot(disk(*RELEASES)) as pi:
         pi.clone(release)
         pi.install("--panel")
-        calibrate_and_play(pi)
+        pi.calibrate_and_play()
         files = pi.sh(f"cat {KEPT}").out
         pi.clone()
         pi.install()
@@ -51,7 +33,7 @@ def test_an_upgrade_keeps_history_settings_calibration_and_token(boot, release):
             row["check"]: row["status"] for row in pi.owner("bluesday doctor --json", check=False).json
         }
         assert findings["settings"] == findings["calibration"] == "ok"
-        assert plays(pi, 1, 2)
+        assert pi.plays(1, 2)
 
 
 def test_a_power_cut_during_an_upgrade_leaves_a_device_that_plays(pi):
@@ -59,7 +41,7 @@ def test_a_power_cut_during_an_upgrade_leaves_a_device_that_plays(pi):
     pi.sh("until test -d /opt/bluesday.new/lib/*/site-packages/firmware; do sleep 0.02; done; sync /opt")
     pi.cut_power()
     pi.power_on()
-    assert plays(pi, 2, 2)
+    assert pi.plays(2, 2)
 
 
 def test_installing_again_mends_empty_files_and_an_interrupted_apt(pi):
@@ -70,11 +52,11 @@ def test_installing_again_mends_empty_files_and_an_interrupted_apt(pi):
     pi.sh("dpkg --unpack /srv/packages/python3-waitress*.deb && touch /var/lib/dpkg/updates/0000")
     assert "interrupted" in pi.sh("apt-get install --yes python3-waitress", check=False).err
     pi.install("--panel")
-    assert plays(pi, 4, 1)
+    assert pi.plays(4, 1)
 
 
 def test_removal_leaves_only_the_owners_files(pi):
-    files = pi.sh(f"cat {KEPT}").out
+    files = pi.sh(f"test -s {WIFI} && cat {KEPT}").out
     pi.install("--uninstall")
     pi.cut_power()
     pi.power_on()
