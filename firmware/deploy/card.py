@@ -40,6 +40,9 @@ def check(boot: Path) -> None:
         raise ValueError(f"{boot / 'cmdline.txt'} tells systemd what to start already. Install by SSH.")
     if (folder := boot / "bluesday").exists() and folder.resolve() != ROOT and not _is_our_copy(folder):
         raise ValueError(f"{folder} holds files that this command did not write. Move it away first.")
+    for other in (path.parent for path in boot.glob("[Bb]luesday?*/firmware")):
+        if other.resolve() != ROOT:
+            raise ValueError(f"The Pi might install {other} in place of this copy. Move it away first.")
 
 
 def _has_booted(boot: Path) -> bool:

@@ -88,3 +88,10 @@ def test_a_folder_that_it_did_not_write_is_kept(boot, ours_first):
     (mine := boot / "bluesday/backup.zip").write_text("Mine.")
     done = card(boot)
     assert (done.returncode, "did not write" in done.stderr, mine.read_text()) == (2, True, "Mine.")
+
+
+def test_an_unpacked_zip_that_the_pi_might_take_for_the_new_copy_is_refused(boot):
+    write(boot, {"cmdline.txt": NEW, "user-data": USER_DATA})
+    (boot / "bluesday-main/firmware").mkdir(parents=True)
+    done = card(boot)
+    assert (done.returncode, "bluesday-main in place" in done.stderr) == (2, True)
