@@ -113,9 +113,7 @@ def main() -> None:
         parser.exit(2, f"{error}\n")
     print("Bluesday is on the card. Eject it, put it in the Pi, and switch on.")
     if _has_booted(args.boot):
-        print(
-            f"The Pi will install this copy and keep what is stored. {LOG} on the card will say how it went."
-        )
+        print(f"The Pi will try this copy, and keep what is stored. {LOG} on the card will say how it went.")
 
 
 if __name__ == "__main__":

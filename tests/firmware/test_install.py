@@ -119,6 +119,12 @@ def test_an_upgrades_progress_drives_only_the_pins_in_the_settings(home, monkeyp
     assert {int(pin.info.name.removeprefix("GPIO")) for pin in pins.pins.values()} == driven
 
 
+def test_the_progress_starts_before_apt_has_installed_any_library():
+    command = [sys.executable, "-ES", "-m", "firmware.deploy.progress"]
+    done = subprocess.run(command, input="Waiting for", cwd=ROOT, capture_output=True, text=True, check=False)
+    assert (done.returncode, done.stderr) == (0, "")
+
+
 def test_files_reach_the_card_before_they_get_their_names_and_before_the_end(install):
     steps = [line.split()[1] for line in install("--dry-run").stdout.splitlines() if line.startswith("+")]
     assert steps[steps.index("mv") - 1] == "sync"

@@ -37,7 +37,9 @@ CUT = """read -r calls <$DESTDIR/calls; echo $((calls + 1)) >$DESTDIR/calls
 TOOLS = {
     "systemctl": CUT
     + """case $* in
-      *start\\ bluesday.service | *--now\\ bluesday.service)
+      stop\\ *) [ ! -e "$DATA/bad-unit" ] || exit 5;;
+      *start\\ bluesday.service)
+        cp $DESTDIR/run/bluesday-upgrade-failed $DESTDIR/on-the-panel 2>/dev/null
         mkdir -p "$DATA" && cd "$DATA" && sh $DESTDIR/opt/bluesday/program;;
       *NRestarts*) [ -e "$DATA/crashed" ] && echo 1 || echo 0;;
     esac""",
@@ -158,6 +160,7 @@ def test_an_upgrade_keeps_the_owners_files_and_choices_and_brings_its_own_script
         (lambda pi: (pi.root / "offline").touch(), "not online"),
         (lambda pi: pi.put("0.5.0", CONVERTS + "false"), "did not start"),
         (lambda pi: pi.put("0.5.0", CONVERTS + "touch crashed"), "did not keep running"),
+        (lambda pi: pi.put("0.5.0", "touch bad-unit; false"), "did not start"),
         (lambda pi: pi.put("0.1.0"), "an older release"),
         (lambda pi: shutil.rmtree(pi.card / "bluesday/vision"), "could not be read"),
         (lambda pi: (pi.root / "tools/tar").write_text("#!/bin/sh\nexit 2"), "could not be saved"),
@@ -169,8 +172,25 @@ def test_a_failed_upgrade_is_undone_explained_and_not_tried_again(pi, break_it, 
     break_it(pi)
     assert pi.boot() == 0
     assert (pi.files(), pi.files("var/lib")) == (before, {})
-    assert why in pi.warning and why in (log := pi.log) and "0.4.0 is running again" in log
+    assert why in pi.read("on-the-panel") and why in (log := pi.log) and "0.4.0 is running again" in log
     assert (pi.boot(), pi.log) == (0, log)
+
+
+def test_a_copy_with_no_version_is_not_called_older(pi):
+    pi.put("0.5.0", installs=False)
+    (pi.card / "bluesday/pyproject.toml").write_text("")
+    pi.boot()
+    assert "could not be installed" in pi.warning
+
+
+def test_an_old_release_that_cannot_be_put_back_waits_for_the_next_start(pi):
+    before, tar = pi.files(), pi.root / "tools/tar"
+    tar.write_text(f'#!/bin/sh\n[ "$1" != --extract ] || exit 2\n{TOOLS["tar"]}')
+    pi.put("0.5.0", CONVERTS + "false")
+    assert pi.boot() == 0  # With any other status, systemd would run it every half minute.
+    assert "could not be put back" in pi.log and "is running" not in pi.log.partition("Upgrading")[2]
+    tar.write_text(f"#!/bin/sh\n{TOOLS['tar']}")
+    assert (pi.boot(), pi.files()) == (0, before)
 
 
 def test_the_log_has_the_new_releases_last_words_but_none_about_the_settings(pi):
