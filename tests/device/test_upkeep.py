@@ -131,3 +131,22 @@ def test_the_pi_camera_the_button_and_the_leds_work_after_each_restart(home, plu
 
     Serving(home, {}, hardware_for, Console(as_json=False)).run(play)
     assert lit == [DAYS[3, 5]] * 3
+
+
+def test_the_panel_says_why_an_upgrade_from_the_card_was_undone(home, monkeypatch, tmp_path):
+    (warning := tmp_path / "warning").write_text("The upgrade from the card failed.\n")
+    monkeypatch.setattr("firmware.cli.serving.UPGRADE_FAILED", warning)
+    shown = []
+
+    def hardware_for(settings):
+        return Hardware(open_camera=partial(open_camera, settings, home.camera_lock), origin=Origin.CAMERA)
+
+    def look(serving):
+        try:
+            serving.device.loop.wait_until_shown()
+            shown.extend(create_app(serving.device, None).test_client().get("/api/state").json["troubles"])
+        finally:
+            serving.stop()
+
+    Serving(home, {"camera": str(fixture("empty"))}, hardware_for, Console(as_json=False)).run(look)
+    assert shown == ["The upgrade from the card failed."]
