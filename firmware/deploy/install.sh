@@ -83,7 +83,9 @@ END
 }
 
 # A Zero 2 W that saves Wi-Fi power misses mDNS queries, so NAME.local would open only sometimes. 2 means off.
+# NetworkManager reads that file at the next boot, and iw does the same until then, if there is Wi-Fi.
 keep_wifi_awake() {
+  iw dev wlan0 set power_save off 2>/dev/null || true
   mkdir -p "$(dirname "$WIFI")" && printf '[connection]\nwifi.powersave=2\n' >"$WIFI"
 }
 

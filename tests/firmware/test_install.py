@@ -49,6 +49,7 @@ def install(tmp_path, need):
     (tools := tmp_path / "tools").mkdir()
     scripts = dict.fromkeys(["apt-get", "raspi-config", "sync", "systemctl", "usermod"], "")
     scripts |= {"dpkg": "echo ${ARCHITECTURE:-armhf}", "id": "echo 0", "runuser": 'shift 3; exec "$@"'}
+    scripts["iw"] = f'echo "$*" >{tmp_path}/iw; exit 1'
     for name, body in scripts.items():
         (tools / name).write_text(f"#!/bin/sh\n{body}\n")
         (tools / name).chmod(0o755)
@@ -178,6 +179,7 @@ def test_install_upgrade_and_uninstall_keep_the_owners_files(install, tmp_path, 
 
     wifi = tmp_path / "root/etc/NetworkManager/conf.d/bluesday-wifi.conf"
     assert wifi.read_text() == "[connection]\nwifi.powersave=2\n"
+    assert (tmp_path / "iw").read_text() == "dev wlan0 set power_save off\n"
     assert install("--uninstall").returncode == 0
     assert not wifi.exists()
     assert not unit.exists() and not command.is_symlink() and not (tmp_path / "root/opt/bluesday").exists()

@@ -141,7 +141,7 @@ def test_a_newer_copy_is_installed_with_progress_on_the_leds_and_nothing_lost(pi
     assert pi.state()["troubles"] == [] and pi.plays(4, 1)
 
 
-def test_removal_takes_the_cards_service_away_too(pi):
-    pi.sh("bash /boot/firmware/bluesday/firmware/deploy/install.sh --uninstall")
+def test_removal_takes_away_the_cards_service_and_the_wifi_setting(pi):
+    pi.sh(f"test -s {WIFI} && bash /boot/firmware/bluesday/firmware/deploy/install.sh --uninstall")
     assert pi.sh("find / -xdev -path /home -prune -o -iname '*bluesday*' -print").out == ""
-    pi.sh("test ! -e /boot/firmware/bluesday-seen.txt")
+    pi.sh(f"test ! -e /boot/firmware/bluesday-seen.txt && test ! -e {WIFI}")
