@@ -1,4 +1,4 @@
-"""One card's life: installed by release 4a899f7, upgraded, given three bad upgrades, and upgraded again.
+"""One card's life: installed by release 4a899f7, upgraded, given four bad upgrades, and upgraded again.
 
 The scenarios run in order. The guest's shell plays and looks on, and does nothing towards an upgrade.
 """
@@ -73,6 +73,10 @@ def begin_upgrade(pi, source):
     pi.sh(SET_CLOCK)
 
 
+def wait_for_pip(pi):
+    pi.sh("until test -d /opt/bluesday.new/lib/*/site-packages/firmware; do sleep 0.2; done", within_s=400)
+
+
 def wait_for_the_end(pi):
     pi.sh("while systemctl is-active --quiet bluesday-card; do sleep 2; done", within_s=600)
     assert pi.sh("systemctl show --value --property Result bluesday-card").out == "success\n", log(pi)
@@ -118,6 +122,15 @@ def test_a_release_that_converts_the_data_and_then_does_not_start_is_undone(pi, 
     assert "RuntimeError: It has no wings." in log(pi)
 
 
+def test_a_power_cut_in_the_middle_of_the_installation_is_undone(pi, newer):
+    before = stored(pi)
+    begin_upgrade(pi, newer())
+    wait_for_pip(pi)
+    pi.cut_power()
+    pi.power_on()
+    assert_undone(pi, before, "lost power")
+
+
 def test_a_power_cut_after_the_new_release_has_converted_the_data_is_undone(pi, newer):
     before = stored(pi)
     begin_upgrade(pi, newer(CONVERTS))
@@ -131,7 +144,7 @@ def test_a_power_cut_after_the_new_release_has_converted_the_data_is_undone(pi, 
 def test_a_newer_copy_is_installed_with_progress_on_the_leds_and_nothing_lost(pi, newer):
     before = stored(pi)
     begin_upgrade(pi, newer())
-    pi.sh("until test -d /opt/bluesday.new/lib/*/site-packages/firmware; do sleep 0.2; done", within_s=400)
+    wait_for_pip(pi)
     assert pi.leds(1.5) == {"Sun Mon Tue Wed", "Sun Mon Tue Wed Thu"}
     said = wait_for_the_end(pi)
     assert f"Bluesday {NEWER} is running." in said, said
@@ -139,6 +152,12 @@ def test_a_newer_copy_is_installed_with_progress_on_the_leds_and_nothing_lost(pi
     pi.power_on()
     assert (wait_for_the_end(pi), version(pi), stored(pi)) == (said, NEWER, before)
     assert pi.state()["troubles"] == [] and pi.plays(4, 1)
+
+
+def test_the_service_can_write_to_no_place_that_code_is_run_from(pi):
+    as_the_service = f"nsenter --mount --target {pi.service('MainPID')} runuser --user pi --"
+    places = f"/boot/firmware /opt /usr/local /etc/systemd/system {SETTINGS}"
+    assert pi.sh(f"{as_the_service} find {places} ! -type l -writable").out == f"{SETTINGS}\n"
 
 
 def test_removal_takes_away_the_cards_service_and_the_wifi_setting(pi):
