@@ -154,6 +154,7 @@ class Plans:
                 changed = roll._replace(week=self.start_of(name))
             case Correct(blue=blue, white=white):
                 changed = roll._replace(blue=blue, white=white)
+                changed = self._in_a_new_week(changed) or changed  # Its other days may have held it back.
                 if roll.days and changed.days:
                     return self._with(changed)
             case SetTime(time=time):

@@ -95,10 +95,11 @@ class Paper:
             self.slips[number].dice = dice
         else:
             self.change(number, dice=dice)
+        self.realign(only=number)
 
-    def realign(self):
+    def realign(self, only=None):
         """Each roll goes to the week that has most of its days, if no past date changes by that."""
-        for slip in self.slips.values():
+        for slip in [self.slips[only]] if only else self.slips.values():
             if slip.start and slip.start != self.next_whole_week(slip.start) and not self.is_over(slip):
                 moved = Slip(0, slip.dice, "", self.next_whole_week(slip.start - timedelta(3)))
                 changed = set(slip.dates) ^ set(moved.dates)
