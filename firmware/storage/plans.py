@@ -11,10 +11,11 @@ from firmware.storage.schema import STANDING
 from procedure.days import Day
 
 # The weeks that are not over, and the last two that were planned before them, which hold the latest plan.
+# In a week that is over, a replaced roll can never come back.
 RECENT = f"""id IN (
     SELECT id FROM attempts WHERE undated = 1 UNION ALL SELECT id FROM attempts WHERE week >= coalesce((
         SELECT week FROM attempts WHERE {STANDING} AND week <= :over ORDER BY week DESC LIMIT 1 OFFSET 1
-    ), '')
+    ), '') AND (week > :over OR replaced_by IS NULL)
 ) ORDER BY id"""
 
 
