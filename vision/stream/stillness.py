@@ -24,6 +24,8 @@ class Motion:
     # The largest change in fine detail, on a log scale, that is none. Noise reaches about 0.1 and a
     # rolling die 0.6. Higher misses faint dice.
     most_change: float = 0.28
+    # In an empty tray a false alarm delays no answer, and a white die on a pale floor changes little.
+    most_change_if_empty: float = 0.13
     # How fast the whole picture may drift, in lengths of its longer side a second. Faster would let
     # dice that slide over a bare floor pass for a camera that sways.
     fastest_sway: float = 0.25
@@ -74,12 +76,13 @@ class Stillness:
         self._drift, self._last_s = (0.0, 0.0), 0.0
         self.since_s = 0.0
 
-    def feed(self, small: Frame, at_s: float) -> bool:
+    def feed(self, small: Frame, at_s: float, *, is_empty: bool = False) -> bool:
         """Take a frame's thumbnail, and say whether anything has moved."""
         detail = detail_of(small)
         anchor, elapsed_s, self._last_s = self._anchor, at_s - self._last_s, at_s
         if anchor is not None and anchor.shape == detail.shape:
-            if cv2.norm(detail, anchor, cv2.NORM_INF) <= MOTION.most_change:
+            most_change = MOTION.most_change_if_empty if is_empty else MOTION.most_change
+            if cv2.norm(detail, anchor, cv2.NORM_INF) <= most_change:
                 self._drift = (0, 0)
                 return False
             if self._swayed(anchor, detail, elapsed_s):

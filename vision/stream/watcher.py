@@ -70,7 +70,7 @@ class Watcher:
 
     def feed(self, frame: Frame, at_s: float) -> None:
         self._frame, self._small, self._at_s = frame, thumbnail(frame), at_s
-        if self._stillness.feed(self._small, at_s):
+        if self._stillness.feed(self._small, at_s, is_empty=self._reason is Reason.NO_DICE):
             self._phase, self._readings, self.rest, self._spinning = Phase.MOVING, [], None, None
         elif self._phase is Phase.MOVING:
             self._phase = Phase.SETTLING
@@ -113,10 +113,14 @@ class Watcher:
         return self._at_s - self._read_s >= WAIT_TIMES.quick_read_every_s
 
     @property
+    def _reason(self) -> Reason | None:
+        outcome = self.rest and self.rest.outcome
+        return outcome.reason if isinstance(outcome, Refusal) else None
+
+    @property
     def _waiting(self) -> bool:
         """Whether a die spins or lies on a hand, which can end with no sign of motion."""
-        outcome = self.rest and self.rest.outcome
-        return isinstance(outcome, Refusal) and outcome.reason is Reason.MOVING
+        return self._reason is Reason.MOVING
 
     def _settle(self) -> None:
         """Read a still scene until two readings agree. The first is taken during the wait, to save time.
