@@ -6,7 +6,7 @@ import pytest
 from vision.results import Spot
 from vision.stages.classify import classify
 from vision.stages.detect import Detection
-from vision.stages.prediction import LEANS, NO_DIE, OUTPUTS
+from vision.stages.prediction import LEANS, NO_DIE, OUTPUTS, UNREADABLE
 from vision.stages.verdict import CERTAINTY, is_sure, possible_dice
 
 
@@ -29,6 +29,12 @@ def test_what_only_the_classifier_is_sure_of_is_read_only_beside_a_die_of_its_si
     doubted, plain = classified(says(4, 4), 0.4), classified(says(2), 0.9)
     beside = replace(plain, spot=plain.spot.moved(left=99))
     assert [is_sure(possible_dice([doubted, *others])[0]) for others in ([], [beside])] == [False, True]
+
+
+def test_a_tray_that_may_be_a_one_does_not_hide_a_die_that_cannot_be_read():
+    die, tray = classified(says(*[UNREADABLE] * 4), 0.9), classified(says(1), 0.9)
+    tray = replace(tray, spot=replace(tray.spot, size=300)).with_odds_times(12 / tray.odds)
+    assert [face.spot for face in possible_dice([tray, die])] == [die.spot]
 
 
 def test_plain_clutter_is_dismissed_by_one_prediction():

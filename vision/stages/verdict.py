@@ -116,10 +116,15 @@ def overlaps_die(spot: Spot, die: FacePrediction) -> bool:
     return distance < (0.6 * large if large > SAME_SIZE * small else max(0.5, 0.72 * upright) * small)
 
 
+def _precedence(face: FacePrediction) -> tuple[bool, float]:
+    """Which of two overlapping things is kept. A tray that may be a 1 must not hide a leaning die."""
+    return face.presence >= CERTAINTY.surely_a_die, face.certainty + face.presence
+
+
 def distinct_things(classified: Sequence[FacePrediction], keep: Callable[[FacePrediction], bool]) -> Faces:
     """One face for each thing to keep, with the odds that the others give it, from left to right."""
     kept: Faces = []
-    for face in sorted(classified, key=lambda face: -face.certainty - face.presence):
+    for face in sorted(classified, key=_precedence, reverse=True):
         face = face.with_odds_times(odds_from_size(face, kept))
         if keep(face) and not any(overlaps_die(face.spot, other) for other in kept):
             kept.append(face)
