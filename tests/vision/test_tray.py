@@ -113,6 +113,19 @@ def test_a_die_that_the_reader_misses_is_noticed_and_pointed_at(seed, hidden_by)
     assert hidden_by == "a lost half" or math.dist((spot.x, spot.y), rig.place_of(missed)) < rig.view.die_px
 
 
+@pytest.mark.parametrize("seed", [1, 5, 17])
+def test_a_card_of_the_floors_own_colour_is_noticed_where_it_hides_grain(seed):
+    rig, tray = RenderedRig(seed), TrayReader(None, floor_of(seed))
+    read, missed = apart(rig)
+    (x, y), reach = rig.place_of(missed).astype(int), round(rig.view.die_px * 0.8)
+    frame = rig.frame([read])
+    for blur_px in (0.5, 1, 1.5, 2, 3):
+        assert not tray.survey(cv2.GaussianBlur(frame, (0, 0), blur_px), rig.reading_of([read])).obstacle
+    card = frame[y - reach : y + reach, x - reach : x + reach]
+    card[:] = card.mean((0, 1))
+    assert tray.survey(frame, rig.reading_of([read])).obstacle.reason is Reason.COVERED
+
+
 def test_a_thing_that_stays_through_three_throws_has_become_the_floor():
     rig, learnt, refused = RenderedRig(0), floor_of(0), []
     under, *_ = rig.throw(PAIR)

@@ -13,7 +13,7 @@ from vision.media.pixels import Array, Frame, resized
 from vision.results import Spot
 from vision.stream.knocks import KNOCKS, clear_of, correlation, grey_detail
 from vision.stream.stillness import LOG_LEVELS, LOG_OFFSET
-from vision.tray.floor import FLOOR, Floor, brightness, hue_gap, log_planes
+from vision.tray.floor import FLOOR, Floor, brightness, hue_gap, log_planes, roughness
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,6 +27,10 @@ class Tolerances:
     # white or a black card on a grey floor pass for light.
     brighter: float = 0.22
     darker: float = 0.95
+    # Something of the floor's own colour shows by hiding its grain. Less than the first share is left
+    # there, while most of the floor keeps the second.
+    grain_left: float = 0.35
+    grain_if_sharp: float = 0.9
     # A thing that is narrower than this is a crumb: it is no die, and cannot hide one.
     narrowest: float = 0.66
     # A die that was read explains this much around its middle. More hides a die that touches it.
@@ -166,10 +170,19 @@ class Comparison:
             | (above_floor > TOLERANCES.brighter)
             | (lift < -TOLERANCES.darker)
             | ((above_floor > TOLERANCES.burnt_lift) & (bright > LOG_LEVELS[TOLERANCES.burnt_level]))
+            | self._has_lost_its_grain(bright, sample)
             | self.lost
         )
         # Pips may be of the floor's colour.
         return cv2.morphologyEx((odd & clear).view(np.uint8), cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
+
+    def _has_lost_its_grain(self, bright: Array, sample: Array) -> Array:
+        """A mask of what has become smooth. It is empty in a blurred frame, where the whole floor has."""
+        if (was := self._floor.grain) is not None:
+            now = roughness(bright)
+            if _quantile(now.flat[sample] - TOLERANCES.grain_if_sharp * was.flat[sample], 0.5) > 0:
+                return np.asarray(now < TOLERANCES.grain_left * was)
+        return np.zeros(bright.shape, bool)
 
     def _clear_of(self, spots: Sequence[Spot], reach: float) -> Array:
         return clear_of(spots, self._picture.shape, reach).view(bool)

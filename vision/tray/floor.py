@@ -30,6 +30,8 @@ class FloorLimits:
     beyond_landings: float = 2.5
     # A place is left out unless most snapshots agree on its hue, to within this much.
     steady_hue: float = 0.2
+    # A floor that is usually less rough than this has no grain, only noise.
+    least_grain: float = 0.03
 
 
 FLOOR = FloorLimits()
@@ -40,6 +42,7 @@ class Floor:
     levels: Array  # As `log_planes` gives them.
     in_tray: Array  # Where a die could lie, and the floor does not keep changing.
     detail: Array | None  # None if it has too little to show that the picture has moved.
+    grain: Array | None  # Its roughness, up to the usual, since a crumb may go. None if it is smooth.
 
 
 def as_jpeg(small: Frame) -> bytes:
@@ -80,9 +83,19 @@ def floor_from(learnt: Learnt) -> Floor | None:
     in_tray = _tray_around(landings, levels, hidden) & _near_landings(learnt, width, height) & steady
     # The tray's own edges are the best to go by, since people come and go beyond them.
     with_walls = cv2.dilate(in_tray.astype(np.uint8), np.ones((FLOOR.die_px + 1,) * 2, np.uint8))
-    return Floor(
-        levels=levels, in_tray=in_tray, detail=next(filter(has_detail, (detail * with_walls, detail)), None)
-    )
+    edges = next(filter(has_detail, (detail * with_walls, detail)), None)
+    return Floor(levels=levels, in_tray=in_tray, detail=edges, grain=_grain_of(levels, in_tray))
+
+
+def _grain_of(levels: Array, in_tray: Array) -> Array | None:
+    rough = roughness(brightness(levels))
+    usual = np.median(rough[in_tray]) if in_tray.any() else 0
+    return np.minimum(rough, usual) if usual > FLOOR.least_grain else None
+
+
+def roughness(plane: Array) -> Array:
+    """How much each pixel and its neighbours differ."""
+    return cv2.morphologyEx(plane, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
 
 
 def log_planes(picture: Frame) -> Array:
