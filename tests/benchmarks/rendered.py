@@ -1,10 +1,8 @@
 """Accuracy on fresh rendered scenes: `python -m tests.benchmarks.rendered MEASURE`."""
 
 import argparse
-import math
 from collections import Counter
 from dataclasses import replace
-from statistics import median
 
 import cv2
 import numpy as np
@@ -20,10 +18,11 @@ from vision.results import Refusal, values_of
 from vision.scenes import styles
 from vision.scenes.cube import faces_under
 from vision.scenes.tray import Tray
-from vision.stages.leaning import flat_from
 from vision.stages.pipeline import analyse
 from vision.stages.prediction import UNREADABLE
 from vision.training.samples import OutsidePictures, render_sample
+from vision.tray.learning import Learnt, from_calibration
+from vision.tray.reading import TrayReader
 
 # Training draws from seeds below 100, so these streams are fresh.
 TRAYS, BIAS, VALIDATION, LEANING = 101, 102, 103, 104
@@ -44,7 +43,8 @@ def calibrated(reader, tray):
     )
     if isinstance(seen := reader.read(frame), Refusal):
         return calibrated(reader, tray)
-    return median(die.size for die in seen.dice), flat_from(seen.dice, math.hypot(*frame.shape[:2]))
+    learnt, width = from_calibration(TrayReader(reader.read, Learnt()).survey(frame, seen)), frame.shape[1]
+    return learnt.die_share * width, learnt.flat.moved(width)
 
 
 def trays(reader, scenes):

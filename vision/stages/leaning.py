@@ -11,7 +11,7 @@ from itertools import permutations
 import numpy as np
 
 from vision.media.pixels import Array
-from vision.results import Flat, Sighting
+from vision.results import Flat
 from vision.stages.prediction import FacePrediction
 
 
@@ -27,9 +27,8 @@ class Leaning:
     less_if_suspect: float = 0.65
     # A die that by itself looks this likely to lean is suspected of it. Lower suspects covered dice too.
     suspect: float = 0.2
-    # The slant that a lens adds from one corner of a frame to the opposite one: at most, and usually.
+    # The slant that a lens adds from one corner of a frame to the opposite one, at most.
     widest_lens: float = 1.3
-    usual_lens: float = 1.05
 
 
 LEANING = Leaning()
@@ -49,16 +48,6 @@ def lean_deg(face: FacePrediction, flat: Flat) -> float:
 
 def _normal(slant: Sequence[float]) -> tuple[float, float, float]:
     return slant[0], slant[1], math.sqrt(max(0, 1 - slant[0] ** 2 - slant[1] ** 2))
-
-
-def flat_from(dice: Sequence[Sighting], diagonal_px: float) -> Flat:
-    """What flat looks like, from dice that lie flat. Far apart, they also tell of the lens."""
-    places, slants = np.array([(die.x, die.y) for die in dice]), np.array([die.slant for die in dice])
-    apart, differ = (places - places.mean(0)) / diagonal_px, slants - slants.mean(0)
-    doubt = 0.02  # The variance of a slant that was read, over that of the lenses in use.
-    lens = ((apart * differ).sum() + doubt * LEANING.usual_lens) / ((apart * apart).sum() + doubt)
-    (x, y), (right, down) = places.mean(0).tolist(), slants.mean(0).tolist()
-    return Flat(x=x, y=y, slant=(right, down), per_px=float(lens / diagonal_px))
 
 
 def leaning_die(
