@@ -86,15 +86,16 @@ def test_a_rest_is_reported_and_once_more_as_lasting_and_then_no_network_runs():
     assert film.reads == 3  # A glimpse of the first frame, and one from each end of the wait.
 
 
-def test_a_faint_die_that_comes_into_an_empty_tray_is_noticed_and_noise_is_not():
+@pytest.mark.parametrize("sway_px", [0, 1])
+def test_a_faint_die_that_comes_into_an_empty_tray_is_noticed_and_noise_is_not(sway_px):
     film, empty = Film(), Refusal(Reason.NO_DICE, "")
     for _ in range(10):
         pale = np.clip(film.rng.normal(200, 5, (384, 512, 3)), 0, 255).astype(np.uint8)
-        film.rests(empty, 0.1, pale)
+        film.rests(empty, 0.1, cv2.rectangle(pale, (100, 80), (400, 300), (60, 60, 60), 12))
     assert film.reads == 3
     with_a_die = cv2.rectangle(pale.copy(), (240, 180), (272, 212), (220, 220, 220), -1)
-    cv2.circle(with_a_die, (256, 196), 3, (90, 90, 90), -1)
-    assert film.rests(pair(3, 5), 1, with_a_die)[0].outcome == pair(3, 5)
+    cv2.circle(with_a_die, (256, 196), 3, (130, 130, 130), -1)
+    assert film.rests(pair(3, 5), 1, np.roll(with_a_die, sway_px, 1))[0].outcome == pair(3, 5)
 
 
 def with_hand(frame):

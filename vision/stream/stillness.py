@@ -85,12 +85,12 @@ class Stillness:
             if cv2.norm(detail, anchor, cv2.NORM_INF) <= most_change:
                 self._drift = (0, 0)
                 return False
-            if self._swayed(anchor, detail, elapsed_s):
+            if self._swayed(anchor, detail, elapsed_s, most_change):
                 return False
         self._anchor, self._drift, self.since_s = detail, (0, 0), at_s
         return True
 
-    def _swayed(self, anchor: Array, detail: Array, elapsed_s: float) -> bool:
+    def _swayed(self, anchor: Array, detail: Array, elapsed_s: float, most_change: float) -> bool:
         """Whether one slow shift of the whole picture explains the change."""
         height, width = detail.shape[:2]
         if min(height, width) < 24:
@@ -106,7 +106,7 @@ class Stillness:
         shifted = cv2.warpAffine(anchor, np.array([[1, 0, right], [0, 1, down]]), (width, height))
         inside = (slice(margin := math.ceil(drift_px) + 3, -margin),) * 2
         come, gone = (_beyond(a, b)[inside].max(initial=0) for a, b in ((detail, shifted), (shifted, detail)))
-        if come > MOTION.most_change * 0.7 or gone > MOTION.most_change:  # Blur alone takes some detail away.
+        if come > most_change * 0.7 or gone > most_change:  # Blur alone takes some detail away.
             return False
         self._drift = (right, down)
         if drift_px > MOTION.longest_drift * THUMBNAIL_PX:
