@@ -330,6 +330,7 @@ def _read(state: State, reading: ReadingDice, now: Now) -> State:
 
 def _answer(state: State, reading: ReadingDice, read: LastRead, now: Now) -> State:
     """Answer a press. If the button found no throw to play, the game may ask how to end the turn."""
+    state = replace(state, in_view=read.outcome)
     if sitting := reading.sitting:
         return state.begin(Teaching(sitting), now).doing(
             events.TakePictures(sitting, read.outcome, read.frame)

@@ -135,7 +135,7 @@ class State:
 
     tables: Mapping[str, Table] = field(default_factory=dict)
     last_played: str | None = None  # The game that last took a throw, if any has since the start.
-    in_view: Outcome | None = None  # What last came to rest, while throws are answered without a press.
+    in_view: Outcome | None = None  # What was last seen at rest. It is up to date only under `auto`.
     for_this_week: bool = False  # Whether the next throw is. A throw in another game ends that.
     undated_s: Mapping[int, float] = field(default_factory=dict)  # When each undated roll was thrown.
     game_before_hold: str | None = None  # The game that a hold has just left. A long hold goes back to it.

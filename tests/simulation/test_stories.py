@@ -366,3 +366,12 @@ def test_a_plan_that_moves_and_is_replaced_at_once_is_named_by_the_dates_that_it
     house.bench.stale_by = None
     house.wait(0)
     assert house.page()["news"][0].startswith("Sun 10 Jan, Tue 12 Jan, Wed 13 Jan were replaced.")
+
+
+def test_the_menu_stays_open_over_dice_that_a_press_has_read(house):
+    bench = house.bench
+    bench.post("settings", auto=True)
+    bench.send(events.Observed(AtRest(EMPTY, lasting=True)), events.Observed(AtRest(pair(2, 1)), FRAME))
+    house.press(pair(3, 5))
+    bench.send(commands.LongHold(after_hold=False), commands.Tap())
+    assert bench.state.question is not None
