@@ -212,12 +212,12 @@ class Household:
         return self.bench.post("move", seen=self.bench.state.game.revision, **what)
 
     def id_of(self, slip):
-        """The device's id of a roll, by its place among those of the same time and dice."""
-        twins = [it for it in self.paper.slips.values() if (it.time, it.dice) == (slip.time, slip.dice)]
-        rolls = self.bench.state.plans.rolls.values()
-        return [it.id for it in rolls if (it.time, (it.blue, it.white)) == (slip.time, slip.dice)][
-            twins.index(slip)
-        ]
+        """The device's id of a roll that is not replaced, by its place among those that are like it."""
+        looks = slip.time, slip.dice, slip.start
+        slips = [it for it in self.paper.slips.values() if not it.covered_by]
+        rolls = [it for it in self.bench.state.plans.rolls.values() if not it.replaced_by]
+        twins = [it for it in slips if (it.time, it.dice, it.start) == looks]
+        return [it.id for it in rolls if (it.time, (it.blue, it.white), it.week) == looks][twins.index(slip)]
 
     def is_fixed(self, slip):
         return self.paper.is_over(slip) or bool(slip.start and not self.clock_is_set)
