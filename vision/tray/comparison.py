@@ -28,9 +28,9 @@ class Tolerances:
     brighter: float = 0.22
     darker: float = 0.95
     # Something of the floor's own colour shows by hiding its grain. Less than the first share is left
-    # there, while most of the floor keeps the second.
+    # there, while most of the floor shows the second.
     grain_left: float = 0.35
-    grain_if_sharp: float = 0.9
+    grain_if_seen: float = 0.6
     # A thing that is narrower than this is a crumb: it is no die, and cannot hide one.
     narrowest: float = 0.66
     # A die that was read explains this much around its middle. More hides a die that touches it.
@@ -177,11 +177,12 @@ class Comparison:
         return cv2.morphologyEx((odd & clear).view(np.uint8), cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
 
     def _has_lost_its_grain(self, bright: Array, sample: Array) -> Array:
-        """A mask of what has become smooth. It is empty in a blurred frame, where the whole floor has."""
-        if (was := self._floor.grain) is not None:
-            now = roughness(bright)
-            if _quantile(now.flat[sample] - TOLERANCES.grain_if_sharp * was.flat[sample], 0.5) > 0:
-                return np.asarray(now < TOLERANCES.grain_left * was)
+        """A mask of what has become smooth. It is empty if the grain is blurred, or was only noise."""
+        if self._floor.grain is not None:
+            planes = brightness(self._floor.levels), bright
+            was, now = (cv2.Laplacian(plane, cv2.CV_32F).flat[sample] for plane in planes)
+            if _quantile(now * was - TOLERANCES.grain_if_seen * was * was, 0.5) > 0:
+                return np.asarray(roughness(bright) < TOLERANCES.grain_left * self._floor.grain)
         return np.zeros(bright.shape, bool)
 
     def _clear_of(self, spots: Sequence[Spot], reach: float) -> Array:
