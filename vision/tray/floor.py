@@ -30,7 +30,7 @@ class FloorLimits:
     beyond_landings: float = 2.5
     # A place is left out unless most snapshots agree on its hue, to within this much.
     steady_hue: float = 0.2
-    # A floor that is usually less rough than this has no grain, only noise.
+    # A floor has no grain, only noise and edges, if a quarter of it is less rough than this.
     least_grain: float = 0.03
 
 
@@ -89,8 +89,8 @@ def floor_from(learnt: Learnt) -> Floor | None:
 
 def _grain_of(levels: Array, in_tray: Array) -> Array | None:
     rough = roughness(brightness(levels))
-    usual = np.median(rough[in_tray]) if in_tray.any() else 0
-    return np.minimum(rough, usual) if usual > FLOOR.least_grain else None
+    smoothest, usual = np.quantile(rough[in_tray], (0.25, 0.5)) if in_tray.any() else (0, 0)
+    return np.minimum(rough, usual) if smoothest > FLOOR.least_grain else None
 
 
 def roughness(plane: Array) -> Array:
