@@ -5,6 +5,7 @@ from PIL import Image, ImageDraw, ImageFont
 from firmware.core.screen import Marker, Screen, ScreenKind, ShownDie
 from firmware.core.weeks import short_dates
 from firmware.devices.displays.text import MAX_DICE_DRAWN, note_for, pages, plain
+from firmware.devices.faces import marks_of
 from procedure.days import Day, week_from
 from procedure.dice import Colour, pip_places
 
@@ -21,7 +22,11 @@ def draw(screen: Screen, first_day: Day, page: int = 0) -> Image.Image:
     picture = Image.new("1", (WIDTH, HEIGHT))
     pen = ImageDraw.Draw(picture)
     note = note_for(screen)
-    if screen.kind is ScreenKind.QUESTION:
+    if screen.pictures:
+        _faces(picture, screen)
+        _banner(pen, 38, screen.lines[0])
+        _paragraph(pen, 52, (screen.headline, screen.lines[1]), 1, page)
+    elif screen.kind is ScreenKind.QUESTION:
         _paragraph(pen, 0, (screen.headline,), 2, 0)
         _banner(pen, 27, screen.lines[0])
         _text(pen, WIDTH // 2, 52, screen.lines[1])
@@ -78,6 +83,16 @@ def _dice(pen: Pen, dice: tuple[ShownDie, ...], left: int, side: int) -> None:
         if die.kept:
             pen.rectangle((left + 2, side + 2, left + side - 3, side + 3), 1)
         left += side + 4
+
+
+def _faces(picture: Image.Image, screen: Screen) -> None:
+    """Taught faces as the camera saw them, each above the value that it was given."""
+    step = min(WIDTH // len(screen.pictures), 40)
+    side, left = min(step - 3, 26), (WIDTH - step * len(screen.pictures) + step) // 2
+    for place, face in enumerate(screen.pictures):
+        middle = left + place * step
+        picture.paste(marks_of(face, side), (middle - side // 2, (26 - side) // 2))
+        _text(ImageDraw.Draw(picture), middle, 26, str(face.value or "no"))
 
 
 def _week(pen: Pen, screen: Screen, row: tuple[Day, ...]) -> None:
