@@ -1,28 +1,21 @@
 """`bluesday history`. Rows stream from the database, however many there are."""
 
-import csv
 import json
-import re
 import sys
 from argparse import Namespace
-from datetime import date
 from itertools import chain
 
 from firmware.cli.console import Console
 from firmware.cli.options import settings_for
-from firmware.core.plans import RollStatus
 from firmware.core.results import ROLLS, Status
 from firmware.core.weeks import dates_in_words
 from firmware.errors import InputError
 from firmware.storage import clock
 from firmware.storage.files import Home
-from firmware.storage.history import COLUMNS, Row
+from firmware.storage.history import Row
 from firmware.storage.history import rows as stored_rows
+from firmware.storage.history_csv import csv_lines, dates_and_mark
 from firmware.storage.settings import usable_settings
-
-MARKED = (RollStatus.REPLACED, RollStatus.TAKEN_BACK, RollStatus.UNDATED)
-# A spreadsheet runs a cell that begins with one of these, even after blanks.
-FORMULA = re.compile(r"\s*[=+@-]|[\t\r\n]")
 
 
 def history(args: Namespace, console: Console) -> None:
@@ -45,23 +38,13 @@ def history(args: Namespace, console: Console) -> None:
     if args.json:
         sys.stdout.writelines(json.dumps(row.as_json()) + "\n" for row in rows)
     elif args.csv:
-        table = csv.writer(sys.stdout)
-        table.writerow([*COLUMNS, "dates", "plan"])
-        for row in rows:
-            dates, mark = _dates_and_mark(row)
-            table.writerow([*map(_as_text, COLUMNS, row), " ".join(map(str, dates)), mark])
+        sys.stdout.writelines(csv_lines(rows))
     else:
         sys.stdout.writelines(map(_in_words, rows))
 
 
-def _dates_and_mark(row: Row) -> tuple[tuple[date, ...], str]:
-    """The dates of a roll's days, and what has become of them, unless they are still their week's plan."""
-    roll = row.as_roll()
-    return (roll.dates, roll.status if roll.status in MARKED else "") if roll else ((), "")
-
-
 def _in_words(row: Row) -> str:
-    dates, mark = _dates_and_mark(row)
+    dates, mark = dates_and_mark(row)
     notes = [dates_in_words(dates), mark.replace("withdrawn", "taken back"), "told" * row.told]
     result = f"{row.result}  ({', '.join(filter(None, notes))})" if any(notes) else row.result
     return f"{row.id:5}  {row.time[:10]} {row.time[11:16]}  {row.mode:7}  {row.dice:16}  {result}\n"
@@ -81,10 +64,3 @@ def _write_calendar(args: Namespace, console: Console) -> None:
         console.say(
             {"status": Status.OK, "weeks": weeks}, f"Wrote {args.ics}, with {weeks} week{'s' * (weeks != 1)}."
         )
-
-
-def _as_text(column: str, cell: object) -> object:
-    """The cell, made safe from being run as a formula. A path gets ./ so that it still names its file."""
-    if isinstance(cell, str) and FORMULA.match(cell):
-        return f"./{cell}" if column == "source" else f"'{cell}"
-    return cell
