@@ -3,8 +3,6 @@
 import sys
 import time
 from argparse import Namespace
-from collections import Counter
-from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -28,16 +26,16 @@ def demo(args: Namespace, console: Console) -> None:
 
     def play(serving: Serving) -> None:
         device = serving.device
+        simulator.watch(lambda: device.loop.snapshot.state)
         try:
             device.loop.wait_until_shown()
             for number in range(1, THROWS + 1):
-                simulator.throw(device.loop.snapshot.state.game)
+                simulator.throw()
                 console.tell(f"\nThrow {number}, and a press of the button.")
                 simulator.tap()
                 if not device.loop.wait_until_shown():
                     return
                 game, screen = device.loop.snapshot.state.game, device.loop.snapshot.screen
-                kept = [die.value for die in screen.dice if die.kept]
                 if screen.kind is ScreenKind.RESULT:  # The one kind whose LEDs are steady.
                     console.tell("  LEDs lit: " + " ".join(day.short for day in simulator.lit()))
                 if (
@@ -46,7 +44,6 @@ def demo(args: Namespace, console: Console) -> None:
                     and (not game.in_mid_turn or "box" in game.latest.to_json())
                 ):
                     break
-                _keep_as_advised(simulator, kept)
                 time.sleep(0.8 if sys.stdout.isatty() else 0)
             console.tell("\nFor the same in a browser, run `bluesday demo --panel`.")
         finally:
@@ -57,10 +54,3 @@ def demo(args: Namespace, console: Console) -> None:
         home.settings.write_text('[display]\noled = "ssd1306"\n')
         serving = Serving(home, flags, simulator.hardware_for, console, simulator=simulator)
         serving.run(None if args.panel else play)
-
-
-def _keep_as_advised(simulator: Simulator, values: Sequence[int]) -> None:
-    wanted = Counter(values)
-    for number, die in enumerate(simulator.dice()):
-        simulator.keep(number, wanted[die.value] > 0)
-        wanted[die.value] -= 1

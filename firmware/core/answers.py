@@ -23,6 +23,7 @@ HALF_THROWN = Screen(
 )
 HOW_TO_TELL = ButtonHint("To tell me, hold the button for 3 seconds.")
 HOW_TO_USE = ButtonHint("To use these two, hold the button for 3 seconds.")
+MAX_HANDS = 40  # A whole game for one player.
 
 
 def answer_press(state: State, read: LastRead, now: Now) -> State:
@@ -35,7 +36,7 @@ def answer_press(state: State, read: LastRead, now: Now) -> State:
     if before and before.told and not read.told and _is_refused_again(before.outcome, checked):
         state = state.with_read(before)  # What was told can still be changed.
     if isinstance(checked, Reading):
-        is_new = _is_new_to(state, game, checked)
+        is_new = _is_new_to(state, game, checked) and not _is_put_back(state, checked)
         if game.latest and not is_new:
             if (
                 before
@@ -50,6 +51,8 @@ def answer_press(state: State, read: LastRead, now: Now) -> State:
     game, result = play(game, checked)
     if result.status is Status.TURN_ENDED:  # By an empty tray.
         return conclude(state.with_table(tray=TrayState()), game, result, now)
+    if isinstance(checked, Reading) and game.position != state.game.position:
+        state = state.with_table(hands=(*state.table.hands, (game.position, checked))[-MAX_HANDS:])
     tray = throws.after_answer(tray, result.refusal if isinstance(result, Refused) else checked)
     state = conclude(state.with_table(tray=tray), game, replace(result, told=bool(read.told)), now)
     return learning.learn_from(state, read, result)
@@ -176,6 +179,12 @@ def _is_refused_again(before: Outcome, now: Outcome) -> bool:
 def _is_new_to(state: State, game: Game, reading: Reading) -> bool:
     table = state.tables.get(game.name)
     return table is None or throws.is_new_throw(table.tray, reading, keeps_dice=game.in_mid_turn)
+
+
+def _is_put_back(state: State, reading: Reading) -> bool:
+    """Whether these dice are the hand that an undo went back to, each lying where it lay."""
+    hand = dict(state.table.hands).get(state.game.position) if state.game.in_mid_turn else None
+    return hand is not None and change_between(hand.dice, reading.dice) is Change.NONE
 
 
 def _is_new_to_the_others(state: State, reading: Reading) -> bool:

@@ -14,7 +14,7 @@ from firmware.core.results import Result
 from firmware.core.screen import Screen
 from firmware.core.sitting import Sitting
 from firmware.core.teaching import Lesson
-from vision.results import Appearance, Outcome, Refusal
+from vision.results import Appearance, Outcome, Reading, Refusal
 from vision.stream.throws import TrayState
 from vision.tray.learning import Survey
 
@@ -118,6 +118,8 @@ class Table:
     no_dice: tuple[Appearance, ...] = ()  # The things in that roll which a person called no die.
     last_read: LastRead | None = None
     undoable: tuple[Undoable, ...] = ()
+    # The latest throws, each after the position that it led to. An undo may go back to any of them.
+    hands: tuple[tuple[object, Reading], ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -3,8 +3,8 @@
 import threading
 import time
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from contextlib import nullcontext
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from itertools import cycle, islice
 
@@ -13,9 +13,10 @@ from gpiozero.pins.mock import MockFactory
 from PIL import Image
 
 from firmware.config import Settings
-from firmware.core.game import Game
 from firmware.core.screen import ShownDie
+from firmware.core.state import State
 from firmware.devices.interfaces import Camera, Hardware, Origin, TimedFrame
+from firmware.devices.simulated_dice import GameDice, colour_of
 from procedure.days import Day
 from procedure.dice import Colour
 from vision.scenes.cube import Die
@@ -66,8 +67,8 @@ class Simulator(Camera):
         self._tray = Tray(np.random.default_rng(TRAY_SEED), felt=True, die_px=62)
         self._tray.rng = self._rng
         self._game, self._colours = settings.mode, settings.dice
-        self._dice: dict[str, list[Die]] = defaultdict(list)
-        self._kept: list[Die] = []
+        self._dice: dict[str, GameDice] = defaultdict(GameDice)
+        self._state: Callable[[], State]
         self._extra: list[Die] = []
         self.troubles: frozenset[str] = frozenset()
         self.make = "pips"
@@ -91,50 +92,54 @@ class Simulator(Camera):
             (began_s, frames), now_s = self._film, time.monotonic()
         return TimedFrame(frames[min(int((now_s - began_s) / TUMBLE_S), len(frames) - 1)], now_s)
 
-    def dice(self) -> list[ShownDie]:
-        return [
-            ShownDie(die.faces[2], die.style.colour or Colour.OTHER, self._is_kept(die))
-            for die in self._dice[self._game]
-        ]
+    def watch(self, state: Callable[[], State]) -> None:
+        """Give it the way to a device's state, which it needs before the dice can be worked."""
+        self._state = state
 
-    def follow(self, game: Game) -> None:
-        """Put this game's dice in the tray."""
-        with self._changing:
-            if game.name != self._game:
-                self._game, self._extra, self.troubles = game.name, [], frozenset()
+    @contextmanager
+    def _in_play(self) -> Iterator[tuple[State, GameDice]]:
+        """The state, and its game's dice, which are by then in the tray."""
+        with self._changing:  # The state is read in here, or an older one could pass for an undo.
+            state, lay = self._state(), self._dice[self._game].lying
+            if state.game.name != self._game:
+                self._game, self._extra, self.troubles = state.game.name, [], frozenset()
+            dice = self._dice[self._game]
+            dice.follow(state.game, state.table.last_roll)
+            if dice.lying is not lay:
+                self._extra = []
                 self._film_it([])
+            yield state, dice
 
-    def throw(self, game: Game, showing: int | None = None) -> list[int]:
-        """Throw the dice that are not kept, or lay them all `showing` one face. Return the values."""
-        first, second = self._colours = game.colours
-        with self._changing:
-            self.follow(game)
-            self._extra = []
-            kept = [
-                die
-                for die in self._dice[game.name]
-                if self._is_kept(die) and game.in_mid_turn and not showing
-            ]
-            colours = Counter(islice(cycle([first, second, second]), game.dice_count or 3))
-            colours.subtract(die.style.colour or Colour.OTHER for die in kept)
+    def to_keep(self) -> list[ShownDie]:
+        with self._in_play() as (_, dice):
+            return dice.to_keep()
+
+    def keep(self, place: int, on: bool) -> bool:
+        with self._in_play() as (_, dice):
+            return dice.keep(place, on)
+
+    def throw(self) -> list[int]:
+        """Throw the dice that are not kept, or lay all on the face that is asked for. Return their values."""
+        with self._in_play() as (state, dice):
+            first, second = self._colours = state.game.colours
+            showing = state.teaching.face if state.teaching else None
+            self._extra, kept = [], [] if showing else dice.hold_for_a_throw()
+            colours = Counter(islice(cycle([first, second, second]), state.game.dice_count or 3))
+            colours.subtract(map(colour_of, kept))
             thrown = [(colour, showing or int(self._rng.integers(1, 7))) for colour in colours.elements()]
-            dice = self._dice[game.name] = self._tray.throw(thrown, kept)
-            self._film_it(dice[len(kept) :])
-            return [die.faces[2] for die in dice]
-
-    def keep(self, number: int, on: bool) -> None:
-        with self._changing:
-            for die in self._dice[self._game][number : number + 1]:
-                self._kept = [other for other in self._kept if other is not die] + [die] * on
+            if thrown:
+                dice.lying = self._tray.throw(thrown, kept)
+                self._film_it(dice.lying[len(kept) :])
+            return [die.faces[2] for die in dice.lying]
 
     def empty(self) -> None:
-        with self._changing:
-            self._dice[self._game] = []
+        with self._in_play() as (_, dice):
+            dice.lying = []
             self._film_it([])
 
     def set_trouble(self, name: str, on: bool) -> None:
         """Switch a trouble on or off. The dice stay as they lie."""
-        with self._changing:
+        with self._in_play():
             self.troubles = self.troubles | {name} if on else self.troubles - {name}
             self._film_it([])
 
@@ -144,12 +149,8 @@ class Simulator(Camera):
             self.make = make
             self._film_it([])
 
-    def _is_kept(self, die: Die) -> bool:
-        return any(die is other for other in self._kept)
-
     def _film_it(self, rolling: Sequence[Die]) -> None:
-        dice = self._dice[self._game]
-        self._kept = [die for own in self._dice.values() for die in own if self._is_kept(die)]
+        dice = self._dice[self._game].lying
         steps = [TUMBLE_FRAMES - n for n in range(TUMBLE_FRAMES)] if rolling else []
         scenes = [
             [_rolling(die, n) if any(die is it for it in rolling) else die for die in dice] for n in steps
@@ -166,10 +167,17 @@ class Simulator(Camera):
         dice = [replace(die, style=_in_make(die.style, self.make)) for die in dice]
         return [*dice, *self._extra * ("extra_die" in self.troubles)]
 
+    def push(self) -> None:
+        """Hold the button down. A page that has gone may have left it so, and then it is let go first."""
+        self.let_go()
+        self.pins.pin(self._settings.button_pin).drive_low()
+
+    def let_go(self) -> None:
+        self.pins.pin(self._settings.button_pin).drive_high()
+
     def tap(self) -> None:
-        pin = self.pins.pin(self._settings.button_pin)
-        pin.drive_low()
-        pin.drive_high()
+        self.push()
+        self.let_go()
 
     def lit(self) -> list[Day]:
         return [day for day in Day if self.pins.pin(self._settings.led_pins[day]).state]

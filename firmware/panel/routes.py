@@ -1,6 +1,5 @@
 """The panel's routes. They post commands and read snapshots; none touches the hardware."""
 
-import io
 import secrets
 from importlib.metadata import version
 from typing import TYPE_CHECKING
@@ -20,17 +19,17 @@ from firmware.panel.guard import guard
 from firmware.panel.json_api import Json, posts, seconds_left
 from firmware.panel.pages import add_pages
 from firmware.panel.pairing import add_pairing
+from firmware.panel.past import add_past
 from firmware.panel.setup import Checks, add_setup
+from firmware.panel.simulator import add_simulator, bench_view
 from firmware.panel.uploads import add_uploads
-from firmware.panel.views import Preview, bench_view, history_view, state_view
+from firmware.panel.views import Preview, state_view
 from firmware.panel.weeks import add_weeks
 from firmware.panel.wording import for_a_phone, state_for_a_phone
 from firmware.runtime.camera_thread import Wake
 
 if TYPE_CHECKING:
     from firmware.devices.simulator import Simulator
-
-PUSHES = {"tap": commands.Tap(), "hold": commands.Hold(), "long hold": commands.LongHold(after_hold=False)}
 
 
 def create_app(
@@ -44,26 +43,21 @@ def create_app(
     add_pairing(app, device, keys)
     add_uploads(app, device)
     add_weeks(app, device)
+    add_past(app, device)
     add_setup(app, device, checks)
     add_backups(app, device, keys)
     _explain_errors(app)
     _add_play(app, device)
     if simulator:
-        _add_simulator(app, device, simulator)
+        add_simulator(app, device, simulator)
     preview, run = Preview(), secrets.token_hex(4)  # The page can tell one run from the next.
     about = {"version": version("bluesday"), **restore_view(device.home)}
 
     @app.get("/api/state")
     def state() -> Json:
-        if simulator:
-            simulator.follow(device.loop.snapshot.state.game)
         hardware = {"simulated": simulator is not None, "bench": simulator and bench_view(simulator)}
         access = {"feed": feed_path(keys.feed), "needs_token": keys.token is not None}
         return {**state_for_a_phone(state_view(device)), **hardware, **access, **about, "run": run}
-
-    @app.get("/api/history")
-    def past() -> Json:
-        return history_view(device)
 
     @app.before_request
     def refuse_late_commands() -> None:
@@ -139,44 +133,3 @@ def _add_play(app: Flask, device: Device) -> None:
     @post("use-colours")
     def use_colours(attempt: int | None = None) -> Command:
         return commands.UseColours(attempt)
-
-
-def _add_simulator(app: Flask, device: Device, simulator: "Simulator") -> None:
-    post = posts(app, device)
-
-    @post("throw")
-    def throw() -> Json:
-        state = device.loop.snapshot.state
-        return {"thrown": simulator.throw(state.game, state.teaching.face if state.teaching else None)}
-
-    @post("make")
-    def set_make(make: str) -> None:
-        if make not in simulator.MAKES:
-            abort(400, f"The make must be one of {', '.join(simulator.MAKES)}.")
-        simulator.set_make(make)
-
-    @post("keep")
-    def keep(die: int, on: bool) -> None:
-        simulator.keep(die, on)
-
-    @post("button")
-    def push_button(push: str) -> None:
-        if push not in PUSHES:
-            abort(400, f"The push must be one of {', '.join(PUSHES)}.")
-        device.loop.post(PUSHES[push])
-
-    @post("empty")
-    def empty() -> None:
-        simulator.empty()
-
-    @post("trouble")
-    def set_trouble(trouble: str, on: bool) -> None:
-        if trouble not in simulator.TROUBLES:
-            abort(400, f"The trouble must be one of {', '.join(simulator.TROUBLES)}.")
-        simulator.set_trouble(trouble, on)
-
-    @app.get("/api/oled.png")
-    def oled() -> Response:
-        file = io.BytesIO()
-        simulator.oled.picture().save(file, "PNG")
-        return Response(file.getvalue(), mimetype="image/png")

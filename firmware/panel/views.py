@@ -5,7 +5,7 @@ import time
 from collections.abc import Collection
 from dataclasses import replace
 from datetime import date, timedelta
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from firmware.app import Device
 from firmware.config import Settings
@@ -20,8 +20,6 @@ from firmware.core.telling import correctable, doubts_to_tell, offered_lesson, u
 from firmware.core.weeks import dates_in_words, day_of, past_in_words
 from firmware.runtime.camera_thread import LiveView
 from firmware.storage import clock, history, taught
-from firmware.storage.database import files_set_aside
-from firmware.storage.fairness import fairness_report
 from procedure.days import Day, week_from
 from vision.media.photos import jpeg
 from vision.media.pixels import within
@@ -30,11 +28,7 @@ from vision.stages.advice import focus_score
 from vision.stream.changes import is_at_one_of, spots_of
 from vision.tray.learning import MEMORY, Learnt
 
-if TYPE_CHECKING:
-    from firmware.devices.simulator import Simulator
-
 PREVIEW_PX = 720
-RECENT_ROLLS = 8
 ABOUT_THE_TRAY = (ScreenKind.RESULT, ScreenKind.CELEBRATION, ScreenKind.START_OVER)
 
 
@@ -186,6 +180,8 @@ def _answer_is_current(state: State, live: LiveView | None) -> bool:
     """Whether the things in view, as far as they are known, are those that were last read."""
     if not ((read := state.last_read) and live and live.outcome):
         return True
+    if read.shows_last_roll and state.table.last_roll is None:  # That throw was undone.
+        return True
     latest, told = state.game.latest, [die for die, _ in read.told]
     corrected = latest.dice if latest and read.shows_last_roll and correctable(state) else ()
     answered = corrected or spots_of(read.outcome)
@@ -193,7 +189,9 @@ def _answer_is_current(state: State, live: LiveView | None) -> bool:
     seen, now = (*spots_of(read.outcome), *told, *answered), spots_of(live.outcome)
     if live.obstacle and read.survey and read.outcome == read.survey.obstacle:
         now = spots_of(live.obstacle)
-    if not (all(is_at_one_of(seen, it) for it in now) and all(is_at_one_of(now, it) for it in answered)):
+    # Still dice are not read again, so one that was called back may yet be overlooked among the others.
+    is_missing = any(not is_at_one_of(now, it) and not (now and is_at_one_of(told, it)) for it in answered)
+    if is_missing or not all(is_at_one_of(seen, it) for it in now):
         return False
     known = [*read.outcome.dice, *corrected]
     read_now = (die for die in live.outcome.dice if not is_at_one_of(told, die))
@@ -247,16 +245,7 @@ def _plan_view(roll: Roll | None) -> dict[str, Any] | None:
     }
 
 
-def history_view(device: Device) -> dict[str, Any]:
-    path, state = device.home.history, device.loop.snapshot.state
-    return {
-        "rolls": [_roll_view(row, state.plans) for row in history.recent(path, RECENT_ROLLS)],
-        "set_aside": files_set_aside(path),
-        "fairness": fairness_report(path, state.game.colours),
-    }
-
-
-def _roll_view(row: history.Row, plans: Plans) -> dict[str, Any]:
+def roll_view(row: history.Row, plans: Plans) -> dict[str, Any]:
     roll = plans.rolls.get(row.roll) or row.as_roll()
     return {
         "days": [],
@@ -267,16 +256,6 @@ def _roll_view(row: history.Row, plans: Plans) -> dict[str, Any]:
         "strip": _strip(roll.week, roll.days, plans) if roll else [],
         "withdrawn": bool(roll and roll.status is RollStatus.TAKEN_BACK),
         "replaced": bool(roll and roll.status is RollStatus.REPLACED),
-    }
-
-
-def bench_view(simulator: "Simulator") -> dict[str, Any]:
-    return {
-        "make": simulator.make,
-        "makes": simulator.MAKES,
-        "leds": [day.short for day in simulator.lit()],
-        "troubles": sorted(simulator.troubles),
-        "dice": [{"value": die.value, "colour": die.colour, "kept": die.kept} for die in simulator.dice()],
     }
 
 

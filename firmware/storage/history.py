@@ -28,6 +28,7 @@ log = logging.getLogger(__name__)
 
 # The device cannot write while a query runs, so each takes only so many rows.
 BATCH = 1000
+NO_ID = 2**63 - 1  # It is above any row's.
 
 
 class Row(NamedTuple):
@@ -116,9 +117,10 @@ def rows(
     since: datetime | None = None,
     after_id: int = -1,
     newest_first: bool = False,
+    before_id: int = NO_ID,
     first_day: Day = Day.SUNDAY,
 ) -> Iterator[Row]:
-    """The attempts with these statuses, a batch at a time."""
+    """The attempts with these statuses, a batch at a time. They begin beyond `after_id`, or `before_id`."""
     beyond, order, batch = ("<", "DESC", BATCH // 10) if newest_first else (">", "ASC", BATCH)
     condition = f"""
         id {beyond} :last AND status IN ({", ".join(f"'{status}'" for status in statuses)})
@@ -127,7 +129,7 @@ def rows(
     """
     values, last = (
         {"game": game, "since": since and since.timestamp()},
-        2**63 - 1 if newest_first else after_id,
+        before_id if newest_first else after_id,
     )
     with database.reading(path, first_day) as db:
         while db and (found := _select(db, condition, {**values, "last": last})):

@@ -82,6 +82,15 @@ def throw_and_read(page):
     return thrown.value.json()["thrown"]
 
 
+@contextmanager
+def holding_the_button(page):
+    """Keeps the simulator's button down with the mouse."""
+    page.hover("#push")
+    page.mouse.down()
+    yield
+    page.mouse.up()
+
+
 def in_words(days):
     return ", ".join(day.full for day in Day if day.short in days) or "Start over"
 

@@ -73,7 +73,7 @@ def test_each_trouble_is_a_switch_and_none_follows_into_another_game(visit, demo
         for on, words in ((True, advice), (False, in_words(days))):  # The dice stay as they lie.
             other.get_by_role("switch", name=trouble).click()
             expect(page.locator("#trouble").get_by_text(trouble)).to_be_checked(checked=on)
-            button(other, "Press its button").click()
+            button(other, "Its button").click()
             expect(page.locator("#result")).to_contain_text(words)
             expect(page.locator("#result")).to_be_in_viewport(ratio=0.95)
     button(other, "Only throw").click()

@@ -15,6 +15,7 @@ from tests.device.browser import (
     button,
     expect,
     go_to,
+    holding_the_button,
     in_words,
     name_players,
     state_of,
@@ -75,6 +76,7 @@ def tour(page):
     expect(page.locator("#rolls time")).to_have_count(2)
     yield "Weeks"
     yield from dialog(button(page, "Type a roll").click)
+    yield from dialog(page.locator("#weeks .tool:not([data-why])", has_text="Correct").click)
     go_to(page, "Set up")
     expect(page.locator("#taught li").first).to_be_visible()
     button(page, "Run the checks").click()
@@ -218,13 +220,15 @@ def test_the_simulators_button_lets_a_new_phone_in(visit, demo_link):
         page.get_by_role("link", name="Be a new phone").click()
     expect((phone := opened.value).locator("#number")).to_be_visible()
     selected = page.locator("#result .choices .primary")
-    button(page, "Hold for 3 s").click()
+    with holding_the_button(page):
+        expect(selected).to_have_text("Teach my dice")
     for wanted in ("Let a phone in", *(f"It is {digit}" for digit in phone.inner_text("#number"))):
         expect(selected).to_have_text("Teach my dice" if wanted == "Let a phone in" else "Never mind")
         while (label := selected.inner_text()) != wanted:
-            button(page, "Press its button").click()
+            button(page, "Its button").click()
             expect(selected).not_to_have_text(label)
-        page.get_by_role("button", name="Hold", exact=True).click()
+        with holding_the_button(page):
+            expect(selected.filter(has_text=wanted)).to_have_count(0)
     expect(page.locator("#message")).to_contain_text("A phone was let in")
     expect(phone).to_have_title("Play · Bluesday")
 

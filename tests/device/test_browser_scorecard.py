@@ -56,7 +56,7 @@ def test_two_players_play_a_whole_game(visit, demo_link):
         box = next(iter(cards[seat].options(values))) if seat else best_box(cards[seat], values).box
         if turn == 2:
             button(page, "Empty tray").click()
-            button(page, "Press its button").click()
+            button(page, "Its button").click()
         else:
             button(page, f"{box.words}: {cards[seat].options(values)[box]}").click()
         cards[seat] = cards[seat].fill(box, values)

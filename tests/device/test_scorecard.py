@@ -145,6 +145,20 @@ def test_dice_that_never_moved_cost_no_throw_after_an_undo_or_another_game():
     assert (machine.press(hand("11223"))["repeat"], machine.state.game.match.hands) == (True, ())
 
 
+def test_a_hand_that_is_put_back_after_an_undo_costs_no_throw_until_a_die_is_thrown_again():
+    machine = table("Ann", "Bo")
+    for values in ("12446", "44666"):
+        machine.press(hand(values))
+    move(machine, box="sixes")
+    machine.press(hand("11223"))
+    for undos, values, throws_left in ((2, "44666", 1), (1, "12446", 2)):
+        for _ in range(undos):
+            move(machine, undo=True)
+        answer = machine.press(hand(values))
+        assert (answer["repeat"], answer["rolls_left"]) == (True, throws_left)
+    assert machine.press(Reading((*hand("1244").dice, die(6, x=900))))["rolls_left"] == 1
+
+
 def test_a_box_cannot_be_tapped_during_a_read():
     machine = table("Ann")
     machine.press(hand("12446"))

@@ -4,7 +4,7 @@ import { onState, send } from "./device.js";
 import { openDialog, sendAsking } from "./dialogs.js";
 import { drawDie, named } from "./dice.js";
 import { byId, fill, make, onChange, setText } from "./dom.js";
-import { canKeep, drawKeeper, followHand } from "./keeping.js";
+import { drawKeeper, handToKeep, markKept } from "./keeping.js";
 import { BLANK, drawScreen, inWords } from "./screen.js";
 import { drawSittingQuestion, stopButton } from "./sitting.js";
 import { makeButton } from "./taps.js";
@@ -56,7 +56,8 @@ const draw = onChange(({ screen, question, teaching, read, keeping, notes, welco
   if (question) drawQuestion(question);
   else if (teaching && teaching.stage !== "showing") drawSittingQuestion(result, teaching);
   else {
-    drawScreen(result, screen, keeping ? drawKeeper : read?.can_correct ? drawCorrectable : drawDie);
+    if (keeping) drawScreen(result, { ...screen, dice: keeping }, drawKeeper);
+    else drawScreen(result, screen, read?.can_correct ? drawCorrectable : drawDie);
     if (welcome) result.append(make("p", { class: "introduction" }, INTRODUCTION));
     if (screen.look === "refusal" && read) result.append(...remedies(read));
     // The demo's main button would throw them again.
@@ -72,8 +73,8 @@ const draw = onChange(({ screen, question, teaching, read, keeping, notes, welco
 
 onState((state) => {
   const screen = state.answer;
-  const keeping = canKeep(state, screen);
-  if (keeping) followHand(state, screen);
+  const hand = handToKeep(state);
+  const keeping = hand?.map(({ value, colour }) => ({ value, colour }));
   const { question, teaching, last_read: read, simulated, attempt } = state;
   const leftOut = (read?.can_tell ? read.doubts : (read?.dice ?? [])).filter(({ value }) => value === 0).length;
   const notes = [
@@ -86,6 +87,7 @@ onState((state) => {
   const welcome = state.attempt === 0 && ["ready", "new_game"].includes(screen.look);
   const offers = { undo: state.undo, canRemember: state.can_remember, canCallBack: leftOut && read.can_correct, news: state.news };
   draw({ offers, screen, question, teaching, read, keeping, notes, welcome, simulated, attempt });
+  if (hand) markKept(result, hand);
 });
 
 byId("open-steps").onclick = () => openDialog(byId("steps"));

@@ -2,7 +2,6 @@
 
 import { onState, send, state } from "./device.js";
 import { byId, capitalised, fill, markChosen, onChange, setText } from "./dom.js";
-import { throwTheRest } from "./keeping.js";
 import { goTo, openPage } from "./pages.js";
 import { makeButton, onTap } from "./taps.js";
 
@@ -39,6 +38,6 @@ onTap(byId("press"), async () => {
     goTo("/scorecard");
     return (byId("card").querySelector(".primary") ?? byId("card").querySelector("button")).focus();
   }
-  if (state?.simulated && state.look !== "reading") await throwTheRest();
+  if (state?.simulated && state.look !== "reading") await send("throw");
   await send("press");
 });

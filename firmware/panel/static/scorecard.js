@@ -1,6 +1,8 @@
 // The scorecard: whose turn it is, every player's boxes, and the games before.
 
+import { ask } from "./api.js";
 import { onState, send, state } from "./device.js";
+import { openDialog } from "./dialogs.js";
 import { drawDie } from "./dice.js";
 import { byId, fill, icon, make, onChange, setText } from "./dom.js";
 import { disableBecause, makeButton, onTap } from "./taps.js";
@@ -22,7 +24,7 @@ function boxCell(game, seat, box, name) {
   return makeButton(attributes, () => move(game, { box }), `${points}${advised ? " ★" : ""}`);
 }
 
-function drawTable(game) {
+function drawTable(table, game) {
   const leads = (player, seat) => (game.over ? game.winners.includes(player.name) : seat === game.seat);
   const cell = (content) => (player, seat) => make("td", { class: leads(player, seat) ? "leading" : null }, content(player, seat));
   const row = (name, content, kind = null) => make("tr", { class: kind }, make("th", { scope: "row" }, name), game.players.map(cell(content)));
@@ -39,7 +41,7 @@ function drawTable(game) {
     return element;
   };
   fill(
-    byId("card"),
+    table,
     make("thead", {}, make("tr", {}, make("th", { scope: "col" }, "Box"), game.players.map(heading))),
     make(
       "tbody",
@@ -54,10 +56,20 @@ function drawTable(game) {
   );
 }
 
-function drawPastGame({ players, totals, winners }) {
+async function openPastGame(number) {
+  const game = (await ask(`/api/past-game?number=${number}`)).body;
+  setText(byId("past-game-title"), `Game ${number + 1}`);
+  drawTable(byId("past-card"), game);
+  openDialog(byId("past-game"));
+  byId("past-card").parentElement.scrollTo(0, 0);
+}
+
+// The latest comes first.
+function drawPastGame({ players, totals, winners }, place, games) {
+  const number = games.length - 1 - place;
   const ranked = players.map((name, seat) => [name, totals[seat]]).sort((a, b) => b[1] - a[1]);
   const score = ([name, total]) => make(winners.includes(name) ? "strong" : "span", {}, winners.includes(name) && icon("crown"), make("bdi", {}, name), ` ${total}`);
-  return make("li", {}, ranked.map(score));
+  return make("li", {}, makeButton({}, () => openPastGame(number), make("span", { class: "hint" }, `Game ${number + 1}`), ranked.map(score)));
 }
 
 // Brings the player's column into view, and the advised box too, unless a finger is busy on the card.
@@ -73,7 +85,7 @@ const drawGame = onChange((game) => {
   setText(byId("turn"), game.over ? (game.players.length > 1 ? winners : "Game over") : `${game.players[game.seat].name}'s turn`);
   byId("game").classList.toggle("over", game.over);
   disableBecause(byId("undo-move"), !game.can_undo && (game.over ? "A finished game stays as it was." : "There is nothing to undo yet."));
-  drawTable(game);
+  drawTable(byId("card"), game);
   byId("past-games").hidden = !game.past.length;
   fill(byId("past-games").querySelector("ol"), game.past.map(drawPastGame));
   if (hadFocus) byId("press").focus({ preventScroll: true });

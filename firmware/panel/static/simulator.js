@@ -3,8 +3,7 @@
 import { ask, poll, showPicture } from "./api.js";
 import { onState, send, state } from "./device.js";
 import { byId, capitalised, fill, make, markChosen, onChange } from "./dom.js";
-import { throwTheRest } from "./keeping.js";
-import { showError } from "./messages.js";
+import "./push.js";
 import { disableBecause, makeButton, onTap } from "./taps.js";
 
 const switches = [...byId("trouble").children];
@@ -33,8 +32,6 @@ onState(({ bench, week, needs_colour: needsColour }) => {
 for (const button of switches) {
   onTap(button, () => send("trouble", { trouble: button.value, on: !state.bench.troubles.includes(button.value) }));
 }
-onTap(byId("throw"), throwTheRest);
+onTap(byId("throw"), () => send("throw"));
 onTap(byId("empty"), () => send("empty"));
-// Taps come in quick runs here, and each one counts.
-for (const button of byId("pushes").children) button.onclick = () => send("button", { push: button.value }).catch(showError);
 poll(async () => byId("simulator").offsetWidth && showPicture(byId("oled"), (await ask("/api/oled.png")).body), 250);
