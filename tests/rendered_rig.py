@@ -70,7 +70,8 @@ class RenderedRig:
         self._lay_table()
 
     def change_dice(self):
-        self.edge = float(self.rng.choice([0.8, 1.25]))
+        """For smaller or larger ones, or back to the usual size."""
+        self.edge = float(self.rng.choice([0.8, 1.25])) if self.edge == 1 else 1
         self.tray.styles = {colour: plain_style(self.rng, colour) for colour in Colour}
 
     def place_of(self, die):

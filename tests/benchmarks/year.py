@@ -1,7 +1,8 @@
 """A rendered year of play, with and without learning: `python -m tests.benchmarks.year`.
 
 Each rig plays under --auto through the real camera code, reader and machine, and is never calibrated.
-Half of them play the days, and the rest total one to four dice.
+Half of them play the days, and the rest total one to four dice. Dice of an odd size are harder to read, so
+half of the rigs have them first and half last, and the year's two halves can be compared.
 """
 
 import argparse
@@ -98,9 +99,11 @@ class Device:
         return results
 
 
-def scenes_of(rig, colours, throws, chances):
+def scenes_of(rig, colours, throws, chances, *, odd_size_first):
     """For each throw: its kind, its dice, the empty tray, the dice at rest, and those after any knock."""
     rng, empty, other_dice_at = rig.rng, None, rig.rng.integers(throws // 4, 3 * throws // 4)
+    if odd_size_first:
+        rig.change_dice()
     for number in range(throws):
         happens = {name for name, chance in chances.items() if rng.random() < chance}
         rig.drift_light()
@@ -142,7 +145,7 @@ def play(seed, throws, ways=(True, False), chances=CHANCES, tell=lambda *_: None
     with TemporaryDirectory() as folder:
         devices = [Device(Home(at := Path(folder, str(learns)), at), game, learns) for learns in ways]
         for number, (kind, dice, empty, at_rest, *knocked) in enumerate(
-            scenes_of(RenderedRig(seed), colours, throws, chances)
+            scenes_of(RenderedRig(seed), colours, throws, chances, odd_size_first=seed % 20 >= 10)
         ):
             for device in devices:
                 count, began_s, device.reader.empty = counts[device.learns], time.process_time(), empty
@@ -183,7 +186,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rigs", type=int, default=20)
     parser.add_argument("--throws", type=int, default=500, help="for each rig")
-    parser.add_argument("--first-seed", type=int, default=200, help="the limits were chosen on lower ones")
+    parser.add_argument("--first-seed", type=int, default=300, help="the limits were chosen on lower ones")
     parser.add_argument("--only", choices=("with", "without"), help="learning")
     args = parser.parse_args()
     ways = (args.only == "with",) if args.only else (True, False)
