@@ -16,6 +16,7 @@ from tests.samples import FIXTURES, ROOT
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
+@pytest.mark.slow
 def test_the_examples_of_the_python_api(monkeypatch):
     monkeypatch.chdir(ROOT)
     failed, attempted = doctest.testfile("docs/api.md", module_relative=False)

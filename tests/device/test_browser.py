@@ -35,6 +35,7 @@ WATCH_CONTROLS = """() => {
 }"""
 
 
+@pytest.mark.slow
 def test_one_tap_gives_a_newcomer_an_answer_on_a_small_phone(visit, demo_link):
     page = visit(demo_link, SMALL_PHONE)
     expect(page.locator("#result")).to_contain_text("reads real dice")

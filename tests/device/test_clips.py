@@ -16,6 +16,7 @@ def said(ran):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("clip", "throws"),
     [

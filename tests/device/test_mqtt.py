@@ -181,6 +181,7 @@ def test_a_broker_that_never_answers_stops_no_press(home, bluesday, monkeypatch)
         assert "does not answer" in doctor_says(bluesday, home, silent.getsockname()[1])
 
 
+@pytest.mark.slow
 def test_doctor_names_the_cause_and_nothing_shows_the_password(broker, home, bluesday, caplog):
     assert "Connection refused" in doctor_says(bluesday, home, broker.port)
     broker.start()
@@ -218,6 +219,7 @@ def test_a_mistake_in_the_settings_does_not_repeat_the_password(text):
     assert "4711" not in str(refused.value)
 
 
+@pytest.mark.slow
 def test_two_devices_on_one_topic_stay_connected_and_name_the_cause(broker, home, bluesday):
     broker.start()
     devices = [mqtt.Mqtt(Settings(**broker.settings), name) for name in ("a1", "b2")]

@@ -54,6 +54,7 @@ def test_with_only_the_button_an_empty_tray_fills_the_advised_box_and_passes_the
         assert (rig.press("hand-66666")["box"], rig.reports[-1]["rolls_left"]) == ("yahtzee", 2)
 
 
+@pytest.mark.slow
 def test_a_game_survives_a_restart_in_mid_turn_and_the_dice_count_once(home):
     with running(home, mode="scorecard", players=("Ann", "Bo")) as rig:
         for scene in ("hand-66666", "empty", "hand-12446"):

@@ -104,6 +104,7 @@ def test_a_correction_uses_up_no_throw_at_yahtzee():
     assert [machine.press(hand(values))["repeat"] for values in ("44446", "44443", "44446")] == [True] * 3
 
 
+@pytest.mark.slow
 def test_a_told_face_is_remembered_and_no_other_is_given_its_value(home, bluesday, numerals, tmp_path):
     with running(home) as rig:
         panel = create_app(rig.device, None).test_client()

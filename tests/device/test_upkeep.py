@@ -29,6 +29,7 @@ def choose(rig, label):
     raise AssertionError(f"the menu has no {label}")
 
 
+@pytest.mark.slow
 def test_the_menu_calibrates_or_says_why_not(home):
     with running(home) as rig:
         choose(rig, "Calibrate")
@@ -75,6 +76,7 @@ def test_a_restart_reads_the_settings_again_and_keeps_the_plan(home):
         assert (state["modes"], state["days"]) == (["days"], DAYS[3, 5])
 
 
+@pytest.mark.slow
 def test_the_menu_switches_off_only_as_the_service_and_after_asking(bluesday, monkeypatch):
     def run(*keys):
         monkeypatch.setattr(

@@ -96,6 +96,7 @@ def test_the_history_marks_what_was_replaced_and_typed_rolls_are_not_tested_for_
     )
 
 
+@pytest.mark.slow
 def test_this_weeks_plan_and_the_fairness_counts_outlast_hundreds_of_rolls(home, bluesday, time_is):
     bluesday("days", 3, 5, "--plan", "this")
     store_attempts(home.history, "days", [days_from(pair(2, 1 + n % 6)) for n in range(250)], clock.now())

@@ -33,6 +33,7 @@ def calibrated_on(frame, bluesday, home):
     return ran
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shade", ODD_BLUES)
 def test_an_odd_blue_is_refused_until_it_is_learnt_and_two_white_dice_still_are(bluesday, home, shade):
     dice, rolls = OwnDice(ODD_BLUES[shade]), ((1, 1), (6, 2), (3, 6), (5, 4))

@@ -379,6 +379,7 @@ def test_an_open_that_fails_after_it_has_the_camera_lets_go_of_it(plug, monkeypa
         assert camera.capture(0).frame.any()
 
 
+@pytest.mark.slow
 def test_a_busy_camera_leaks_no_descriptor(plug):
     def open_files():
         with pytest.raises(HardwareError, match="busy"):
@@ -405,6 +406,7 @@ def test_autofocus_is_given_the_tray(plug, home):
         assert sensor.applied["AfMetering"] == controls.AfMeteringEnum.Windows
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("plug")
 def test_the_camera_leaves_pyav_unloaded_until_something_uses_it():
     program = """

@@ -158,6 +158,7 @@ def test_auto_plays_a_video_once_and_stores_its_throws(bluesday, clip, monkeypat
     assert bluesday("fairness", "--json").json[0]["rolls"] == 2
 
 
+@pytest.mark.slow
 def test_enter_is_the_button_and_the_end_of_input_ends_the_run():
     command = [
         sys.executable,
@@ -191,6 +192,7 @@ def test_the_demo_repeats_for_a_seed_and_leaves_the_history_alone(bluesday, home
     assert not list(home.data.iterdir())
 
 
+@pytest.mark.slow
 def test_the_demo_plays_a_turn_and_keeps_what_it_is_told_to(bluesday):
     turn = bluesday("demo", "--json", "--mode", "Yahtzee", "--seed", 2).json
     assert [got["rolls_left"] for got in turn] == [2, 1, 0]

@@ -93,6 +93,7 @@ def test_bad_settings_do_not_stop_the_other_checks(bluesday, home):
     assert (found["settings"]["status"], found["storage"]["status"]) == ("failed", "ok")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("scene", "status", "advice"),
     [

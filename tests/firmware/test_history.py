@@ -117,6 +117,7 @@ def with_no_room(*command):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("written_by", ["this release", "the first release"])
 def test_on_a_full_disk_the_history_can_be_exported_and_a_press_warns(home, written_by):
     if written_by == "this release":

@@ -140,6 +140,7 @@ def test_the_owners_files_cannot_be_where_an_upgrade_would_delete_them(install, 
     assert done.returncode == 2 and "replaces /opt/bluesday" in done.stderr
 
 
+@pytest.mark.slow
 def test_install_upgrade_and_uninstall_keep_the_owners_files(install, tmp_path, home, need):
     probe = ["/usr/bin/python3", "-c", "import cv2, hatchling, PIL, pip"]
     ready = (
@@ -186,6 +187,7 @@ def test_install_upgrade_and_uninstall_keep_the_owners_files(install, tmp_path, 
     assert home.settings.read_text() == "auto = true"
 
 
+@pytest.mark.slow
 def test_the_core_clock_is_fixed_once_for_a_stick_and_put_back_on_removal(install, tmp_path, home, need):
     need(
         subprocess.run(["/usr/bin/python3", "-c", "import hatchling, pip"]).returncode == 0,

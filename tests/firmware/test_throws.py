@@ -120,7 +120,9 @@ class Evening:
             self.rest(uncovered="hand" in way)
 
 
-@pytest.mark.parametrize("seed", range(200))
+@pytest.mark.parametrize(
+    "seed", [*range(50), *(pytest.param(n, marks=pytest.mark.slow) for n in range(50, 200))]
+)
 def test_each_throw_is_answered_exactly_once_and_the_days_on_show_are_those_of_the_dice(seed):
     evening = Evening(seed)
     evening.start()

@@ -153,6 +153,7 @@ def test_an_upgrade_keeps_the_owners_files_and_choices_and_brings_its_own_script
     assert pi.read("usr/local/sbin/bluesday-card") == script
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("break_it", "why"),
     [
@@ -183,6 +184,7 @@ def test_a_copy_with_no_version_is_not_called_older(pi):
     assert "could not be installed" in pi.warning
 
 
+@pytest.mark.slow
 def test_an_old_release_that_cannot_be_put_back_waits_for_the_next_start(pi):
     before, tar = pi.files(), pi.root / "tools/tar"
     tar.write_text(f'#!/bin/sh\n[ "$1" != --extract ] || exit 2\n{TOOLS["tar"]}')
@@ -199,6 +201,7 @@ def test_the_log_has_the_new_releases_last_words_but_none_about_the_settings(pi)
     assert "no wings" in pi.log and "secret" not in pi.log
 
 
+@pytest.mark.slow
 def test_a_copy_that_was_given_up_on_is_tried_again_once_card_py_has_emptied_the_checksum(pi):
     pi.put("0.5.0")
     (offline := pi.root / "offline").touch()
@@ -228,6 +231,7 @@ def test_the_saved_data_is_closed_to_other_users(pi):
     assert (pi.data / "mode").read_text() == "600\n"
 
 
+@pytest.mark.slow
 def test_a_new_copy_that_follows_a_power_cut_is_installed(pi):
     pi.put("0.5.0", CONVERTS + "kill -9 0")
     assert pi.boot() == -9

@@ -103,6 +103,7 @@ def afresh(card):
     return between_turns(frozenset(card.filled.items()))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "open_boxes",
     [[Box.CHANCE], [Box.SIXES, Box.LARGE_STRAIGHT], [Box.YAHTZEE, Box.FULL_HOUSE], [Box.ONES, Box.TWOS]],

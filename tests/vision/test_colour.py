@@ -12,6 +12,7 @@ from vision.results import Reason, Refusal
 from vision.scenes.tray import Tray
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("colours", list(permutations(TYPICAL, 2)), ids="-".join)
 def test_any_two_named_colours_make_a_pair(reader, colours):
     tray = Tray(np.random.default_rng(5), felt=True)
@@ -32,6 +33,7 @@ def test_a_doubtful_blue_that_is_no_bluer_than_the_white_one_is_refused():
     assert tell_apart(black, die(2), BLUE_AND_WHITE).reason is Reason.COLOURS
 
 
+@pytest.mark.slow
 def test_two_white_dice_never_pass_as_a_pair_in_any_tint(reader):
     for seed in range(25):
         tray = Tray(np.random.default_rng(seed))

@@ -26,6 +26,7 @@ def odd_die_beside_a_five(seed, make):
     return tray, odd, tray.photograph([replace(odd, style=make(rng, odd.style)), plain])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seeds", SWEEP)
 @pytest.mark.parametrize("make", [unfamiliar.with_numerals, unfamiliar.with_letters, unfamiliar.with_symbols])
 def test_a_face_without_pips_is_refused_with_its_place_size_colour_and_slant(reader, make, seeds):

@@ -73,6 +73,7 @@ def test_running_out_of_memory_is_one_photos_error(bluesday, monkeypatch):
     assert ([got["status"] for got in ran.json], "not enough memory" in ran.err) == (["error", "ok"], True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("kind", "size", "fits"),
     [
@@ -160,6 +161,7 @@ def test_the_pixel_limit_comes_from_the_header_and_admits_108_megapixels(size, w
         decode_photo(io.BytesIO(file), "huge.png")
 
 
+@pytest.mark.slow
 @given(st.sampled_from(["JPEG", "PNG", "WEBP", "BMP", "TIFF"]), st.floats(0, 0.9))
 def test_a_file_cut_short_anywhere_is_an_error(kind, share):
     Image.open(ROLL).resize((96, 72)).save(file := io.BytesIO(), kind)

@@ -166,6 +166,7 @@ def test_a_missing_model_is_named(tmp_path):
         Reader(tmp_path)
 
 
+@pytest.mark.slow
 def test_more_dice_than_the_limit_are_refused_with_the_limit(reader):
     tray = Tray(np.random.default_rng(3), felt=True, die_px=40)
     (die,) = tray.throw([(Colour.WHITE, 5)])

@@ -36,6 +36,7 @@ def test_a_model_restored_for_more_training_gives_the_same_answers(need, tmp_pat
     assert np.allclose(again, before, atol=0.01)
 
 
+@pytest.mark.slow
 def test_scenes_are_seeded_and_real_photos_keep_their_dice_under_their_labels(tmp_path, reader):
     dice = reader.read(picture("roll-3-5")).dice
     boxes = [{"value": d.value, "box": [d.x - 36, d.y - 36, d.x + 36, d.y + 36]} for d in dice]

@@ -43,6 +43,7 @@ def throws(ran):
     return [sorted(die["value"] for die in got["dice"]) for got in ran.json if got["status"] == "ok"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", KINDS)
 def test_a_whole_video_gives_each_throw_and_a_cut_one_says_so_after_those_it_has(bluesday, tmp_path, name):
     first, second = scenes()
@@ -69,6 +70,7 @@ def test_a_rotation_tag_is_obeyed(tmp_path, matrix, turns):
     assert np.abs(next(timed_frames(path))[0].astype(int) - np.rot90(scenes()[0], turns)).mean() < 5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["a.gif", "a.png", "a.mjpeg", "a.mjpg"])
 def test_an_animation_or_raw_mjpeg_is_a_video(bluesday, tmp_path, name):
     first, second = (Image.fromarray(scene[..., ::-1]) for scene in scenes())
