@@ -406,7 +406,9 @@ def _camera_failed(state: State, message: str, now: Now) -> State:
         state = _failure(state, message, now)
     if state.waits_for_camera:
         state = _at_rest(state, now)
-    return replace(state, fault=message, notice=None)
+    # A missing camera fails again every few seconds. That must not cut short a notice that is being read.
+    stays = state.fault and state.notice and state.notice.kind is ScreenKind.NOTICE
+    return replace(state, fault=message, notice=state.notice if stays else None)
 
 
 def _at_rest(state: State, now: Now) -> State:

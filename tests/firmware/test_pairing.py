@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from firmware.core import pairing
 from firmware.core.commands import AskToPair, Hold, LetIn, LongHold, Press, Tap
-from firmware.core.events import DiceRead, Tick
+from firmware.core.events import CameraFailed, DiceRead, Tick
 from firmware.core.screen import ScreenKind
 from firmware.core.state import PhoneStatus
 from firmware.errors import InputError
@@ -59,6 +59,16 @@ def test_the_menu_and_its_number_let_a_phone_in_and_not_the_one_that_asked_just_
     give_by_the_leds(machine, ask(machine, "owner"))
     machine.send(LongHold(), after_s=2)
     assert (admitted(machine), machine.screen.headline) == (["owner"], "A phone was let in")
+
+
+def test_a_camera_that_is_still_missing_does_not_cut_the_notice_short():
+    machine = Machine()
+    machine.send(CameraFailed("No camera."))
+    give_by_the_leds(machine, ask(machine, "owner"))
+    machine.send(CameraFailed("No camera."), after_s=2)
+    assert machine.screen.headline == "A phone was let in"
+    machine.send(Tick(), after_s=60)
+    assert machine.screen.headline == "Fault"
 
 
 def test_asking_shows_nothing_and_only_adds_a_choice_at_the_menus_end():
