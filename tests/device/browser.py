@@ -10,7 +10,14 @@ from contextlib import contextmanager
 from procedure.days import Day
 
 CHROMIUM = os.environ.get("BLUESDAY_CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+# It talks only to the test's own server. Every `.local` name is this machine, and no other name is looked up.
+QUIET = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-quic",
+    "--no-proxy-server",
+    "--host-resolver-rules=MAP *.local 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
+]
 SMALL_PHONE, PHONE, DESKTOP = (320, 568), (390, 844), (1280, 800)
 PAGES = ("Play", "Weeks", "Scorecard", "Set up")
 # Whether a finger would hit it near its top and its bottom. A bar or a scrolling box may hide either.
@@ -32,13 +39,11 @@ def demo(*flags):
 
 @contextmanager
 def chromium():
-    """In it, every `.local` name is this machine."""
     from playwright.sync_api import expect, sync_playwright
 
     expect.set_options(timeout=30_000)
     with sync_playwright() as driver:
-        names = "--host-resolver-rules=MAP *.local 127.0.0.1"
-        yield driver.chromium.launch(executable_path=CHROMIUM, args=[*QUIET, names, "--no-proxy-server"])
+        yield driver.chromium.launch(executable_path=CHROMIUM, args=QUIET)
 
 
 def expect(thing):
