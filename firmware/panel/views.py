@@ -72,7 +72,6 @@ def state_view(device: Device) -> dict[str, Any]:
         "last_read": _last_read_view(state, is_current=is_current),
         "teaching": _teaching_view(state),
         "why_no_correction": why_not_correctable(state),
-        "answer_is_current": is_current,
         "weeks": {name: _week_view(week, plans) for name, week in plans.weeks.items()},
         "undated": _plan_view(plans.undated),
         "clock_is_set": plans.clock_is_set,
@@ -170,6 +169,8 @@ def _last_read_view(state: State, *, is_current: bool) -> dict[str, Any] | None:
             {**spot_json(it), "guess": getattr(it, "guess", None), "value": told.get((it.x, it.y))}
             for it in to_tell or (refusal.doubts if refusal else ())
         ],
+        # A roll can still be corrected after a press on an empty tray, or a power cut.
+        "is_in_view": is_current and read is not None and (bool(to_tell) or not refusal),
         "can_tell": bool(to_tell),
         "can_correct": bool(things),
         "can_use_colours": is_current and refused_pair(state) is not None,

@@ -73,7 +73,7 @@ def test_two_players_play_a_whole_game(visit, demo_link):
     button(page, "Players").click()
     button(page, "New game").click()
     expect(page.locator("#card .total td")).to_have_text(["0", "0"])
-    expect(page.locator("#past-games strong")).to_have_text(f"{winner} {max(map(int, totals))}")
+    expect(page.locator("#past-games strong")).to_have_text(f"{winner}: {max(map(int, totals))}")
     button(page, "Undo").click()
     expect(page.locator("#card .total td")).to_have_text(totals)
 

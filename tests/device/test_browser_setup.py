@@ -80,7 +80,7 @@ def test_what_it_has_learnt_is_shown_as_is_a_thing_in_the_way_and_it_can_be_forg
     expect(page.locator("#learnt")).to_contain_text("the empty floor and where dice come to lie")
     rig.press(tray.frame(dice, tray.card_over(dice[0])))
     expect(page.locator("#outlines .doubt")).to_have_count(1)
-    assert state_of(page)["answer_is_current"]
+    assert state_of(page)["answer"]["look"] == "refusal", "the dice are not said to have moved"
     button(page, "Forget calibration").click()
     button(page.locator("#confirm"), "Forget").click()
     expect(page.locator("#calibrated")).to_have_text("Not yet")

@@ -188,6 +188,19 @@ def test_a_slip_in_teaching_is_put_right_before_any_face_is_used(visit, serve, h
     expect(button(page, "Skip")).to_be_hidden()
 
 
+def test_teaching_skips_and_goes_back_by_the_button_alone(visit, demo_link):
+    page = visit(f"{demo_link}setup", DESKTOP)
+    answer = page.locator("#result")
+    button(page, "Teach my dice").click()
+    expect(answer).to_contain_text("Show me 1")
+    for choice, then in (("Skip", "Show me 2"), ("Back", "Show me 1")):
+        with holding_the_button(page):
+            expect(answer.locator(".lines")).to_contain_text([choice])
+        with holding_the_button(page):
+            expect(answer.locator(".lines")).to_contain_text([f"Turn each die to its {then[-1]}"])
+        expect(answer.locator(".headline")).to_have_text(then)
+
+
 @pytest.mark.parametrize(
     ("mode", "way_back", "answer"),
     [("days", "Change what you told it", in_words(DAYS[3, 5])), ("dice", "It is a die", "Total 8")],
@@ -219,6 +232,8 @@ def test_correct_outlasts_an_empty_tray_and_another_game(visit, serve, mode, sce
     for other in ("dice", mode):
         page.request.post(f"{rig.link}api/mode", data={"mode": other})
     page.click("#correct")
+    drawn = dice_in(page.locator("#tell-dice"))  # The camera's picture would show only the floor.
+    assert "".join(sorted(name[-1] for name in drawn)) == "".join(filter(str.isdigit, scene))
     button(page.locator("#tell-faces"), "5" if mode != "days" else "2").click()
     expect(page.locator("#result")).to_contain_text("Only this roll is corrected.")
 
@@ -296,6 +311,20 @@ def test_past_rolls_has_pages_and_the_commands_csv(visit, serve, bluesday):
         18,
         list(csv.reader(printed.splitlines())),
     )
+
+
+def test_no_word_under_a_week_is_broken_on_a_small_phone(visit, serve):
+    page = visit(f"{serve().link}weeks", SMALL_PHONE)
+    expect(page.locator("#rolls")).to_have_text("No rolls yet.")
+    expect(page.locator("#roll-pages")).to_be_hidden()
+    lines = page.locator("#weeks .tool", has_text="Add to calendar").first.evaluate(
+        """(tool) => {
+          const range = new Range();
+          range.selectNodeContents(tool.lastChild);
+          return range.getClientRects().length;
+        }"""
+    )
+    assert lines in (1, 2) and is_accessible(page)
 
 
 def finished_game(players, hand):

@@ -24,18 +24,20 @@ function drawQuestion({ id, prompt, choices, selected }) {
 const drawCorrectable = (die) =>
   makeButton({ class: "bare", "aria-label": `Correct ${named(die)}` }, () => correctDieLike(die), drawDie(die));
 
+const wasTold = (read) => read.doubts.some(({ value }) => value !== null);
+
 function remedies(read) {
-  const wasTold = read.doubts.some(({ value }) => value !== null);
   return [
-    read.can_tell && makeButton({ class: "primary" }, openTelling, wasTold ? "Change what you told it" : "Tell it what the die shows"),
+    read.can_tell && !wasTold(read) && makeButton({ class: "primary" }, openTelling, "Tell it what the die shows"),
     read.can_use_colours && makeButton({ class: "primary" }, () => send("use-colours", { attempt: read.attempt }), "Use these two dice"),
   ].filter(Boolean);
 }
 
 // What can be done about a correction or a lesson, on the spot.
-function secondThoughts({ undo, canRemember, canCallBack }) {
+function secondThoughts({ undo, canRemember, canCallBack, canTellAgain }) {
   const remember = () => sendAsking("remember", {}, "Remember this face?", "Remember");
   const buttons = [
+    canTellAgain && makeButton({ class: "primary" }, openTelling, "Change what you told it"),
     canCallBack && makeButton({}, openTelling, "It is a die"),
     undo && makeButton({}, () => send("undo-told"), undo),
     canRemember && makeButton({}, remember, "Remember that"),
@@ -85,7 +87,8 @@ onState((state) => {
     ...state.troubles.map((trouble) => ["warning", trouble]),
   ].filter(Boolean);
   const welcome = state.attempt === 0 && ["ready", "new_game"].includes(screen.look);
-  const offers = { undo: state.undo, canRemember: state.can_remember, canCallBack: leftOut && read.can_correct, news: state.news };
+  const canTellAgain = screen.look === "refusal" && read?.can_tell && wasTold(read);
+  const offers = { canTellAgain, undo: state.undo, canRemember: state.can_remember, canCallBack: leftOut && read.can_correct, news: state.news };
   draw({ offers, screen, question, teaching, read, keeping, notes, welcome, simulated, attempt });
   if (hand) markKept(result, hand);
 });

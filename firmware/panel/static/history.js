@@ -36,7 +36,8 @@ async function loadHistory() {
     const { rolls, fairness, has_older: hasOlder, set_aside: aside } = (await ask(`/api/history${query}`, {}, 15000)).body;
     if (page > 1 && !rolls.length) return turned.pop(); // The history has been replaced.
     lastOnPage = rolls.at(-1)?.id;
-    setText(byId("rolls-page"), page > 1 || hasOlder ? `Page ${page}` : "");
+    byId("roll-pages").hidden = page === 1 && !hasOlder;
+    setText(byId("rolls-page"), byId("roll-pages").hidden ? "" : `Page ${page}`);
     disableBecause(byId("newer-rolls"), page === 1 && "These are the latest rolls.");
     disableBecause(byId("older-rolls"), !hasOlder && "There are no older rolls.");
     fill(byId("rolls"), rolls.length ? rolls.map(drawRoll) : make("li", { class: "hint" }, aside.length ? "No rolls since then." : "No rolls yet."));

@@ -68,7 +68,7 @@ async function openPastGame(number) {
 function drawPastGame({ players, totals, winners }, place, games) {
   const number = games.length - 1 - place;
   const ranked = players.map((name, seat) => [name, totals[seat]]).sort((a, b) => b[1] - a[1]);
-  const score = ([name, total]) => make(winners.includes(name) ? "strong" : "span", {}, winners.includes(name) && icon("crown"), make("bdi", {}, name), ` ${total}`);
+  const score = ([name, total]) => make(winners.includes(name) ? "strong" : "span", {}, winners.includes(name) && icon("crown"), make("bdi", {}, name), `: ${total}`);
   return make("li", {}, makeButton({}, () => openPastGame(number), make("span", { class: "hint" }, `Game ${number + 1}`), ranked.map(score)));
 }
 

@@ -41,7 +41,7 @@ function choose(place) {
 }
 
 function drawChoice(spot, place) {
-  const picture = state.answer_is_current ? portraitOf(spot) : drawDie({ value: spot.value ?? 0, colour: spot.colour });
+  const picture = read.is_in_view ? portraitOf(spot) : drawDie({ value: spot.value ?? 0, colour: spot.colour });
   const button = make("button", { value: place }, picture, make("span"));
   button.onclick = () => choose(place);
   return { button, x: spot.x };
@@ -68,14 +68,14 @@ onTap(byId("no-die"), () => say(NO_DIE));
 onTap(byId("correct"), openTelling);
 
 byId("tray").onclick = (event) => {
-  if (!state?.answer_is_current || byId("area").open) return;
+  if (!state?.last_read?.is_in_view || byId("area").open) return;
   const place = spotAt(event, spotsOf(state.last_read));
   if (place >= 0) openTelling(place);
 };
 
-onState(({ last_read: latest, answer_is_current: isCurrent, why_no_correction: whyNot }) => {
+onState(({ last_read: latest, why_no_correction: whyNot }) => {
   disableBecause(byId("correct"), !spotsOf(latest).length && whyNot);
-  byId("tray").classList.toggle("tappable", isCurrent && spotsOf(latest).length > 0);
+  byId("tray").classList.toggle("tappable", spotsOf(latest).length > 0 && latest.is_in_view);
   if (dialog.open && latest?.attempt !== read.attempt && !dialog.querySelector("[aria-disabled]")) {
     dialog.close();
     showError(new Error("The dice have been read again, so nothing was changed. Look again."));
