@@ -1,5 +1,6 @@
 import textwrap
 from contextlib import closing
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,8 +11,10 @@ from firmware.devices.displays import oled_art
 from firmware.devices.displays.oled import Oled
 from firmware.errors import HardwareError
 from procedure.days import Day
+from procedure.dice import Colour
 from tests.samples import picture
 from tests.screens import screens
+from vision.stages.taught import PICTURE_PX, TaughtFace
 
 SCREENS = screens()
 RESULT = SCREENS["three days"]
@@ -39,6 +42,16 @@ def test_the_bytes_on_the_bus_decode_to_each_screen(display):
 def test_every_look_is_drawn_and_no_two_screens_are_alike():
     assert {screen.kind for screen in SCREENS.values()} == set(ScreenKind)
     assert len({drawn(screen).tobytes() for screen in SCREENS.values()}) == len(SCREENS)
+
+
+def test_taught_faces_are_drawn_with_their_marks_lit_whether_those_are_light_or_dark():
+    bar = np.zeros((PICTURE_PX, PICTURE_PX, 3), np.uint8)
+    bar[10:-10, 20:-20] = 255
+    faces = TaughtFace(bar, 1, Colour.BLUE), TaughtFace(255 - bar.swapaxes(0, 1), 4, Colour.WHITE)
+    question = next(screen for screen in SCREENS.values() if screen.kind is ScreenKind.QUESTION)
+    upright, flat = np.hsplit(drawn(replace(question, pictures=faces))[:26], 2)
+    spans = [[int(half.any(axis).sum()) for axis in (0, 1)] for half in (upright, flat)]
+    assert spans == [[6, 22], [22, 6]]
 
 
 @pytest.mark.parametrize("name", ["empty", "leaning", "cut-off", "covered", "dark", "blurred", "glare"])
