@@ -34,6 +34,7 @@ def pi(boot, tmp_path_factory):
             f"{SET_CLOCK}; while test -e /usr/local/sbin/bluesday-first-boot; do sleep 1; done", within_s=400
         )
         pi.sh("sed -i 's/ resize//' /boot/firmware/cmdline.txt")  # As Pi OS does.
+        pi.sh("rm /root/.cache/pip/wheels/*/*/*/*/bluesday-0.1.0-*.whl")  # That release's leftover.
         pi.calibrate_and_play()
         yield pi
 
