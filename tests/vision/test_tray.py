@@ -126,6 +126,18 @@ def test_a_card_of_the_floors_own_colour_is_noticed_where_it_hides_grain(seed):
     assert tray.survey(frame, rig.reading_of([read])).obstacle.reason is Reason.COVERED
 
 
+def test_glare_is_noticed_on_a_floor_that_is_nearly_white():
+    rig, learnt = RenderedRig(0), Learnt()
+    pale = np.full((HEIGHT, WIDTH, 3), (246, 242, 228), np.uint8)
+    for _ in range(4):
+        survey = TrayReader(None, learnt).survey(pale, rig.reading_of(rig.throw(PAIR)))
+        learnt = learning.after_throw(learnt, survey)
+    (read, missed), tray = apart(rig), TrayReader(None, learnt)
+    assert tray.survey(pale, rig.reading_of([read])).obstacle is None
+    burnt = cv2.circle(pale.copy(), rig.place_of(missed).astype(int).tolist(), 30, (255, 255, 255), -1)
+    assert tray.survey(burnt, rig.reading_of([read])).blind
+
+
 def test_a_thing_that_stays_through_three_throws_has_become_the_floor():
     rig, learnt, refused = RenderedRig(0), floor_of(0), []
     under, *_ = rig.throw(PAIR)
@@ -173,6 +185,19 @@ def test_a_mark_that_has_always_been_there_is_no_die_however_sure_the_reader_is(
     tray = TrayReader(lambda *_, **__: both, learnt)
     assert tray.read(rig.frame([mark, die]), 1) == rig.reading_of([die])
     assert tray.read(rig.frame([another, die]), 1) == both
+
+
+def test_a_small_old_crumb_on_a_white_floor_is_no_1_and_a_pip_on_the_bare_floor_is():
+    rig, learnt = RenderedRig(0), Learnt()
+    speck, die = rig.reading_of(apart(rig)).dice
+    bare = np.full((HEIGHT, WIDTH, 3), 230, np.uint8)
+    with_speck = cv2.circle(bare.copy(), (int(speck.x), int(speck.y)), 2, (110, 110, 110), -1)
+    for floor, dice in ((with_speck, (die,)), (bare, (speck, die))):
+        for _ in range(4):
+            learnt = learning.after_throw(
+                learnt, TrayReader(None, Learnt()).survey(floor, rig.reading_of(rig.throw(PAIR[:1])))
+            )
+        assert TrayReader(lambda *_, **__: Reading((speck, die)), learnt).read(with_speck, 1).dice == dice
 
 
 def test_a_die_just_outside_the_tray_area_is_pointed_at_and_one_further_off_is_not(reader):

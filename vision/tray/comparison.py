@@ -42,7 +42,8 @@ class Tolerances:
     crumb_share: float = 0.2
     noticeable: float = 0.05
     of_own_contrast: float = 0.6
-    least_contrast: float = 0.15  # A mark on the floor must have this much to pass for a die.
+    least_contrast: float = 0.06  # A mark on the floor must have this much to pass for a die.
+    fainter_than_pips: float = 0.15  # Around such a mark, a neighbour's shadow may change this much.
     # The picture has moved if it correlates with the floor's edges less than the first figure. Below the
     # second, it may have moved a little, or be partly covered, and is searched for the floor.
     edges_if_moved: float = 0.6
@@ -107,26 +108,33 @@ class Comparison:
 
     def is_unchanged(self, spot: Spot) -> bool:
         """Whether this very thing has always been here, as a screw has. A die would at least bring pips."""
-        x, y, half = (length * self._scale for length in (spot.x, spot.y, spot.size / 2))
-        place = np.s_[:, max(0, int(y - half)) : int(y + half) + 1, max(0, int(x - half)) : int(x + half) + 1]
-        if not self._fits or not (was := self._floor.levels[place]).size:
+        middle, whole = (self._own_place(spot.moved(self._scale), reach) for reach in (0.35, 0.6))
+        if middle is None or whole is None:
             return False
-        if (contrast := max(map(_span, was))) < TOLERANCES.least_contrast:
-            return False
-        return max(map(_span, self._levels[place] - was)) < TOLERANCES.of_own_contrast * contrast
+        was, change = self._floor.levels, self._levels - self._floor.levels
+        share, contrast = TOLERANCES.of_own_contrast, _span(was, middle)
+        return (
+            contrast > TOLERANCES.least_contrast
+            and _span(change, middle) < share * contrast
+            and _span(change, whole) < max(share * _span(was, whole), TOLERANCES.fainter_than_pips)
+        )
 
     def is_floor(self, spot: Spot) -> bool:
         """Whether nothing is new here but a crumb, at most."""
         spot = replace(spot := spot.moved(self._scale), size=max(spot.size, FLOOR.die_px))
-        others = [die for die in self._dice if die.distance_to(spot) > spot.size / 2]
-        place = ~self._clear_of([spot], 0.6)
-        near = place & self._clear_of(others, TOLERANCES.die_reach)
-        if not self._fits or 2 * near.sum() <= place.sum() or self.is_burnt(spot.moved(1 / self._scale)):
+        if (near := self._own_place(spot, 0.6)) is None or self.is_burnt(spot.moved(1 / self._scale)):
             return False
         was, change = self._floor.levels[:, near], (self._levels - self._floor.levels)[:, near]
         noticeable = max(TOLERANCES.noticeable, TOLERANCES.of_own_contrast * float(was.std(1).max()))
         changed = np.abs(change - np.median(change, 1, keepdims=True)).max(0) > noticeable
         return bool(changed.mean() < TOLERANCES.crumb_share)
+
+    def _own_place(self, spot: Spot, reach: float) -> Array | None:
+        """A mask of a thing's place, without the dice beside it. None if they leave too little."""
+        others = [die for die in self._dice if die.distance_to(spot) > spot.size / 2]
+        place = ~self._clear_of([spot], reach)
+        near = place & self._clear_of(others, TOLERANCES.die_reach)
+        return near if self._fits and 2 * near.sum() > place.sum() else None
 
     def things_in(self, region: Array) -> list[Spot]:
         """Whatever is in this part of the floor's picture that could be a die, or hide one."""
@@ -169,12 +177,18 @@ class Comparison:
             (hue > TOLERANCES.hue + TOLERANCES.hue_per_brightness * np.abs(lift))
             | (above_floor > TOLERANCES.brighter)
             | (lift < -TOLERANCES.darker)
-            | ((above_floor > TOLERANCES.burnt_lift) & (bright > LOG_LEVELS[TOLERANCES.burnt_level]))
+            | self._is_glare(expected, sample)
             | self._has_lost_its_grain(bright, sample)
             | self.lost
         )
         # Pips may be of the floor's colour.
         return cv2.morphologyEx((odd & clear).view(np.uint8), cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
+
+    def _is_glare(self, expected: Array, sample: Array) -> Array:
+        """A mask of what is burnt out. A pale floor shows that best in its dimmest colour."""
+        was, now = expected.min(0), self._levels.min(0)
+        lift = now - np.maximum(was, _quantile(was.flat[sample], 0.9))
+        return np.asarray((now > LOG_LEVELS[TOLERANCES.burnt_level]) & (lift > TOLERANCES.burnt_lift))
 
     def _has_lost_its_grain(self, bright: Array, sample: Array) -> Array:
         """A mask of what has become smooth. It is empty if the grain is blurred, or was only noise."""
@@ -189,9 +203,8 @@ class Comparison:
         return clear_of(spots, self._picture.shape, reach).view(bool)
 
 
-def _span(plane: Array) -> float:
-    least, most, *_ = cv2.minMaxLoc(plane)
-    return most - least
+def _span(levels: Array, place: Array) -> float:
+    return float(np.ptp(levels[:, place], axis=1).max())
 
 
 def _as_bright_as(levels: Array, picture: Frame) -> Array:
