@@ -15,7 +15,7 @@ from vision.scenes.tray import Tray
 from vision.stream import throws
 from vision.stream.knocks import Scene, with_history
 from vision.stream.observations import AtRest
-from vision.stream.stillness import Stillness, thumbnail
+from vision.stream.stillness import MOTION, Stillness, detail_of, thumbnail
 from vision.throws import throws_in
 
 EMPTY = Refusal(Reason.NO_DICE, "")
@@ -65,6 +65,13 @@ def test_dice_that_came_to_rest_and_left_unread_are_refused_once(reason):
 def test_a_die_that_falls_leaning_where_the_last_one_lay_is_refused():
     flat, leaning = Reading((die(6, x=400),)), Refusal(Reason.LEANING, "", doubts=(doubt(Reason.LEANING),))
     assert answers(flat, EMPTY, leaning, EMPTY, leaning) == [flat, leaning]
+
+
+@pytest.mark.parametrize(("guess", "is_refused"), [(1, True), (6, False), (None, False)])
+def test_an_unclear_die_where_the_last_one_lay_is_refused_if_it_seems_another_face(guess, is_refused):
+    read = Reading((die(6, x=400),))
+    unclear = Refusal(Reason.UNCLEAR, "", doubts=(replace(doubt(Reason.UNCLEAR), guess=guess),))
+    assert answers(read, EMPTY, AtRest(unclear, lasting=True)) == [read, *[unclear] * is_refused]
 
 
 def test_a_hand_that_pauses_with_dice_or_without_is_owed_no_refusal():
@@ -152,6 +159,27 @@ def test_dice_that_fall_as_they_lay_but_at_other_angles_are_a_new_throw(seed):
     shift = 0.6 * (seed % 4 == 1)
     again = [replace(it, pose=replace(it.pose, x=it.pose.x + shift, spin=it.pose.spin + 0.7)) for it in dice]
     assert throws_among(scene_of(tray, dice), scene_of(tray, again), every_die=seed % 2) == [True, True]
+
+
+@pytest.mark.parametrize("seed", (1, 4, 7))
+def test_dice_that_shift_alike_are_no_bump_if_one_has_turned(seed):
+    tray, (first, second) = thrown(seed, least=2)
+    again = [
+        replace(first, pose=replace(first.pose, x=first.pose.x + 0.15)),
+        replace(second, pose=replace(second.pose, x=second.pose.x + 0.45, spin=second.pose.spin + 0.7)),
+    ]
+    assert throws_among(scene_of(tray, [first, second]), scene_of(tray, again), every_die=True) == [True] * 2
+
+
+def test_a_shift_that_fits_the_picture_worse_than_none_is_no_sway(monkeypatch):
+    monkeypatch.setattr(cv2, "phaseCorrelate", lambda *_: ((0, 0.5), 0.1))  # As it can err in a new light.
+    rig = RenderedRig(2)
+    with_dice, empty = rig.frame(rig.throw([Colour.BLUE, Colour.WHITE])), thumbnail(rig.frame([]))
+    for share in np.arange(0.1, 1, 0.02):
+        faint = cv2.addWeighted(thumbnail(with_dice), share, empty, 1 - share, 0)
+        (stillness := Stillness()).feed(faint, 0)
+        has_changed = np.abs(detail_of(faint) - detail_of(empty)).max() > MOTION.most_change
+        assert stillness.feed(empty, 0.2) == has_changed
 
 
 @pytest.mark.parametrize("seed", (106, 107, 110))

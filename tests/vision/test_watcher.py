@@ -115,6 +115,14 @@ def test_dice_on_a_hand_are_waited_for_and_dice_that_it_uncovers_are_marked():
     assert film.rests(pair(3, 5), 1, FELT) == [AtRest(pair(3, 5), uncovered=True)]
 
 
+def test_a_shadow_that_comes_with_the_first_throw_is_no_glove_that_has_gone():
+    film = Film()
+    film.rests(Refusal(Reason.NO_DICE, ""), 1, FELT)
+    film.rests(pair(1, 1), 0.2, "moving")
+    shaded = np.where(with_hand(FELT) == FELT, FELT, FELT // 3 * 2)
+    assert film.rests(pair(3, 5), 1, shaded)[0] == AtRest(pair(3, 5))
+
+
 @pytest.mark.parametrize(
     "after",
     [WOOD, np.where(with_hand(FELT) == FELT, WOOD, WOOD // 2)],

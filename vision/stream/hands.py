@@ -53,7 +53,9 @@ def hand_at(spots: Sequence[Spot], scene: Frame, without: Frame, *, gloved: bool
     if (change < HANDS.unchanged_within).mean() < HANDS.least_share_unchanged:
         return False
     if gloved:
-        skin = change > HANDS.least_difference
+        # A glove of a coloured floor's very hue is less likely than a shadow that has come.
+        is_coloured = np.ptp(before, axis=2) > 2 * HANDS.least_difference
+        skin = (change > HANDS.least_difference) & (new | ~is_coloured | (least < exposure))
     parts = cv2.connectedComponents(
         cv2.morphologyEx(skin.astype(np.uint8), cv2.MORPH_CLOSE, np.ones((3, 3)))
     )[1]

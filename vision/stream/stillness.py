@@ -105,6 +105,8 @@ class Stillness:
             return False
         shifted = cv2.warpAffine(anchor, np.array([[1, 0, right], [0, 1, down]]), (width, height))
         inside = (slice(margin := math.ceil(drift_px) + 3, -margin),) * 2
+        if np.abs(detail - shifted)[inside].sum() > np.abs(detail - anchor)[inside].sum():
+            return False
         come, gone = (_beyond(a, b)[inside].max(initial=0) for a, b in ((detail, shifted), (shifted, detail)))
         if come > most_change * 0.7 or gone > most_change:  # Blur alone takes some detail away.
             return False

@@ -20,7 +20,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
-from vision.results import Outcome, Reading, Reason, Refusal, Sighting, Spot, values_of
+from vision.results import Doubt, Outcome, Reading, Reason, Refusal, Sighting, Spot, values_of
 from vision.stream.changes import (
     Change,
     change_between,
@@ -274,9 +274,15 @@ def _thrown_since(before: Throw, now: Throw, touched: Sequence[Sighting]) -> boo
     # Some values are unknown, so places have to do.
     if _shows_new_values(before, now.dice):
         return True
-    has_tipped = any(map(leans, now.doubts)) and not before.doubts
+    has_tipped = not before.doubts and any(_seems_turned_over(before, doubt) for doubt in now.doubts)
     has_moved = has_tipped or not all(is_at_one_of(before.spots, spot) for spot in now.spots)
     return has_moved and (was_disturbed or len(now.spots) > len(before.spots))
+
+
+def _seems_turned_over(before: Throw, doubt: Spot) -> bool:
+    """Whether it leans, or looks like another face than the one that lay there."""
+    values = [die.value for die in before.dice if is_at_one_of([die], doubt)]
+    return leans(doubt) or (isinstance(doubt, Doubt) and doubt.guess not in (None, *values))
 
 
 def _shows_new_values(before: Throw, dice: Sequence[Sighting]) -> bool:

@@ -31,16 +31,23 @@ def touched_dice(
     before: Sequence[Sighting], old_frame: Frame, now: Sequence[Sighting], frame: Frame
 ) -> tuple[Sighting, ...]:
     """Those that seem to have stayed, or to have been bumped along, and yet do not lie as they did."""
-    change, touched = change_between(before, now), []
+    change = change_between(before, now)
     right, down = mean_shift(before, now) if change is Change.BUMPED else (0, 0)
-    for die in now:
-        if was := same_die_among(before, die.moved(1, -right, -down), may_slide=change is Change.BUMPED):
-            shifted = change not in (Change.NONE, Change.BUMPED) and (
-                die.distance_to(was) > TOUCHES.most_shift * die.size
-            )
-            if shifted or _has_turned(_top_face(old_frame, was, was.size), _top_face(frame, die, was.size)):
-                touched.append(die)
-    return tuple(touched)
+    pairs = [
+        (was, die)
+        for die in now
+        if (was := same_die_among(before, die.moved(1, -right, -down), may_slide=change is Change.BUMPED))
+    ]
+    turned = [
+        die
+        for was, die in pairs
+        if _has_turned(_top_face(old_frame, was, was.size), _top_face(frame, die, was.size))
+    ]
+    if change is Change.NONE or (change is Change.BUMPED and not turned):
+        return tuple(turned)
+    return tuple(
+        die for was, die in pairs if die in turned or die.distance_to(was) > TOUCHES.most_shift * die.size
+    )
 
 
 def _top_face(frame: Frame, die: Sighting, size: float) -> Frame:
