@@ -105,10 +105,10 @@ class Stillness:
             return False
         shifted = cv2.warpAffine(anchor, np.array([[1, 0, right], [0, 1, down]]), (width, height))
         inside = (slice(margin := math.ceil(drift_px) + 3, -margin),) * 2
-        if np.abs(detail - shifted)[inside].sum() > np.abs(detail - anchor)[inside].sum():
-            return False
         come, gone = (_beyond(a, b)[inside].max(initial=0) for a, b in ((detail, shifted), (shifted, detail)))
-        if come > most_change * 0.7 or gone > most_change:  # Blur alone takes some detail away.
+        # Blur takes some detail away, but only from a picture that has really shifted.
+        has_shifted = np.abs(detail - shifted)[inside].sum() < np.abs(detail - anchor)[inside].sum()
+        if come > most_change * 0.7 or gone > most_change * (1 if has_shifted else 0.7):
             return False
         self._drift = (right, down)
         if drift_px > MOTION.longest_drift * THUMBNAIL_PX:
