@@ -1,6 +1,8 @@
 from dataclasses import replace
-from itertools import permutations
+from itertools import permutations, product
+from types import SimpleNamespace
 
+import cv2
 import numpy as np
 import pytest
 
@@ -8,8 +10,9 @@ from firmware.core.game import BLUE_AND_WHITE
 from procedure.dice import Colour
 from tests.samples import days_from, die
 from vision.colour import TYPICAL, tell_apart
-from vision.results import Reason, Refusal
+from vision.results import Reason, Refusal, Spot
 from vision.scenes.tray import Tray
+from vision.stages.prediction import _body_colour
 
 
 @pytest.mark.slow
@@ -40,3 +43,11 @@ def test_two_white_dice_never_pass_as_a_pair_in_any_tint(reader):
         frame = tray.photograph(tray.throw([(Colour.WHITE, 1), (Colour.WHITE, 6)]), warmth=seed / 16 - 0.9)
         seen = reader.read(frame)
         assert isinstance(seen, Refusal) or isinstance(days_from(seen), Refusal), seed
+
+
+def test_a_six_with_large_pips_has_the_colour_of_its_body():
+    frame = np.full((80, 80, 3), TYPICAL[Colour.BLUE], np.uint8)
+    for x, y in product((28, 52), (26, 40, 54)):
+        cv2.circle(frame, (x, y), 7, (255, 255, 255), -1)
+    spot = Spot(x=40, y=40, size=40)
+    assert _body_colour(frame, SimpleNamespace(spot=spot, slant=np.zeros(2), value=6)) == TYPICAL[Colour.BLUE]
