@@ -86,6 +86,13 @@ class Device:
                 save_learnt(self.home.learnt, effect.learnt)
         return [effect.result for effect in effects if isinstance(effect, events.Publish)]
 
+    def clear(self, empty):
+        """An arm reaches in for one frame, and the dice are gone."""
+        self.tray.camera.frame = cv2.line(empty.copy(), (0, 0), (200, 150), (150, 170, 220), 40)
+        self.now_s += 0.1
+        self.tray.capture(self.now_s)
+        return self.watch(empty)
+
     def watch(self, frame, *, linger=False):
         """The results that this scene leads to."""
         self.tray.camera.frame, began_s, results = frame, self.now_s + 0.2, []
@@ -149,7 +156,7 @@ def play(seed, throws, ways=(True, False), chances=CHANCES, tell=lambda *_: None
         ):
             for device in devices:
                 count, began_s, device.reader.empty = counts[device.learns], time.process_time(), empty
-                results = [*device.watch(empty), *device.watch(at_rest, linger=True)]
+                results = [*device.clear(empty), *device.watch(at_rest, linger=True)]
                 count["knocks said"] += MOVED in device.state.news and bool(results)
                 for frame in knocked:  # An arm hides the dice as it knocks the camera.
                     results += [*device.watch(empty), *device.watch(frame, linger=True)]
