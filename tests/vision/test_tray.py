@@ -39,7 +39,8 @@ def test_ten_throws_teach_the_size_the_slant_and_the_pair_though_three_are_bad(s
     rng, learnt, pair = random.Random(seed), Learnt(), KnownPair(colours=PAIR, contrast=(-0.4, -1, -1.6))
     bad = rng.sample(range(10), 3)
     for number in range(10):
-        assert (learnt.die_share, learnt.flat, learnt.pair, learnt.landing_box) == (None,) * 4
+        assert (learnt.die_share, learnt.pair, learnt.landing_box) == (None,) * 3
+        assert (learnt.flat is not None) == (min(number, *bad) >= 5), "five that agree teach it early"
         odd = survey_of(rng, size=0.2, lean=0.6), replace(pair, contrast=(1, 1, 1))
         learnt = learning.after_throw(learnt, *(odd if number in bad else (survey_of(rng), pair)))
     flat = learnt.flat
@@ -136,6 +137,16 @@ def test_glare_is_noticed_on_a_floor_that_is_nearly_white():
     assert tray.survey(pale, rig.reading_of([read])).obstacle is None
     burnt = cv2.circle(pale.copy(), rig.place_of(missed).astype(int).tolist(), 30, (255, 255, 255), -1)
     assert tray.survey(burnt, rig.reading_of([read])).blind
+
+
+def test_a_place_that_dice_have_always_covered_is_watched_though_a_crumb_lies_beside_it():
+    floor, learnt = np.full((HEIGHT, WIDTH, 3), (60, 120, 40), np.uint8), Learnt()
+    cv2.circle(floor, (236, 140), 3, (230, 230, 230), -1)
+    for x in (60, 110, 300, 340):
+        dice = tuple(replace(die(3), x=at, y=y, size=30) for at, y in ((190, 140), (x, 60 + x % 160)))
+        learnt = learning.after_throw(learnt, TrayReader(None, learnt).survey(floor, Reading(dice)))
+    covered = cv2.rectangle(floor.copy(), (200, 125), (228, 155), (40, 40, 200), -1)
+    assert TrayReader(None, learnt).survey(covered, Reading(dice[1:])).obstacle.reason is Reason.COVERED
 
 
 def test_a_thing_that_stays_through_three_throws_has_become_the_floor():

@@ -131,8 +131,10 @@ def _tray_around(landings: Sequence[Spot], levels: Array, hidden: Array) -> Arra
     parts = cv2.connectedComponents(alike.astype(np.uint8) | among, connectivity=4)[1]
     joined: Array = np.isin(parts, parts[among > 0]).astype(np.uint8)
     joined = cv2.morphologyEx(joined, cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
-    # Beside a wall or a pattern, there is no telling what lay under a die.
-    beside = cv2.dilate((~alike & ~hidden).astype(np.uint8), np.ones((2 * FLOOR.die_px - 1,) * 2, np.uint8))
+    # Beside a wall or a pattern, there is no telling what lay under a die. A crumb is neither.
+    marks: Array = cv2.connectedComponents((~alike & ~hidden).astype(np.uint8))[1]
+    wide = (marks > 0) & (np.bincount(marks.ravel())[marks] > FLOOR.die_px)
+    beside = cv2.dilate(wide.astype(np.uint8), np.ones((2 * FLOOR.die_px - 1,) * 2, np.uint8))
     return np.asarray((joined > 0) & ~(hidden & (beside > 0)))
 
 

@@ -20,6 +20,7 @@ class Memory:
     """How many throws each fact rests on. More resist more bad throws, and follow a change later."""
 
     throws_to_learn: int = 10  # The dice's size, what flat looks like, and the pair.
+    throws_for_flat: int = 5  # If all their dice agree. Until then, a die that leans can be misread.
     throws_kept: int = 30  # Where dice come to lie.
     pictures_to_learn: int = 3  # The floor.
     pictures_kept: int = 5
@@ -111,7 +112,11 @@ def after_throw(learnt: Learnt, survey: Survey, pair: KnownPair | None = None) -
         learnt = Learnt(camera=learnt.camera, die_share=learnt.die_share, pair=learnt.pair)
     throws = (*learnt.throws, SureThrow(survey.snapshot.dice, pair))[-MEMORY.throws_kept :]
     learnt = replace(with_snapshot(learnt, survey), throws=throws, count=learnt.count + 1)
-    return _measured(learnt) if len(throws) >= MEMORY.throws_to_learn else learnt
+    if len(throws) >= MEMORY.throws_to_learn:
+        return _measured(learnt)
+    if len(throws) >= MEMORY.throws_for_flat and len(_flat_ones(learnt.landings)) == len(learnt.landings):
+        return replace(learnt, flat=flat_from(learnt.landings))
+    return learnt
 
 
 def with_snapshot(learnt: Learnt, survey: Survey) -> Learnt:
@@ -144,14 +149,20 @@ def _usual_pair(pairs: Sequence[KnownPair]) -> KnownPair | None:
     return replace(alike[-1], contrast=contrast)
 
 
+def _flat_ones(dice: Sequence[Landing]) -> list[Landing]:
+    at_origin = [complex(*die.slant) - USUAL_LENS * complex(die.x, die.y) for die in dice]
+    usual = complex(median(slant.real for slant in at_origin), median(slant.imag for slant in at_origin))
+    return [die for die, slant in zip(dice, at_origin, strict=True) if abs(slant - usual) < ODD_SLANT]
+
+
 def flat_from(dice: Sequence[Landing]) -> Flat:
     """What flat looks like, from dice of which most lie flat. Far apart, they also tell of the lens."""
-    places, slants = [complex(die.x, die.y) for die in dice], [complex(*die.slant) for die in dice]
-    at_origin = [slant - USUAL_LENS * place for place, slant in zip(places, slants, strict=True)]
-    usual = complex(median(slant.real for slant in at_origin), median(slant.imag for slant in at_origin))
-    flat = [n for n, slant in enumerate(at_origin) if abs(slant - usual) < ODD_SLANT] or range(len(dice))
-    middle, slant = (sum(values[n] for n in flat) / len(flat) for values in (places, slants))
-    together = math.fsum(((places[n] - middle).conjugate() * (slants[n] - slant)).real for n in flat)
-    apart = math.fsum(abs(places[n] - middle) ** 2 for n in flat)
+    flat = _flat_ones(dice) or dice
+    places, slants = [complex(die.x, die.y) for die in flat], [complex(*die.slant) for die in flat]
+    middle, slant = sum(places) / len(flat), sum(slants) / len(flat)
+    together = math.fsum(
+        ((at - middle).conjugate() * (its - slant)).real for at, its in zip(places, slants, strict=True)
+    )
+    apart = math.fsum(abs(at - middle) ** 2 for at in places)
     lens = (together + LENS_DOUBT * USUAL_LENS) / (apart + LENS_DOUBT)
     return Flat(x=middle.real, y=middle.imag, slant=(slant.real, slant.imag), per_px=lens)
