@@ -447,7 +447,7 @@ def take_back(house):
     elif slip is latest:
         assert bench.post("undo")[0] == (400 if house.is_fixed(slip) else 202)
     else:
-        twice = [bench.post("undo", id=house.id_of(slip))[0] for _ in range(2)]
+        twice = [bench.post("undo", id=roll_id)[0] for roll_id in [house.id_of(slip)] * 2]
         assert twice == ([400, 400] if house.is_fixed(slip) else [202, 409])
     if not house.is_fixed(slip):
         house.model.do(Paper.take_back, slip.number)
