@@ -19,12 +19,22 @@ QUIET = [
     "--host-resolver-rules=MAP *.local 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
 ]
 SMALL_PHONE, PHONE, DESKTOP = (320, 568), (390, 844), (1280, 800)
+ON_ITS_SIDE = SMALL_PHONE[::-1]
 PAGES = ("Play", "Weeks", "Scorecard", "Set up")
 # Whether a finger would hit it near its top and its bottom. A bar or a scrolling box may hide either.
 IS_IN_VIEW = """(e) => {
   const { x, width, top, bottom } = e.getBoundingClientRect();
   return [top + 2, bottom - 2].every((y) => e.contains(document.elementFromPoint(x + width / 2, y)));
 }"""
+# The words that are split between two lines. An address or a player's name may have to be.
+BROKEN_WORDS = r"""() => [...document.querySelectorAll("body :not(.address, .name, .unseen)")]
+  .filter((e) => e.checkVisibility()).flatMap((e) => [...e.childNodes])
+  .flatMap((node) => [...(node.data ?? "").matchAll(/(?<=^| )[a-z']+(?=[.,?]?( |$))/gi)].filter((word) => {
+    const range = new Range();
+    range.setStart(node, word.index);
+    range.setEnd(node, word.index + word[0].length);
+    return new Set([...range.getClientRects()].map(({ top }) => top)).size > 1;
+  })).map((word) => word[0])"""
 
 
 @contextmanager

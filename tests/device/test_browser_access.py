@@ -9,7 +9,9 @@ from firmware.panel import access
 from firmware.storage.backup import make_backup
 from firmware.storage.files import Home
 from tests.device.browser import (
+    BROKEN_WORDS,
     DESKTOP,
+    ON_ITS_SIDE,
     PAGES,
     SMALL_PHONE,
     button,
@@ -119,7 +121,7 @@ def test_every_page_passes_axe_and_has_room_for_a_finger(visit, demo_link, size,
         assert violations(page) == [], stop
         assert page.evaluate(SMALL_TARGETS) == [], stop
         assert page.evaluate(SMALLEST_TEXT) >= 11.9, stop
-        assert page.evaluate(TOO_WIDE) == [], stop
+        assert page.evaluate(TOO_WIDE) + page.evaluate(BROKEN_WORDS) == [], stop
         if size == SMALL_PHONE:
             assert (tops := page.evaluate(TOPS_IN_TAB_ORDER)) == sorted(tops), stop
 
@@ -140,11 +142,13 @@ def test_the_fairness_charts_and_a_question_pass_axe(visit, serve):
     assert (violations(page), page.evaluate(TOO_WIDE), page.evaluate(SMALL_TARGETS)) == ([], [], [])
 
 
-def test_text_at_twice_the_size_needs_no_sideways_scroll(visit, demo_link):
+def test_text_at_twice_the_size_needs_no_sideways_scroll_and_breaks_no_word(visit, demo_link):
     page = visit(demo_link, SMALL_PHONE)
     page.evaluate("document.documentElement.style.fontSize = '200%'")
     for stop in tour(page):
-        assert page.evaluate(TOO_WIDE) == [], stop
+        for width, height in (ON_ITS_SIDE, SMALL_PHONE):
+            page.set_viewport_size({"width": width, "height": height})
+            assert page.evaluate(TOO_WIDE) + page.evaluate(BROKEN_WORDS) == [], (stop, width)
 
 
 def test_a_turn_can_be_played_with_the_keyboard_alone(visit, serve):

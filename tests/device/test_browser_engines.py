@@ -7,7 +7,7 @@ import pytest
 from firmware.core.commands import LetIn
 from firmware.panel import access
 from firmware.panel.server import open_panel
-from tests.device.browser import IS_IN_VIEW, demo, in_words
+from tests.device.browser import BROKEN_WORDS, IS_IN_VIEW, demo, in_words
 from tests.device.engines import ENGINES, patiently
 from tests.rig import SceneCamera, running
 from tests.samples import DAYS, fixture, picture
@@ -38,6 +38,7 @@ def test_the_main_paths(browser, home, monkeypatch):
         browser.script(NOTE_PROBLEMS)
         for path in (take_the_first_steps, read_and_correct, plan_by_hand_and_by_photo, score_a_turn):
             path(browser, rig)
+            assert browser.script(f"return ({BROKEN_WORDS})()") == [], path.__name__
         assert browser.script("return problems") == []
     with demo("--port", 0, "--seed", 1) as (_, link):
         browser.send("Navigate", url=link)
@@ -74,7 +75,8 @@ def take_the_first_steps(browser, rig):
     browser.click("#guide-next")
     browser.click("#calibrate")
     browser.sees("#calibrated", "Calibrated")
-    browser.click("#guide-skip")
+    browser.click("#guide-next", "Next")
+    browser.click("#guide-next", "Go and throw")
 
 
 def read_and_correct(browser, rig):

@@ -2,17 +2,18 @@
 
 import pytest
 
-from tests.device.browser import IS_IN_VIEW, SMALL_PHONE, button, expect, go_to, throw_and_read
+from tests.device.browser import (
+    BROKEN_WORDS,
+    IS_IN_VIEW,
+    ON_ITS_SIDE,
+    SMALL_PHONE,
+    button,
+    expect,
+    go_to,
+    throw_and_read,
+)
 
 pytestmark = pytest.mark.slow
-
-ON_ITS_SIDE = SMALL_PHONE[::-1]
-BREAKS_A_WORD = """(e) => [...e.textContent.matchAll(/\\S+/g)].some((word) => {
-  const range = new Range();
-  range.setStart(e.firstChild, word.index);
-  range.setEnd(e.firstChild, word.index + word[0].length);
-  return range.getClientRects().length > 1;
-})"""
 
 
 def small_screens(page):
@@ -34,7 +35,7 @@ def test_the_answer_and_the_main_button_are_in_view_together(visit, demo_link):
     expect(page.locator("#result .chosen")).to_have_count(3)
     for screen in small_screens(page):
         assert out_of_view(page, *answer, "#result .strip", "#games", "#tray") == [], screen
-        assert not page.locator("#press").evaluate(BREAKS_A_WORD), screen
+        assert page.evaluate(BROKEN_WORDS) == [], screen
     go_to(page, "Scorecard")
     for screen in small_screens(page):
         assert out_of_view(page, "#open-game") == [], screen
@@ -44,22 +45,26 @@ def test_the_answer_and_the_main_button_are_in_view_together(visit, demo_link):
     for screen in small_screens(page):
         page.locator("#card button").last.evaluate("(e) => e.scrollIntoView({ block: 'nearest' })")
         assert out_of_view(page, *answer, "#result .die >> nth=4", "#card button >> nth=-1") == [], screen
-        assert not page.locator("#press").evaluate(BREAKS_A_WORD), screen
+        assert page.evaluate(BROKEN_WORDS) == [], screen
 
 
 def test_each_first_step_and_form_opens_with_its_buttons_in_view(visit, serve):
     page = visit(serve().link, guided=True)
-    own_buttons = ("#restore-first", "[data-settings=camera]", "#set-area", "#calibrate", "#guide-skip")
+    first = ("#restore-first", "[data-settings=displays]")
+    own_buttons = (first, ["[data-settings=camera]"], ["#set-area"], ["#calibrate"], ["#guide-skip"])
     for number, own in enumerate(own_buttons, 1):
         expect(page.locator("#guide-title")).to_contain_text(f"{number} of 5")
         for screen in small_screens(page):
-            own_too = [own] if screen[:2] == SMALL_PHONE or screen[2] == "100%" else []
-            assert out_of_view(page, "#guide-title", "#guide-next", *own_too) == [], screen
+            assert out_of_view(page, "#guide-title", "#guide-next", *own) == [], screen
         page.click("#guide-next")
-    go_to(page, "Set up")
-    for opener, save in (("Choose displays", "#save-settings"), ("Set tray area", "#save-area")):
+    for where, opener, parts in (
+        ("Set up", "Choose displays", ("#save-settings",)),
+        ("Set up", "Set tray area", ("#save-area", "#tray")),
+        ("Weeks", "Type a roll", ("#roll .primary", "#roll label", "#roll label >> nth=-1")),
+    ):
+        go_to(page, where)
         button(page, opener).click()
-        expect(page.locator(save)).to_be_visible()
+        expect(page.locator(parts[0]).first).to_be_visible()
         for screen in small_screens(page):
-            assert out_of_view(page, save) == [], screen
+            assert out_of_view(page, *parts) == [], screen
         page.keyboard.press("Escape")
