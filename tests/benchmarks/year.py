@@ -156,7 +156,8 @@ def play(seed, throws, ways=(True, False), chances=CHANCES, tell=lambda *_: None
         ):
             for device in devices:
                 count, began_s, device.reader.empty = counts[device.learns], time.process_time(), empty
-                results = [*device.clear(empty), *device.watch(at_rest, linger=True)]
+                results = device.clear(empty) if number else device.watch(empty)
+                results += device.watch(at_rest, linger=True)
                 count["knocks said"] += MOVED in device.state.news and bool(results)
                 for frame in knocked:  # An arm hides the dice as it knocks the camera.
                     results += [*device.watch(empty), *device.watch(frame, linger=True)]
