@@ -136,10 +136,13 @@ class Household:
         columns = sorted(self.rng.sample(range(30, 770, 60), len(values)))
         # A die that fell where one with its value lay would be no new throw.
         self.rolls += 1
-        return tuple(
+        dice = tuple(
             replace(die(value, colour, x + place), y=30 + self.rolls * (37 + place * 11) % 540, size=4)
             for place, (value, colour, x) in enumerate(zip(values, colours, columns, strict=True))
         )
+        latest = self.bench.state.game.latest  # After a restore, it may be of any age.
+        is_same = latest and [(it.x, it.y) for it in latest.dice] == [(it.x, it.y) for it in dice]
+        return self.dice(values, colours) if is_same else dice
 
     def press(self, tray):
         """Lay this in the tray and press, by whatever is at hand. It gives the result, if there is one."""
@@ -804,7 +807,8 @@ def lose_the_camera(house):
     bench.camera_answers, for_a_lesson = False, bench.state.teaching  # A hold then gives no result.
     bench.post("press")
     assert bench.post("restart")[0] == 400
-    bench.send(commands.Hold()) if house.rng.random() < 0.5 else house.wait(30)
+    can_switch = bench.state.setup.cycle != (house.game,)
+    bench.send(commands.Hold()) if house.rng.random() < 0.5 and can_switch else house.wait(30)
     bench.camera_answers = True
     bench.send(events.DiceRead(bench.state.attempt, Reading(house.dice())))
     assert not bench.state.waits_for_camera
