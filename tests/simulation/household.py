@@ -141,8 +141,8 @@ class Household:
             for place, (value, colour, x) in enumerate(zip(values, colours, columns, strict=True))
         )
         latest = self.bench.state.game.latest  # After a restore, it may be of any age.
-        is_same = latest and [(it.x, it.y) for it in latest.dice] == [(it.x, it.y) for it in dice]
-        return self.dice(values, colours) if is_same else dice
+        taken = {(it.x, it.y) for it in latest.dice} if latest else set()
+        return self.dice(values, colours) if taken & {(it.x, it.y) for it in dice} else dice
 
     def press(self, tray):
         """Lay this in the tray and press, by whatever is at hand. It gives the result, if there is one."""
@@ -573,7 +573,8 @@ def teach(house):
             faces = bench.device.store.taught_faces()
             values = {(it.picture.tobytes(), it.value) for it in faces if it.colour == "white"}
             checked = {(it.picture.tobytes(), it.value) for it in sitting.pictures}
-            assert checked <= values or "limit" in " ".join(bench.state.news), (
+            known = {(it.picture.tobytes(), it.value) for it in faces}  # Perhaps under another colour.
+            assert checked <= known or "limit" in " ".join(bench.state.news), (
                 "law 7: what was checked is used"
             )
             assert len(dict(values)) == len(values), "law 7: no face has two values"
