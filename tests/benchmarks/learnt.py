@@ -27,7 +27,7 @@ def learnt_trays(reader):
             knowing = TrayReader(reader.read, learnt)
             if not isinstance(reading := knowing.read(frame, 9), Reading):
                 continue
-            if learnt.flat:
+            if learnt.die_share:
                 yield frame, learnt, knowing
                 break
             learnt = after_throw(learnt, knowing.survey(frame, reading))
