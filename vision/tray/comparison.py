@@ -108,16 +108,16 @@ class Comparison:
 
     def is_unchanged(self, spot: Spot) -> bool:
         """Whether this very thing has always been here, as a screw has. A die would at least bring pips."""
-        middle, whole = (self._own_place(spot.moved(self._scale), reach) for reach in (0.35, 0.6))
-        if middle is None or whole is None:
+        spot, was, share = spot.moved(self._scale), self._floor.levels, TOLERANCES.of_own_contrast
+        middle = self._own_place(spot, 0.35)
+        if middle is None or (contrast := _span(was[:, middle])) < TOLERANCES.least_contrast:
             return False
-        was, change = self._floor.levels, self._levels - self._floor.levels
-        share, contrast = TOLERANCES.of_own_contrast, _span(was, middle)
-        return (
-            contrast > TOLERANCES.least_contrast
-            and _span(change, middle) < share * contrast
-            and _span(change, whole) < max(share * _span(was, whole), TOLERANCES.fainter_than_pips)
-        )
+        if _span(self._levels[:, middle] - was[:, middle]) > share * contrast:
+            return False
+        if (whole := self._own_place(spot, 0.6)) is None:
+            return False
+        most = max(share * _span(was[:, whole]), TOLERANCES.fainter_than_pips)
+        return _span(self._levels[:, whole] - was[:, whole]) < most
 
     def is_floor(self, spot: Spot) -> bool:
         """Whether nothing is new here but a crumb, at most."""
@@ -186,9 +186,11 @@ class Comparison:
 
     def _is_glare(self, expected: Array, sample: Array) -> Array:
         """A mask of what is burnt out. A pale floor shows that best in its dimmest colour."""
-        was, now = expected.min(0), self._levels.min(0)
-        lift = now - np.maximum(was, _quantile(was.flat[sample], 0.9))
-        return np.asarray((now > LOG_LEVELS[TOLERANCES.burnt_level]) & (lift > TOLERANCES.burnt_lift))
+        burnt: Array = (now := self._levels.min(0)) > LOG_LEVELS[TOLERANCES.burnt_level]
+        if burnt.any():
+            was = expected.min(0)
+            burnt &= now - np.maximum(was, _quantile(was.flat[sample], 0.9)) > TOLERANCES.burnt_lift
+        return burnt
 
     def _has_lost_its_grain(self, bright: Array, sample: Array) -> Array:
         """A mask of what has become smooth. It is empty if the grain is blurred, or was only noise."""
@@ -203,8 +205,8 @@ class Comparison:
         return clear_of(spots, self._picture.shape, reach).view(bool)
 
 
-def _span(levels: Array, place: Array) -> float:
-    return float(np.ptp(levels[:, place], axis=1).max())
+def _span(levels: Array) -> float:
+    return float(np.ptp(levels, axis=1).max())
 
 
 def _as_bright_as(levels: Array, picture: Frame) -> Array:
