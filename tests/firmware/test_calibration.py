@@ -12,7 +12,7 @@ from tests.samples import DAYS, FIXTURES, fixture
 from vision.scenes.randomness import paint
 from vision.scenes.tray import Tray
 
-ODD_BLUES = {"turquoise": paint(160, 0.75, 0.7), "dark navy": paint(235, 0.35, 0.13)}
+ODD_BLUES = {"turquoise": paint(160, 0.75, 0.7), "dark navy": paint(235, 0.25, 0.12)}
 
 
 class OwnDice:

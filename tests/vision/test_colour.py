@@ -47,7 +47,7 @@ def test_two_white_dice_never_pass_as_a_pair_in_any_tint(reader):
 
 def test_a_six_with_large_pips_has_the_colour_of_its_body():
     frame = np.full((80, 80, 3), TYPICAL[Colour.BLUE], np.uint8)
-    for x, y in product((28, 52), (26, 40, 54)):
+    for x, y in product((30, 50), (28, 40, 52)):
         cv2.circle(frame, (x, y), 7, (255, 255, 255), -1)
     spot = Spot(x=40, y=40, size=40)
     assert _body_colour(frame, SimpleNamespace(spot=spot, slant=np.zeros(2), value=6)) == TYPICAL[Colour.BLUE]

@@ -25,8 +25,7 @@ OUTPUTS = 23
 TOO_FAINT_TO_SPIN = 0.02
 
 RIM = 0.42 * np.array([(math.cos(n * math.tau / 48), math.sin(n * math.tau / 48)) for n in range(48)])
-# Large pips of a six cover half of that rim, so the gap in its middle has a third of the say.
-RIM_AND_MIDDLE = np.vstack([RIM, np.zeros((len(RIM) // 2, 2))])
+RIM_OF_A_SIX = RIM * 0.47 / 0.42  # Large pips would cover half of the usual one.
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -131,7 +130,7 @@ def _body_colour(frame: Frame, face: FacePrediction) -> tuple[float, ...]:
     """The median round the rim of the top face, where there are the fewest pips."""
     spot, slant = face.spot, face.slant
     upright = math.sqrt(max(0.0, 1 - float(slant @ slant)))
-    places = RIM_AND_MIDDLE if face.value == 6 else RIM
+    places = RIM_OF_A_SIX if face.value == 6 else RIM
     rim = places - np.outer(places @ slant, slant) / (1 + upright)  # Foreshortened along the slant.
     points = (spot.x, spot.y) + (rim + slant / 2) * spot.size
     x, y = np.minimum(np.maximum(points, 0), (frame.shape[1] - 1, frame.shape[0] - 1)).astype(int).T
