@@ -91,7 +91,7 @@ def fill(home, rolls):
     with running(home) as rig:
         for blue, white in DAYS:
             rig.press(f"roll-{blue}-{white}")
-    columns = ", ".join(history.Row._fields[1:])
+    columns = ", ".join(name for name in history.Row._fields if name not in ("id", "roll"))
     with closing(sqlite3.connect(home.history)) as db, db:
         while missing := rolls - db.execute("SELECT count(*) FROM attempts").fetchone()[0]:
             db.execute(f"INSERT INTO attempts ({columns}) SELECT {columns} FROM attempts LIMIT ?", [missing])

@@ -45,7 +45,7 @@ class HurriedCamera(PiCamera):
         return super().capture(after_s)._replace(at_s=next(self.clock) / 7)
 
 
-def usage(presses):
+def usage(presses, other_threads):
     gc.collect()
     pages = int(Path("/proc/self/statm").read_text().split()[1])
     resident_mb = round(pages * os.sysconf("SC_PAGE_SIZE") / 1e6, 1)
@@ -53,7 +53,7 @@ def usage(presses):
     for _ in range(5):  # The running device may have a file open for a moment. A leak is in every count.
         files.append(len(os.listdir("/proc/self/fd")))
         time.sleep(0.02)
-    return Usage(presses, resident_mb, threading.active_count(), min(files))
+    return Usage(presses, resident_mb, len({*threading.enumerate()} - other_threads), min(files))
 
 
 def inject(fault, rig, chip):
@@ -78,6 +78,7 @@ def inject(fault, rig, chip):
 
 def soak(home, presses, fault_every, samples=2):
     """The process's usage after each share of the presses."""
+    other_threads = {*threading.enumerate()}  # Those of earlier tests may end at any time.
     chip, usages = OledChip("ssd1306"), []
     faults, rolls = cycle(["camera", "display", "database", "button"]), cycle(DAYS)
     scenes = {roll: picture("roll-{}-{}".format(*roll)) for roll in DAYS}
@@ -95,7 +96,7 @@ def soak(home, presses, fault_every, samples=2):
             roll = next(rolls)
             assert rig.press(scenes[roll])["days"] == DAYS[roll]
             if number % (presses // samples) == 0:
-                usages.append(usage(number))
+                usages.append(usage(number, other_threads))
             if number % fault_every == 0:
                 inject(next(faults), rig, chip)
             # The rig's own records would grow.

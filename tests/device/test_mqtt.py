@@ -312,7 +312,10 @@ def test_a_device_that_changes_its_topic_withdraws_its_old_entries_and_no_others
     with broker.listener() as (_, latest, heard):
         start("away", "attic").close()
         with closing(start("other", "shared")):
-            start("ours", "shared").close()
+            # The other device answers with its own entries, so ours may be on show for only a moment.
+            (ours := mqtt.Mqtt(Settings(**broker.settings, mqtt_topic="shared"), "ours")).start(None)
+            eventually(lambda: ours.trouble and "Another Bluesday" in ours.trouble)
+            ours.close()
             start("ours", "hall").close()
             with closing(start("ours", "porch")):
                 wanted = {"attic/press": "away", "shared/press": "other", "porch/press": "ours"}
