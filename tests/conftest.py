@@ -7,6 +7,7 @@ from types import SimpleNamespace
 
 import cv2
 import pytest
+from flask import Flask
 from hypothesis import settings
 
 from firmware.cli import main
@@ -30,6 +31,13 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setattr(camera_thread, "INTERVALS", camera_thread.Intervals(retry_s=0.02, still_frame_s=0.03))
     (tmp_path / "home").mkdir()
     return Home.find()
+
+
+@pytest.fixture(autouse=True)
+def keep_apps(monkeypatch):
+    """In Flask 2.2 a response's `json` needs its app, which a test may otherwise have let go of."""
+    apps, client_of = [], Flask.test_client
+    monkeypatch.setattr(Flask, "test_client", lambda app, **how: apps.append(app) or client_of(app, **how))
 
 
 @pytest.fixture(scope="session")
