@@ -2,8 +2,8 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 PIP = $(BIN)/python -m pip install --quiet --disable-pip-version-check
-# Three workers keep two cores busy, since many tests wait for a device.
-PYTEST = OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 3 --dist worksteal
+# It takes more workers than cores to keep two cores busy, since many tests wait for a device.
+PYTEST = OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest --dist worksteal
 
 .PHONY: demo panel test test-all simulate lint benchmark stand pictures models example values
 
@@ -14,10 +14,10 @@ panel: $(VENV)/.run
 	$(BIN)/bluesday demo --panel
 
 test: $(VENV)/.test
-	$(PYTEST) -m "not slow"
+	$(PYTEST) --numprocesses 4 -m "not slow"
 
 test-all: $(VENV)/.test
-	$(PYTEST)
+	$(PYTEST) --numprocesses 3
 
 # STEPS=1000000 runs longer, and SEED=N begins at another seed.
 simulate: $(VENV)/.test
