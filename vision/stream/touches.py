@@ -1,5 +1,6 @@
 """Tells a die that was left alone from one that fell on the same spot with the same face up."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -38,15 +39,15 @@ def touched_dice(
         for die in now
         if (was := same_die_among(before, die.moved(1, -right, -down), may_slide=change is Change.BUMPED))
     ]
-    turned = [
-        die
-        for was, die in pairs
-        if _has_turned(_top_face(old_frame, was, was.size), _top_face(frame, die, was.size))
-    ]
-    if change is Change.NONE or (change is Change.BUMPED and not turned):
-        return tuple(turned)
+
+    def has_turned(was: Sighting, die: Sighting) -> bool:
+        return _has_turned(_top_face(old_frame, was, was.size), _top_face(frame, die, was.size))
+
+    if change is Change.BUMPED and not any(has_turned(*pair) for pair in pairs):
+        return ()
+    most_shift = math.inf if change is Change.NONE else TOUCHES.most_shift
     return tuple(
-        die for was, die in pairs if die in turned or die.distance_to(was) > TOUCHES.most_shift * die.size
+        die for was, die in pairs if die.distance_to(was) > most_shift * die.size or has_turned(was, die)
     )
 
 
