@@ -26,7 +26,7 @@ def add_past(app: Flask, device: Device) -> None:
         state, before = device.loop.snapshot.state, request.args.get("before", history.NO_ID, int)
         if not 0 <= before <= history.NO_ID:
             abort(400, '"before" must be the number of a roll.')
-        rows = list(islice(history.rows(path, newest_first=True, before_id=before), ROLLS_ON_A_PAGE + 1))
+        rows = history.recent(path, ROLLS_ON_A_PAGE + 1, before_id=before)
         return {
             "rolls": [roll_view(row, state.plans) for row in rows[:ROLLS_ON_A_PAGE]],
             "has_older": len(rows) > ROLLS_ON_A_PAGE,

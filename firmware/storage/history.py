@@ -154,9 +154,11 @@ def set_note(db: Connection, name: str, value: str) -> None:
     db.execute("INSERT OR REPLACE INTO notes VALUES (?, ?)", [name, value])
 
 
-def recent(path: Path, most: int, statuses: Collection[Status] = ROLLS, game: str | None = None) -> list[Row]:
+def recent(
+    path: Path, most: int, statuses: Collection[Status] = ROLLS, *, before_id: int = NO_ID
+) -> list[Row]:
     """The latest attempts, newest first."""
-    return list(islice(rows(path, statuses, game=game, newest_first=True), most))
+    return list(islice(rows(path, statuses, newest_first=True, before_id=before_id), most))
 
 
 def new_roll_id() -> int:

@@ -14,6 +14,7 @@ from procedure.scorecard import Box
 from tests.benchmarks.taught import MAKES, Owner
 from tests.device.browser import (
     DESKTOP,
+    ON_ITS_SIDE,
     PAGES,
     SMALL_PHONE,
     button,
@@ -32,8 +33,6 @@ from tests.device.test_browser_access import SMALL_TARGETS, TOO_WIDE, violations
 from tests.samples import DAYS
 
 pytestmark = pytest.mark.slow
-
-ON_ITS_SIDE = (568, 320)
 
 
 def is_accessible(page):
