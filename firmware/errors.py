@@ -1,23 +1,25 @@
 """The failures that a user can fix: the reader's, and those of the hardware."""
 
-from vision.errors import BluesdayError, InputError, cause
+from pathlib import Path
 
-__all__ = [
-    "BluesdayError",
-    "ConfirmError",
-    "ConflictError",
-    "HardwareError",
-    "InputError",
-    "SettingError",
-    "cause",
-    "error_message",
-]
+from vision.errors import BluesdayError as BluesdayError
+from vision.errors import InputError as InputError
+from vision.errors import cause as cause
 
 
 class HardwareError(BluesdayError):
     """A part that is missing, busy or broken."""
 
     exit_status = 3
+
+
+class DamagedError(InputError):
+    """A stored file that is not as Bluesday wrote it."""
+
+
+class NewerError(InputError):
+    def __init__(self, path: Path) -> None:
+        super().__init__(f"{path} is from a newer Bluesday. Upgrade to use it.")
 
 
 class SettingError(InputError):

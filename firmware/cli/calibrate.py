@@ -10,7 +10,7 @@ from firmware.cli.options import become_the_owner, settings_for
 from firmware.core.results import Status
 from firmware.devices.cameras.opening import open_camera
 from firmware.runtime.tray_camera import TrayCamera
-from firmware.storage.calibration import calibration_or_none
+from firmware.storage.calibration import usable_calibration
 from firmware.storage.files import Home
 from firmware.storage.locks import running_device
 from firmware.storage.owners_reader import OwnersReader
@@ -27,7 +27,7 @@ def calibrate(args: Namespace, console: Console) -> None:
         return
     with open_camera(settings, home.camera_lock) as camera:
         tray_camera = TrayCamera(
-            camera, OwnersReader(home, settings.dice), calibration_or_none(home.calibration), settings
+            camera, OwnersReader(home, settings.dice), usable_calibration(home.calibration), settings
         )
         console.tell("Leave your dice in the tray, under the light that you will play in.")
         if not camera.focuses_itself and sys.stdin.isatty():
@@ -57,7 +57,7 @@ def calibrate(args: Namespace, console: Console) -> None:
 
 def _forget(home: Home, console: Console) -> None:
     if home.calibration.exists() or home.learnt.exists():
-        change_settings(home, {}, calibration_or_none(home.calibration).forgotten())
+        change_settings(home, {}, usable_calibration(home.calibration).forgotten())
     console.say(
         {"status": Status.OK}, "Back to automatic. The tray will be learnt again. The tray area is kept."
     )

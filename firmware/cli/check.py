@@ -15,7 +15,7 @@ from firmware.cli.options import settings_for
 from firmware.cli.photos import Drawings
 from firmware.core.results import in_words
 from firmware.errors import InputError
-from firmware.storage.calibration import calibration_or_none
+from firmware.storage.calibration import usable_calibration
 from firmware.storage.files import Home, copy_number, save
 from firmware.storage.fixtures import Checked, Verdict, check_photo, faces_read
 from firmware.storage.labels import LABELS, load_labels
@@ -46,7 +46,7 @@ def check(args: Namespace, console: Console) -> None:
     reader = OwnersReader(Home.find(), settings.dice)
     if not labels:
         raise InputError(f"{args.folder / LABELS} has no labels. Add some with `bluesday record`.")
-    calibration, drawings = calibration_or_none(Home.find().calibration), Drawings(args.annotate, console)
+    calibration, drawings = usable_calibration(Home.find().calibration), Drawings(args.annotate, console)
     calibration = replace(calibration, tray=calibration.tray or settings.tray)
     done: list[tuple[Checked, Path | None]] = []
     for label in console.progress(labels):

@@ -76,7 +76,7 @@ class FileCounter:
         colours = colours_for_photos(args)
         self.pair, self.any_dice = Count(DaysGame(colours=colours)), Count(DiceGame())
         self.copies = 0
-        self._reader, self._console = OwnersReader(Home.find(), colours, read_only=True), console
+        self._reader, self._console = OwnersReader(Home.find(), colours), console
         self._contents: set[bytes] = set()
         self._photos: set[Path] = set()  # Without their suffixes.
 

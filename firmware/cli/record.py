@@ -15,7 +15,7 @@ from firmware.core.results import Status
 from firmware.devices.cameras.opening import open_camera
 from firmware.errors import InputError
 from firmware.runtime.tray_camera import TrayCamera
-from firmware.storage.calibration import calibration_or_none
+from firmware.storage.calibration import usable_calibration
 from firmware.storage.files import Home, save
 from firmware.storage.labels import LABELS, Label, add_label, load_labels, typed_label, unused_name
 from firmware.storage.owners_reader import OwnersReader
@@ -42,7 +42,7 @@ def _from_the_camera(args: Namespace, console: Console) -> None:
     home, settings = Home.find(), settings_for(args)
     with open_camera(settings, home.camera_lock) as camera:
         tray_camera = TrayCamera(
-            camera, OwnersReader(home, settings.dice), calibration_or_none(home.calibration), settings
+            camera, OwnersReader(home, settings.dice), usable_calibration(home.calibration), settings
         )
         while True:
             _ask("Throw the dice and press Enter, or q to finish: ")

@@ -19,7 +19,7 @@ from firmware.devices.faces import faces_as_text
 from firmware.errors import InputError
 from firmware.runtime.tray_camera import TrayCamera
 from firmware.storage import taught
-from firmware.storage.calibration import calibration_or_none
+from firmware.storage.calibration import usable_calibration
 from firmware.storage.files import Home
 from firmware.storage.labels import LABELS, Label, LabelledDie, load_labels
 from firmware.storage.owners_reader import OwnersReader
@@ -42,11 +42,10 @@ def teach(args: Namespace, console: Console) -> None:
     if args.list:
         _list(home, console)
     elif args.forget is not None:
-        known = taught.load_taught(home.taught)
-        if count := len(faces := taught.faces_named(known, args.forget or None)):
-            taught.save_taught(home.taught, taught.changed(known, [ChangeLessons(removed=faces)]))
+        count = len(faces := taught.faces_named(taught.load_taught(home.taught), args.forget or None))
         if args.forget and not count:
             raise InputError(f"There is no picture {args.forget}. `bluesday teach --list` names them.")
+        taught.change_taught(home.taught, [ChangeLessons(removed=faces)])
         console.say({"status": Status.OK, "forgotten": count}, f"Forgot {count} picture{'s' * (count != 1)}.")
     elif args.folder:
         _from_folder(args.folder, home, console)
@@ -64,15 +63,15 @@ def _list(home: Home, console: Console) -> None:
 def _from_the_camera(settings: Settings, home: Home, console: Console) -> None:
     with open_camera(settings, home.camera_lock) as camera:
         tray = TrayCamera(
-            camera, OwnersReader(home, settings.dice), calibration_or_none(home.calibration), settings
+            camera, OwnersReader(home, settings.dice), usable_calibration(home.calibration), settings
         )
         sitting = Sitting()
         while sitting.stage not in (Stage.ACCEPTED, Stage.DROPPED):
             sitting = _chosen(sitting) or _shown(sitting, tray, home, console)
     if sitting.stage is Stage.DROPPED:
         raise InputError(NOTHING_LEARNT)
-    learnt = taught.learn_sitting(sitting, known := taught.load_taught(home.taught))
-    taught.save_taught(home.taught, taught.changed(known, [learnt.change]))
+    learnt = taught.learn_sitting(sitting, taught.load_taught(home.taught))
+    taught.change_taught(home.taught, [learnt.change])
     if learnt.complaint:
         console.at_least(1)
         console.say({"status": Status.REFUSED, "message": learnt.complaint}, learnt.complaint)

@@ -109,7 +109,7 @@ def record(state: State, result: Result, now: Now) -> State:
 
 
 def go_on_with(state: State, game: Game) -> State:
-    must_save = game.has_a_file and game != state.game
+    must_save = bool(game.file_version) and game != state.game
     return state.with_game(game).doing(*[events.SaveGame(game)] * must_save)
 
 

@@ -26,7 +26,7 @@ class Game(ABC):
     keeps_dice: ClassVar[bool] = False  # Whether some dice may stay where they are during a throw.
     needs_colour: ClassVar[bool] = False
     shows_plan: ClassVar[bool] = False  # Whether the week's plan takes the place of its idle screen.
-    has_a_file: ClassVar[bool] = False  # Whether it has more to keep than the history does.
+    file_version: ClassVar[int] = 0  # That of its own file, if it has more to keep than the history does.
 
     colours: Pair = BLUE_AND_WHITE  # The owner's pair of dice.
     latest: Result | None = None  # The last roll, which is given again if there has been no new throw.

@@ -15,7 +15,7 @@ from tempfile import TemporaryDirectory
 from typing import IO, Any, NamedTuple
 
 from firmware.core.games import GAMES
-from firmware.errors import InputError, cause
+from firmware.errors import InputError, NewerError, cause
 from firmware.storage import clock, database
 from firmware.storage.calibration import load_calibration
 from firmware.storage.files import JSON_DAMAGE, Home, read_text, stamp_of
@@ -31,7 +31,7 @@ SETTINGS, HISTORY = "settings.toml", "history.sqlite3"
 KEYS = ("panel-token", "calendar-key")
 NAMES = (
     SETTINGS, HISTORY, "calibration.json", "learnt.json", "taught.json",
-    *(f"{name}.json" for name, game in GAMES.items() if game.has_a_file),
+    *(f"{name}.json" for name, game in GAMES.items() if game.file_version),
     *KEYS, "past-keys.json", "identity",
 )  # fmt: skip
 REFUSED_FRAME = r"refused/[0-9]{8}-[a-z_]{1,30}\.jpg"
@@ -240,11 +240,11 @@ def _faults(home: Home) -> dict[str, str]:
     for name, path in stored_files(home).items():
         try:
             readers.get(name, Path.stat)(path)
-        except (InputError, *JSON_DAMAGE) as error:
+        except InputError as error:
             if name == SETTINGS:
                 faults[name] = str(error).replace(str(path), f"There is a mistake in {name}")
-            elif "newer Bluesday" in str(error):
-                faults[name] = f"{name} is from a newer Bluesday. Upgrade to use it."
+            elif isinstance(error, NewerError):
+                faults[name] = str(NewerError(Path(name)))
             else:
                 faults[name] = f"{name} is damaged."
     return faults

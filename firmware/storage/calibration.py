@@ -11,8 +11,8 @@ from typing import Any
 
 from firmware.config_kinds import parse_area, parse_colours
 from firmware.core.calibration import Calibration, Controls
-from firmware.errors import InputError, cause
-from firmware.storage.files import JSON_DAMAGE, LEARNT, read_text, save
+from firmware.errors import DamagedError, InputError
+from firmware.storage.files import JSON_DAMAGE, LEARNT, load_json, read_text, save_json
 from procedure.dice import Colour
 from vision.results import Flat
 from vision.stages.pair import KnownPair, Pair
@@ -24,35 +24,14 @@ log = logging.getLogger(__name__)
 
 
 def load_calibration(path: Path) -> Calibration:
-    return replace(_as_measured(path), learnt=load_learnt(path.with_name(LEARNT)))
-
-
-def _as_measured(path: Path) -> Calibration:
-    if not path.exists():
-        return Calibration()
     try:
-        stored = json.loads(read_text(path))
-        if stored["version"] not in range(1, VERSION + 1):
-            raise ValueError("it is from a newer Bluesday")
-        lock, share, tray = stored["lock"], stored["die_share"], stored["tray"]
-        return Calibration(
-            camera=stored["camera"],
-            die_share=None if share is None else _number(share, *DIE_SHARES),
-            lock=lock
-            and Controls(
-                **{k: v if (k, v) == ("lens_position", None) else _number(v) for k, v in lock.items()}
-            ),
-            flat=_flat(**stored["flat"]) if stored.get("flat") else None,
-            pair=_pair(**stored["pair"]) if stored.get("pair") else None,
-            tray=tray and parse_area(tray),
-        )
-    except (ValueError, KeyError, TypeError, AttributeError) as error:
-        raise InputError(
-            f"Cannot use {path}: {cause(error)}. Calibrate again. `bluesday calibrate` does that."
-        ) from error
+        measured = load_json(path, VERSION, _measured) if path.exists() else Calibration()
+    except DamagedError as error:
+        raise InputError(f"{error} Calibrate again. `bluesday calibrate` does that.") from error
+    return replace(measured, learnt=load_learnt(path.with_name(LEARNT)))
 
 
-def calibration_or_none(path: Path) -> Calibration:
+def usable_calibration(path: Path) -> Calibration:
     """The stored calibration. The device works without one, so a bad file only earns a warning."""
     try:
         return load_calibration(path)
@@ -72,35 +51,16 @@ def pair_chosen_in(path: Path, in_settings: Pair) -> Pair | None:
 
 def save_calibration(path: Path, calibration: Calibration) -> None:
     measured = {name: value for name, value in asdict(calibration).items() if name != "learnt"}
-    save(path, json.dumps({"version": VERSION, **measured}, indent=2).encode() + b"\n")
+    save_json(path, VERSION, measured, indent=2)
     save_learnt(path.with_name(LEARNT), calibration.learnt)
 
 
 def load_learnt(path: Path) -> Learnt:
     """What has been learnt. Since it can be learnt again, a bad file only earns a warning."""
-    if not path.exists():
-        return Learnt()
     try:
-        stored = json.loads(read_text(path))
-        if stored["version"] != LEARNT_VERSION:
-            raise ValueError("it is from a newer Bluesday")
-        return Learnt(
-            camera=str(stored["camera"]),
-            die_share=None if stored["die_share"] is None else _number(stored["die_share"], *DIE_SHARES),
-            flat=_flat(**stored["flat"]) if stored["flat"] else None,
-            pair=_pair(**stored["pair"]) if stored["pair"] else None,
-            throws=tuple(
-                SureThrow(_landings(throw["dice"]), _pair(**throw["pair"]) if throw["pair"] else None)
-                for throw in stored["throws"][-MEMORY.throws_kept :]
-            ),
-            snapshots=tuple(
-                Snapshot(base64.b64decode(shot["jpeg"]), _landings(shot["dice"]))
-                for shot in stored["snapshots"][-MEMORY.pictures_kept :]
-            ),
-            count=int(_number(stored["count"], 0, 1e12)),
-        )
-    except (InputError, *JSON_DAMAGE) as error:
-        log.warning("Cannot use %s: %s. The tray will be learnt again.", path, cause(error))
+        return load_json(path, LEARNT_VERSION, _learnt) if path.exists() else Learnt()
+    except InputError as error:
+        log.warning("%s The tray will be learnt again.", error)
         return Learnt()
 
 
@@ -109,13 +69,49 @@ def save_learnt(path: Path, learnt: Learnt) -> None:
         if learnt == Learnt():
             path.unlink(missing_ok=True)
         else:
-            stored = {"version": LEARNT_VERSION, **asdict(learnt)}
-            save(
-                path,
-                json.dumps(stored, default=lambda jpeg: base64.b64encode(jpeg).decode()).encode() + b"\n",
-            )
+            save_json(path, LEARNT_VERSION, asdict(learnt))
     except (InputError, OSError) as error:
         log.warning("What was learnt of the tray was not saved. %s", error)
+
+
+def _measured(stored: Any) -> Calibration:
+    lock, tray = stored["lock"], stored["tray"]
+    return Calibration(
+        camera=stored["camera"],
+        lock=_controls(**lock) if lock else None,
+        tray=tray and parse_area(tray),
+        **_known_of_the_dice(stored),
+    )
+
+
+def _learnt(stored: Any) -> Learnt:
+    return Learnt(
+        camera=str(stored["camera"]),
+        throws=tuple(
+            SureThrow(_landings(throw["dice"]), _pair(**throw["pair"]) if throw["pair"] else None)
+            for throw in stored["throws"][-MEMORY.throws_kept :]
+        ),
+        snapshots=tuple(
+            Snapshot(base64.b64decode(shot["jpeg"]), _landings(shot["dice"]))
+            for shot in stored["snapshots"][-MEMORY.pictures_kept :]
+        ),
+        count=int(_number(stored["count"], 0, 1e12)),
+        **_known_of_the_dice(stored),
+    )
+
+
+def _known_of_the_dice(stored: Any) -> dict[str, Any]:
+    """The fields that both files have. A version 1 calibration has only the first."""
+    return {
+        "die_share": None if stored["die_share"] is None else _number(stored["die_share"], *DIE_SHARES),
+        "flat": _flat(**stored["flat"]) if stored.get("flat") else None,
+        "pair": _pair(**stored["pair"]) if stored.get("pair") else None,
+    }
+
+
+def _controls(lens_position: Any = None, **others: Any) -> Controls:
+    focus = None if lens_position is None else _number(lens_position)
+    return Controls(lens_position=focus, **{name: _number(value) for name, value in others.items()})
 
 
 def _landings(dice: Any) -> tuple[Landing, ...]:

@@ -15,7 +15,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
-from firmware.errors import InputError, cause
+from firmware.errors import InputError, NewerError, cause
 from firmware.storage.files import make_folder, unused_path
 from firmware.storage.schema import MIGRATIONS, VERSION
 from procedure.days import Day
@@ -156,7 +156,7 @@ def _version(db: sqlite3.Connection, path: Path) -> int:
     ).fetchall()
     version, columns = int(found[0][0]), {row[1:] for row in found if row[1]}
     if VERSION < version <= MAX_VERSION:
-        raise InputError(f"{path} is from a newer Bluesday (format {version}). Upgrade to use it.")
+        raise NewerError(path)
     if not 0 <= version <= VERSION or not _columns_of(version) <= columns or (columns and not version):
         raise CorruptError(path)
     return version

@@ -1,18 +1,24 @@
 """Where Bluesday keeps things, and how it writes them safely."""
 
+import base64
+import json
+import logging
 import os
 import re
 import secrets
 import stat
 import tempfile
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
-from typing import Self
+from typing import Any, Self, TypeVar
 
-from firmware.errors import InputError, cause
+from firmware.errors import DamagedError, InputError, NewerError, cause
+
+log = logging.getLogger(__name__)
+T = TypeVar("T")
 
 # What taking values out of JSON can raise, when it is not of the form expected.
 JSON_DAMAGE = (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError)
@@ -107,12 +113,36 @@ def unused_path(numbered: Callable[[int], Path], taken: Container[str] = ()) -> 
     )
 
 
-def set_aside(path: Path) -> Path:
-    """Give a JSON file that cannot be used a new name, and return that."""
+def load_json(path: Path, version: int, parse: Callable[[Any], T]) -> T:
+    """What `parse` makes of a stored file of this version, or an earlier one. The file stays as it is."""
     try:
-        return path.rename(unused_path(lambda number: path.with_suffix(f".unreadable-{number}.json")))
+        stored = json.loads(read_text(path))
+        if stored["version"] > version:
+            raise NewerError(path)
+        if stored["version"] not in range(1, version + 1):
+            raise ValueError("it has no version")
+        return parse(stored)
+    except JSON_DAMAGE as error:
+        raise DamagedError(f"{path} is damaged: {cause(error)}.") from error
+
+
+def save_json(
+    path: Path, version: int, fields: Mapping[str, object], *, indent: int | None = None, mode: int = 0o644
+) -> None:
+    def as_text(raw: bytes) -> str:
+        return base64.b64encode(raw).decode()
+
+    text = json.dumps({"version": version, **fields}, indent=indent, default=as_text)
+    save(path, f"{text}\n".encode(), mode=mode)
+
+
+def set_aside(path: Path, why: InputError) -> None:
+    """Give a JSON file that cannot be used a new name, so that it is not written over."""
+    try:
+        aside = path.rename(unused_path(lambda number: path.with_suffix(f".unreadable-{number}.json")))
     except OSError as error:
-        raise InputError(f"{path} cannot be used, nor set aside: {cause(error)}.") from error
+        raise InputError(f"{why} It cannot be set aside: {cause(error)}.") from error
+    log.warning("%s It is kept as %s.", why, aside)
 
 
 def stamp_of(path: Path) -> tuple[int, ...]:

@@ -1,16 +1,15 @@
 """The panel's token and the feed's key, and the record that keeps a revoked one from coming back."""
 
 import hashlib
-import json
 import re
 import secrets
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from firmware.errors import InputError
 from firmware.storage import database, history
-from firmware.storage.files import JSON_DAMAGE, OWNER_ONLY, Home, read_text, save
+from firmware.storage.files import OWNER_ONLY, Home, load_json, read_text, save, save_json
 
 VERSION = 1
 KEY_BYTES = 18
@@ -55,20 +54,17 @@ def settle_keys(new: Home, home: Home, *, may_change: bool) -> None:
 
 
 def read_past_keys(path: Path) -> PastKeys:
-    """A damaged file raises one of `JSON_DAMAGE`."""
-    if not path.exists():
-        return PastKeys()
-    stored = json.loads(read_text(path))
-    if stored["version"] > VERSION:
-        raise InputError(f"{path} is from a newer Bluesday. Upgrade to use it.")
-    return PastKeys(*(frozenset(map(str, stored[name])) for name in PastKeys._fields))
+    def parse(stored: Any) -> PastKeys:
+        return PastKeys(*(frozenset(map(str, stored[name])) for name in PastKeys._fields))
+
+    return load_json(path, VERSION, parse) if path.exists() else PastKeys()
 
 
 def _keys_after(new: Home, home: Home, *, may_change: bool) -> dict[Path, str | None]:
     """Another card's keys carry on, unless they were revoked there or here. Or else this one's stay."""
     try:
         read_past_keys(home.past_keys)
-    except (InputError, *JSON_DAMAGE):  # Any key may have been revoked.
+    except InputError:  # Any key may have been revoked.
         may_change = False
     # A key that was deleted by hand, or replaced by an earlier release, is in no record.
     is_from_here = (identity := _identity(home)) is not None and identity == _identity(new)
@@ -85,15 +81,15 @@ def _past_keys_of(*homes: Home) -> PastKeys:
     """All that their records have. A damaged one must not keep anyone from being shut out."""
     past = PastKeys()
     for home in homes:
-        with suppress(InputError, *JSON_DAMAGE):
+        with suppress(InputError):
             more = read_past_keys(home.past_keys)
             past = PastKeys(past.replaced | more.replaced, past.revoked | more.revoked)
     return past
 
 
 def _save_past_keys(home: Home, past: PastKeys) -> None:
-    stored = {"version": VERSION, "replaced": sorted(past.replaced), "revoked": sorted(past.revoked)}
-    save(home.past_keys, json.dumps(stored, indent=2).encode() + b"\n", mode=OWNER_ONLY)
+    stored = {"replaced": sorted(past.replaced), "revoked": sorted(past.revoked)}
+    save_json(home.past_keys, VERSION, stored, indent=2, mode=OWNER_ONLY)
 
 
 def _stored_key(path: Path) -> str | None:

@@ -8,17 +8,16 @@ from firmware.core.events import ChangeLessons
 from firmware.core.game import Game, Pair, check_outcome, play
 from firmware.core.results import DiceList, Refused, Result
 from firmware.core.teaching import tellable_doubts
-from firmware.errors import InputError, cause
-from firmware.storage.calibration import calibration_or_none
-from firmware.storage.files import JSON_DAMAGE, Home, stamp_of
-from firmware.storage.taught import changed, load_taught, read_taught
+from firmware.errors import InputError
+from firmware.storage.calibration import usable_calibration
+from firmware.storage.files import Home, stamp_of
+from firmware.storage.taught import changed, load_taught
 from vision.colour import GREYSCALE
 from vision.media.photos import Photo
 from vision.media.pixels import Frame
 from vision.reader import Reader
 from vision.results import Flat, Outcome, Reading, Reason, Refusal
 from vision.stages.pair import KnownPair, apply_known_pair
-from vision.stages.taught import TaughtFace
 
 log = logging.getLogger(__name__)
 UNCONFIRMED = "I was once told that a die like this does not show what its pips say. Tell me what it shows."
@@ -27,17 +26,8 @@ UNCONFIRMED = "I was once told that a die like this does not show what its pips 
 class OwnersReader(Reader):
     """A reader that knows the taught faces and the learnt pair. It notices when their files change."""
 
-    def __init__(
-        self,
-        home: Home,
-        colours: Pair,
-        unsaved: Callable[[], list[ChangeLessons]] = list,
-        *,
-        read_only: bool = False,
-    ) -> None:
-        """With `read_only`, a damaged file of taught faces is not renamed."""
+    def __init__(self, home: Home, colours: Pair, unsaved: Callable[[], list[ChangeLessons]] = list) -> None:
         super().__init__()
-        self._read_only = read_only
         self._home, self.colours, self._unsaved = home, colours, unsaved
         self._pair: KnownPair | None = None
         self._stamps: object = None
@@ -65,20 +55,13 @@ class OwnersReader(Reader):
         files = self._home.taught, self._home.calibration, self._home.learnt
         unsaved = self._unsaved()
         if (stamps := (unsaved, *map(stamp_of, files))) != self._stamps:
-            self._stamps, self._pair = stamps, calibration_or_none(self._home.calibration).known_pair
+            self._stamps, self._pair = stamps, usable_calibration(self._home.calibration).known_pair
             try:
-                self.networks = self.networks._replace(taught=changed(self._taught(), unsaved))
+                self.networks = self.networks._replace(
+                    taught=changed(load_taught(self._home.taught), unsaved)
+                )
             except InputError as error:
                 log.warning("%s", error)
-
-    def _taught(self) -> list[TaughtFace]:
-        path = self._home.taught
-        try:
-            return read_taught(path) if self._read_only and path.exists() else load_taught(path)
-        except JSON_DAMAGE as error:
-            raise InputError(
-                f"What was taught cannot be used, since {path} is damaged: {cause(error)}."
-            ) from error
 
 
 def listed(outcome: Outcome) -> Result:

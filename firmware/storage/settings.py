@@ -9,7 +9,7 @@ from firmware.config import Settings, checked, example, parse_settings
 from firmware.core.calibration import Calibration
 from firmware.errors import InputError, SettingError
 from firmware.storage import password
-from firmware.storage.calibration import calibration_or_none, pair_chosen_in, save_calibration
+from firmware.storage.calibration import pair_chosen_in, save_calibration, usable_calibration
 from firmware.storage.files import OWNER_ONLY, Home, read_text, save
 from firmware.storage.mistakes import FIX_FIRST, PINS_OFF, with_changes, without_mistakes
 
@@ -53,7 +53,7 @@ def change_settings(home: Home, changes: Mapping[str, Any], calibration: Calibra
     settings = usable_settings(home)[0]
     if pair_chosen_in(home.calibration, settings.dice):
         changes = {"dice": settings.written("dice"), **changes}
-        calibration = calibration or calibration_or_none(home.calibration)
+        calibration = calibration or usable_calibration(home.calibration)
     if changes:
         _write_changes(home, changes)
     if calibration:

@@ -98,8 +98,8 @@ class Store:
         for game in {save.game.name: save.game for save in saves}.values():
             save_game(self.home.data, game)
 
-    def _write_lessons(self, _: list[events.ChangeLessons]) -> None:
-        taught.save_taught(self.home.taught, self.taught_faces())
+    def _write_lessons(self, saves: list[events.ChangeLessons]) -> None:
+        taught.change_taught(self.home.taught, saves)
 
     def _write_history(self, saves: list[ToHistory]) -> None:
         database.write(self.home.history, self.settings.first_day, partial(self._change_history, saves))

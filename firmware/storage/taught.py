@@ -2,7 +2,6 @@
 
 import base64
 import hashlib
-import json
 import logging
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -15,8 +14,8 @@ from firmware.core import events
 from firmware.core.events import ChangeLessons
 from firmware.core.sitting import Clash, Sitting
 from firmware.core.teaching import Lesson, lessons_of
-from firmware.errors import InputError, cause
-from firmware.storage.files import JSON_DAMAGE, read_text, save, set_aside
+from firmware.errors import DamagedError
+from firmware.storage.files import load_json, save_json, set_aside
 from procedure.dice import Colour, check_face
 from vision.media.pixels import Frame
 from vision.results import Doubt, Outcome, Sighting
@@ -35,24 +34,30 @@ FULL = (
 
 
 def load_taught(path: Path) -> list[TaughtFace]:
-    """The stored faces. A damaged file is set aside, and one from a newer Bluesday raises InputError."""
-    if not path.exists():
-        return []
+    """The stored faces. A damaged file has none, and one from a newer Bluesday raises InputError."""
     try:
         return read_taught(path)
-    except JSON_DAMAGE as error:
-        log.warning("What was taught cannot be used (%s). It is kept as %s.", cause(error), set_aside(path))
+    except DamagedError as error:
+        log.warning("What was taught cannot be used. %s", error)
         return []
 
 
 def read_taught(path: Path) -> list[TaughtFace]:
-    """The stored faces. A damaged file raises one of `JSON_DAMAGE`."""
+    if not path.exists():
+        return []
     if path.stat().st_size > MAX_BYTES:
-        raise ValueError("it is too large")
-    stored = json.loads(read_text(path))
-    if stored["version"] > VERSION:
-        raise InputError(f"{path} is from a newer Bluesday. Upgrade to use what it was taught.")
-    return [_from_json(face) for face in stored["faces"][:MAX_PICTURES]]
+        raise DamagedError(f"{path} is too large.")
+    return load_json(path, VERSION, lambda stored: list(map(_from_json, stored["faces"][:MAX_PICTURES])))
+
+
+def change_taught(path: Path, changes: Iterable[ChangeLessons]) -> None:
+    """Make these changes to the faces as they are stored now. A damaged file is set aside first."""
+    try:
+        known = read_taught(path)
+    except DamagedError as error:
+        set_aside(path, error)
+        known = []
+    save_json(path, VERSION, {"faces": list(map(_to_json, changed(known, changes)))}, indent=1)
 
 
 def taught_face(frame: Frame, lesson: Lesson) -> TaughtFace:
@@ -140,8 +145,8 @@ def changed(faces: Sequence[TaughtFace], changes: Iterable[ChangeLessons]) -> li
 
 def learn(path: Path, new: Sequence[TaughtFace]) -> list[str | None]:
     """Keep these faces, and return for each why it was not taken, or None."""
-    change, complaints = lessons_from(new, known := load_taught(path))
-    save_taught(path, changed(known, [change]))
+    change, complaints = lessons_from(new, load_taught(path))
+    change_taught(path, [change])
     return complaints
 
 
@@ -174,18 +179,14 @@ def _contradiction(face: TaughtFace, stored: Sequence[TaughtFace], new: Sequence
     return None
 
 
-def save_taught(path: Path, faces: Sequence[TaughtFace]) -> None:
-    rows = [
-        {
-            "value": face.value,
-            "colour": face.colour,
-            "misread_as": face.misread_as,
-            "confirmed": face.confirmed,
-            "pixels": base64.b64encode(face.picture.tobytes()).decode(),
-        }
-        for face in faces
-    ]
-    save(path, json.dumps({"version": VERSION, "faces": rows}, indent=1).encode() + b"\n")
+def _to_json(face: TaughtFace) -> dict[str, object]:
+    return {
+        "value": face.value,
+        "colour": face.colour,
+        "misread_as": face.misread_as,
+        "confirmed": face.confirmed,
+        "pixels": face.picture.tobytes(),
+    }
 
 
 def _from_json(face: Any) -> TaughtFace:

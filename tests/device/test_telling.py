@@ -162,7 +162,7 @@ def test_a_corrected_throw_that_still_lies_there_is_no_new_one_after_a_restart(h
 @pytest.mark.parametrize("agrees", [True, False])
 def test_a_version_1_lesson_against_plain_pips_is_asked_about_before_it_is_used(home, reader, stored, agrees):
     blue = next(die for die in reader.read(picture("roll-3-5")).dice if die.colour == "blue")
-    taught.save_taught(home.taught, [taught.taught_face(picture("roll-3-5"), Lesson(blue, stored))])
+    taught.learn(home.taught, [taught.taught_face(picture("roll-3-5"), Lesson(blue, stored))])
     old = json.loads(home.taught.read_text()) | {"version": 1}
     del old["faces"][0]["confirmed"]
     home.taught.write_text(json.dumps(old))
@@ -280,16 +280,17 @@ def test_a_label_whose_refuse_is_unclear_is_named(bluesday, tmp_path):
 @pytest.mark.parametrize(
     "spoil", [("{", ""), ('"value": 3', '"value": 9'), ('"pixels": "', '"pixels": "AAAA')]
 )
-def test_a_damaged_store_is_set_aside_and_the_device_reads_on(home, caplog, spoil):
+def test_the_device_reads_on_with_a_damaged_store_which_only_a_lesson_sets_aside(home, caplog, spoil):
     sample = FIXTURES / "formats/taught-v1.json"
     assert sorted(face.value for face in taught.load_taught(sample)) == [3, 5]
     home.taught.write_text(damaged := sample.read_text().replace(*spoil))
     with running(home) as rig:
         assert rig.press("roll-3-5")["days"] == DAYS[3, 5]
-    assert ((home.data / "taught.unreadable-1.json").read_text(), "cannot be used" in caplog.text) == (
-        damaged,
-        True,
-    )
+        assert create_app(rig.device, None).test_client().get("/api/taught").json["pictures"] == []
+    assert (home.taught.read_text(), "cannot be used" in caplog.text) == (damaged, True)
+    taught.learn(home.taught, taught.load_taught(sample))
+    assert (home.data / "taught.unreadable-1.json").read_text() == damaged
+    assert len(taught.load_taught(home.taught)) == 2
 
 
 def test_a_full_store_and_a_newer_one_take_nothing(home, monkeypatch):

@@ -105,7 +105,14 @@ def test_a_failed_write_leaves_the_old_calibration_whole(home, monkeypatch):
 
 @pytest.mark.parametrize(
     "text",
-    ["", "[]", '{"version": 2}', '{"version": 1, "camera": 1, "tray": null, "lock": null, "die_share": 0}'],
+    [
+        "",
+        "[]",
+        "[" * 9999,
+        '{"version": 2}',
+        '{"version": 1, "camera": 1, "tray": null, "lock": null, "die_share": 0}',
+    ],
+    ids=len,
 )
 def test_a_bad_calibration_says_to_calibrate_again(home, text):
     home.calibration.write_text(text)

@@ -19,7 +19,6 @@ from procedure.scorecard import YAHTZEE_BONUS, Box, Card
 from procedure.yahtzee import DICE, THROWS, Values
 from vision.results import Outcome, Reading, Reason, Refusal, Sighting, values_of
 
-VERSION = 2  # Of what `to_saved` gives. Version 1 has no earlier games.
 TURN_OVER = "That was the last throw. Choose a box for it first."
 
 
@@ -55,7 +54,8 @@ class OneHand(YahtzeeGame):
 class ScorecardGame(Game):
     name = "scorecard"
     dice_count = DICE
-    keeps_dice = has_a_file = True
+    keeps_dice = True
+    file_version = 2  # Version 1 has no earlier games.
 
     match: Match = field(default_factory=Match)
     invited: tuple[str, ...] = ()  # The players that the settings or the flags named when it began.
@@ -226,7 +226,6 @@ class ScorecardGame(Game):
 
     def to_saved(self) -> JsonObject:
         return {
-            "version": VERSION,
             **self.match.to_json(),
             "invited": self.invited,
             "hidden": self.hidden,
@@ -235,8 +234,6 @@ class ScorecardGame(Game):
         }
 
     def restore(self, stored: JsonObject) -> Self:
-        if stored["version"] not in range(1, VERSION + 1):
-            raise ValueError("it is from a newer Bluesday")
         game = replace(
             self,
             invited=parse_players(stored["invited"]) if stored["invited"] != [] else (),
