@@ -8,12 +8,10 @@ from dataclasses import asdict
 from firmware.cli.console import Console
 from firmware.cli.options import become_the_owner, settings_for
 from firmware.core.results import Status
-from firmware.devices.cameras.opening import open_camera
-from firmware.runtime.tray_camera import TrayCamera
+from firmware.runtime.tray_camera import TrayCamera, open_tray
 from firmware.storage.calibration import usable_calibration
 from firmware.storage.files import Home
 from firmware.storage.locks import running_device
-from firmware.storage.owners_reader import OwnersReader
 from firmware.storage.settings import change_settings
 from vision.results import Refusal
 from vision.stages.advice import focus_score
@@ -25,23 +23,20 @@ def calibrate(args: Namespace, console: Console) -> None:
     if args.forget:
         _forget(home, console)
         return
-    with open_camera(settings, home.camera_lock) as camera:
-        tray_camera = TrayCamera(
-            camera, OwnersReader(home, settings.dice), usable_calibration(home.calibration), settings
-        )
+    with open_tray(settings, home) as tray:
         console.tell("Leave your dice in the tray, under the light that you will play in.")
-        if not camera.focuses_itself and sys.stdin.isatty():
-            camera.fix(None)
-            _focus_by_hand(tray_camera)
-        learnt = tray_camera.calibrate()
+        if not tray.camera.focuses_itself and sys.stdin.isatty():
+            tray.camera.fix(None)
+            _focus_by_hand(tray)
+        learnt = tray.calibrate()
         if isinstance(learnt, Refusal):
             console.refuse(learnt)
             console.tell("The calibration is unchanged.")
             return
         assert learnt.calibration
-        change_settings(home, {}, calibration := tray_camera.calibration.after(learnt.calibration))
-        tray_camera.adopt(calibration)
-        focus, die_px = round(focus_score(tray_camera.capture()[0])), round(tray_camera.die_px or 0)
+        change_settings(home, {}, calibration := tray.calibration.after(learnt.calibration))
+        tray.adopt(calibration)
+        focus, die_px = round(focus_score(tray.capture()[0])), round(tray.die_px or 0)
     lines = [f"A die is {die_px} pixels wide, and the focus score is {focus}.", learnt.message]
     if lock := calibration.lock:
         lines.append(
@@ -65,11 +60,11 @@ def _forget(home: Home, console: Console) -> None:
         console.tell("The running device keeps its calibration until it is restarted.")
 
 
-def _focus_by_hand(tray_camera: TrayCamera) -> None:
+def _focus_by_hand(tray: TrayCamera) -> None:
     print("Turn the lens, or move the camera, until the score is highest. Then press Enter.", file=sys.stderr)
     best = 0.0
     while not select.select([sys.stdin], [], [], 0.1)[0]:
-        score = focus_score(tray_camera.capture()[0])
+        score = focus_score(tray.capture()[0])
         best = max(best, score)
         print(f"\rFocus {score:3.0f}  best {best:3.0f}  {'#' * round(score / 2):50}", end="", file=sys.stderr)
     sys.stdin.readline()

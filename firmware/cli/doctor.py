@@ -5,13 +5,14 @@ from argparse import Namespace
 
 from firmware.cli.console import Console
 from firmware.cli.options import become_the_owner, overridden, settings_for
-from firmware.doctor.checks import Health, findings
+from firmware.devices.network import links
+from firmware.doctor import Health, findings
 from firmware.errors import InputError
-from firmware.panel.access import links
 from firmware.storage.files import Home, save
 from firmware.storage.keys import load_token
 from firmware.storage.locks import running_device
 from firmware.storage.report import is_report, make_report
+from firmware.storage.settings import usable_settings
 
 
 def doctor(args: Namespace, console: Console) -> None:
@@ -26,9 +27,8 @@ def doctor(args: Namespace, console: Console) -> None:
             console.say({"link": link}, link)
         console.show_qr(links_here)
         return
-    for finding in findings(
-        home, lambda settings: overridden(settings, args), _ask if sys.stdin.isatty() else None
-    ):
+    settings = overridden(usable_settings(home)[0], args)
+    for finding in findings(home, settings, _ask if sys.stdin.isatty() else None):
         console.at_least(finding.exit_status)
         mark = "FAIL" if finding.status is Health.FAILED else finding.status
         console.say(finding.to_json(), f"{mark:8}{finding.check:13}{finding.message}")
@@ -39,7 +39,7 @@ def report(args: Namespace, console: Console) -> None:
     if args.file.is_file() and args.file.stat().st_size and not is_report(args.file):
         raise InputError(f"{args.file} is there already, and is not a report. Choose another name.")
     home = Home.find()
-    checks = (finding.to_json() for finding in findings(home, lambda settings: settings, None))
+    checks = (finding.to_json() for finding in findings(home, usable_settings(home)[0]))
     save(args.file, make_report(home, checks, pictures=args.pictures), mode=0o600)
     pictures = "the last refused frames" if args.pictures else "no pictures"
     message = f"Wrote the report. It holds {pictures} and no secrets, and lists what it does hold."

@@ -12,10 +12,8 @@ from firmware.cli.photos import files_at
 from firmware.core.game import Pair
 from firmware.core.games.days import as_pair
 from firmware.core.results import Status
-from firmware.devices.cameras.opening import open_camera
 from firmware.errors import InputError
-from firmware.runtime.tray_camera import TrayCamera
-from firmware.storage.calibration import usable_calibration
+from firmware.runtime.tray_camera import open_tray
 from firmware.storage.files import Home, save
 from firmware.storage.labels import LABELS, Label, add_label, load_labels, typed_label, unused_name
 from firmware.storage.owners_reader import OwnersReader
@@ -40,16 +38,13 @@ def record(args: Namespace, console: Console) -> None:
 
 def _from_the_camera(args: Namespace, console: Console) -> None:
     home, settings = Home.find(), settings_for(args)
-    with open_camera(settings, home.camera_lock) as camera:
-        tray_camera = TrayCamera(
-            camera, OwnersReader(home, settings.dice), usable_calibration(home.calibration), settings
-        )
+    with open_tray(settings, home) as tray:
         while True:
             _ask("Throw the dice and press Enter, or q to finish: ")
-            outcome, frame = tray_camera.watch_until_still()
-            if label := _confirmed(outcome, settings_for(args).dice):
+            outcome, frame = tray.watch_until_still()
+            if label := _confirmed(outcome, settings.dice):
                 save(args.folder / (name := unused_name(args.folder)), jpeg(frame))
-                _add(args.folder, replace(label, file=name), camera.model, console)
+                _add(args.folder, replace(label, file=name), tray.camera.model, console)
 
 
 def _from_photos(args: Namespace, console: Console) -> None:

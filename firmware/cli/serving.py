@@ -1,4 +1,4 @@
-"""What `run` and `demo` share: the device on a terminal, until it ends or is stopped."""
+"""What `run` and `demo` share: the device and its panel, on a terminal, until it ends or is stopped."""
 
 import gc
 import logging
@@ -6,7 +6,7 @@ import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -15,11 +15,11 @@ from firmware.app import Device, open_device
 from firmware.cli.console import Console
 from firmware.config import Settings
 from firmware.devices.interfaces import Hardware, Output
+from firmware.devices.network import links, token_for
 from firmware.devices.terminal import JsonLines, Terminal
-from firmware.errors import HardwareError
-from firmware.panel.access import links
+from firmware.errors import HardwareError, InputError
 from firmware.storage.files import Home
-from firmware.storage.locks import Running, lock_running
+from firmware.storage.locks import Running, is_service, lock_running
 from firmware.storage.settings import usable_settings
 
 if TYPE_CHECKING:
@@ -29,6 +29,7 @@ log = logging.getLogger(__name__)
 
 # deploy/vendor-data writes it before it starts the old release again. It lasts until the Pi is switched off.
 UPGRADE_FAILED = Path("/run/bluesday-upgrade-failed")
+RETRY_PANEL_S = 2.0
 
 
 class FailedUpgrade(Output):
@@ -113,15 +114,50 @@ class Serving:
                 self._signals.enter_context(_stopping_on_signals(self.stop))
             else:
                 gc.collect()  # An old panel's reader takes megabytes that Python does not count.
-            before, self._running = self._running, Running()
+            announced, self._running = self._running, Running()
             if settings.panel:
-                from firmware.cli.panel_start import start_panel
-
-                self._running = stack.enter_context(
-                    start_panel(self.device, self._simulator, console, announced=before, wait=wait)
-                )
+                try:
+                    self._running = stack.enter_context(self._panel(announced))
+                except InputError as error:
+                    if not wait:
+                        raise
+                    log.warning("%s Going on without the panel, and trying again.", error)
+                    stack.enter_context(self._trying_the_panel(announced))
             stack.enter_context(lock_running(home.running, self._running))
             yield
+
+    @contextmanager
+    def _panel(self, announced: Running) -> Iterator[Running]:
+        """Serve the panel, and say where it is unless that has been said."""
+        from firmware.panel.server import open_panel
+
+        host = self.device.settings.host
+        with open_panel(self.device, self._simulator) as port:
+            if (running := Running(host=host, port=port)) != announced:
+                # The service's output goes to the journal, which is no place for the token.
+                token = None if is_service() else token_for(host, self._home.token)
+                for link in (found := links(host, port, token)):
+                    self._console.tell(f"The panel is at {link}")
+                if token:
+                    self._console.show_qr(found)
+            yield running
+
+    @contextmanager
+    def _trying_the_panel(self, announced: Running) -> Iterator[None]:
+        """At boot, the address that it is to listen on may come late."""
+        ending = threading.Event()
+
+        def keep_trying() -> None:
+            while not ending.wait(RETRY_PANEL_S):
+                with suppress(InputError), self._panel(announced):
+                    ending.wait()
+
+        (thread := threading.Thread(target=keep_trying, name="late panel", daemon=True)).start()
+        try:
+            yield
+        finally:
+            ending.set()
+            thread.join(timeout=5)
 
 
 @contextmanager

@@ -14,12 +14,10 @@ from firmware.core.game import BLUE_AND_WHITE
 from firmware.core.results import Status
 from firmware.core.sitting import NOTHING_LEARNT, Sitting, Stage
 from firmware.core.teaching import Lesson, disagreement, teachable_dice
-from firmware.devices.cameras.opening import open_camera
 from firmware.devices.faces import faces_as_text
 from firmware.errors import InputError
-from firmware.runtime.tray_camera import TrayCamera
+from firmware.runtime.tray_camera import TrayCamera, open_tray
 from firmware.storage import taught
-from firmware.storage.calibration import usable_calibration
 from firmware.storage.files import Home
 from firmware.storage.labels import LABELS, Label, LabelledDie, load_labels
 from firmware.storage.owners_reader import OwnersReader
@@ -61,10 +59,7 @@ def _list(home: Home, console: Console) -> None:
 
 
 def _from_the_camera(settings: Settings, home: Home, console: Console) -> None:
-    with open_camera(settings, home.camera_lock) as camera:
-        tray = TrayCamera(
-            camera, OwnersReader(home, settings.dice), usable_calibration(home.calibration), settings
-        )
+    with open_tray(settings, home) as tray:
         sitting = Sitting()
         while sitting.stage not in (Stage.ACCEPTED, Stage.DROPPED):
             sitting = _chosen(sitting) or _shown(sitting, tray, home, console)

@@ -3,8 +3,6 @@
 import json
 import shutil
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import partial
 from tempfile import TemporaryFile
 
@@ -12,10 +10,9 @@ from flask import Flask, Response, abort, jsonify, request
 
 from firmware.app import Device
 from firmware.core.commands import Restart
-from firmware.panel.access import Keys
-from firmware.panel.guard import give_token
-from firmware.panel.json_api import Json, carry_out, posts
-from firmware.panel.setup import is_a_camera
+from firmware.devices.cameras.opening import is_a_camera
+from firmware.panel.guard import Keys, give_token
+from firmware.panel.json_api import Json, carry_out, one_at_a_time, posts
 from firmware.storage.backup import SETTINGS, make_backup
 from firmware.storage.files import Home
 from firmware.storage.restore_preview import preview
@@ -39,16 +36,8 @@ def restore_view(home: Home) -> Json:
 
 
 def add_backups(app: Flask, device: Device, keys: Keys) -> None:
-    home, lock = device.home, threading.Lock()
-
-    @contextmanager
-    def one_at_a_time() -> Iterator[None]:
-        if not lock.acquire(blocking=False):
-            abort(429, "Another backup is being made or restored. Try again in a moment.")
-        try:
-            yield
-        finally:
-            lock.release()
+    home = device.home
+    alone = partial(one_at_a_time, threading.Lock(), "Another backup is being made or restored.")
 
     def swap_in(new: Staged, *, only_preview: bool, confirmed: bool) -> Response:
         """Another card's backup brings its own token, and the phone that sent it gets that.
@@ -68,7 +57,7 @@ def add_backups(app: Flask, device: Device, keys: Keys) -> None:
 
     @app.get("/api/backup.zip")
     def download_backup() -> Response:
-        with one_at_a_time():
+        with alone():
             made = make_backup(home, with_password=False, with_keys=keys.token is not None)
         faults = [HAS_A_MISTAKE if name == SETTINGS else why for name, why in made.faults.items()]
         headers = {
@@ -82,7 +71,7 @@ def add_backups(app: Flask, device: Device, keys: Keys) -> None:
         if (request.content_length or 0) > MAX_BYTES:
             abort(413, TOO_LARGE)
         only_preview, confirmed = (request.args.get(name) == "true" for name in ("preview", "confirmed"))
-        with one_at_a_time(), TemporaryFile() as upload:
+        with alone(), TemporaryFile() as upload:
             shutil.copyfileobj(request.stream, upload)
             with staged(upload, "That file", home) as new:
                 camera = usable_settings(new.files)[0].camera
@@ -91,7 +80,7 @@ def add_backups(app: Flask, device: Device, keys: Keys) -> None:
                 return swap_in(new, only_preview=only_preview, confirmed=confirmed)
 
     def go_back(way: str, preview: bool = False, confirmed: bool = False) -> Response:
-        with one_at_a_time():
+        with alone():
             if restore_view(home)["way_back"] != way:
                 abort(400, f"There is no restore to {way}.")
             with staged(kept := kept_folders(home)[-1], kept.name, home) as old:

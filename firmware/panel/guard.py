@@ -1,10 +1,13 @@
-"""The checks that every request must pass, and the headers on every response."""
+"""Who may use the panel, which shows a camera in someone's home. Every request passes through here."""
 
 import hmac
+import threading
 
 from flask import Flask, Response, abort, request
 
-from firmware.panel.access import FEED, Keys, is_own_host
+from firmware.devices.network import FEED, is_own_host
+from firmware.storage.files import Home
+from firmware.storage.keys import load_token, revoke_keys
 
 COOKIE = "bluesday_token"
 PAGES = "pages"  # The blueprint of the addresses that a person opens.
@@ -22,6 +25,26 @@ HEADERS = {
     "Referrer-Policy": "same-origin",
     "Cache-Control": "no-store",
 }
+
+
+class Keys:
+    """The panel's token and the feed's key. A panel that only this machine can reach has neither."""
+
+    def __init__(self, home: Home, token: str | None) -> None:
+        self._home, self.token = home, token
+        self.feed = load_token(home.feed_key) if token else None
+        self.lock = threading.Lock()  # Held while they are changed or given out.
+
+    def replace(self) -> None:
+        try:
+            revoke_keys(self._home)
+        finally:
+            self.load()
+
+    def load(self) -> None:
+        """Take up the files' keys, which may have changed."""
+        if self.token:
+            self.token, self.feed = load_token(self._home.token), load_token(self._home.feed_key)
 
 
 def matches(offered: str | None, secret: str | None) -> bool:

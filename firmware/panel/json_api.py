@@ -2,9 +2,10 @@
 
 import inspect
 import math
+import threading
 import time
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from types import UnionType
 from typing import Any, get_args, get_origin
 
@@ -27,6 +28,7 @@ def posts(app: Flask, device: Device) -> Callable[[str], Callable[[Route], None]
     """A decorator for POST routes under /api/. A route's parameters are the fields of its JSON body.
 
     Any other body is refused. If the route returns a command, the device carries it out before the answer.
+    So a command's class can be a route itself.
     """
 
     def register(path: str, route: Route) -> None:
@@ -51,6 +53,17 @@ def carry_out(device: Device, command: Command, *, until_answered: bool = False)
     if asked.done.cancel():
         abort(503, "The device is busy, so nothing was done. Try again in a moment.")
     return asked.done.result()
+
+
+@contextmanager
+def one_at_a_time(lock: threading.Lock, busy: str) -> Iterator[None]:
+    """Refuse a request while another holds the lock. These take memory that a small Pi cannot spare twice."""
+    if not lock.acquire(blocking=False):
+        abort(429, f"{busy} Try again in a moment.")
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 def seconds_left() -> float:

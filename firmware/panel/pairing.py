@@ -6,10 +6,9 @@ from flask import Flask, Response, abort, jsonify, request
 
 from firmware.app import Device
 from firmware.core import commands
-from firmware.core.commands import Command
 from firmware.core.state import Phone, PhoneStatus, State
-from firmware.panel.access import Keys, links
-from firmware.panel.guard import give_token, matches
+from firmware.devices.network import links
+from firmware.panel.guard import Keys, give_token, matches
 from firmware.panel.json_api import Json, carry_out, posts
 from procedure.days import Day
 
@@ -50,9 +49,7 @@ def add_pairing(app: Flask, device: Device, keys: Keys) -> None:
         """What another phone can open, to ask to be let in."""
         return {"addresses": links(device.settings.host, int(request.environ["SERVER_PORT"]), None)}
 
-    @post("let-in")
-    def let_in(number: int) -> Command:
-        return commands.LetIn(number)
+    post("let-in")(commands.LetIn)
 
     @post("shut-out")
     def shut_out() -> Json:

@@ -12,15 +12,15 @@ from firmware.core import commands
 from firmware.core.commands import Command
 from firmware.core.games import game_named
 from firmware.core.results import Fault
+from firmware.devices.network import feed_path
 from firmware.errors import ConfirmError, ConflictError, InputError, SettingError
-from firmware.panel.access import Keys, feed_path
 from firmware.panel.backups import add_backups, restore_view
-from firmware.panel.guard import guard
+from firmware.panel.guard import Keys, guard
 from firmware.panel.json_api import Json, posts, seconds_left
 from firmware.panel.pages import add_pages
 from firmware.panel.pairing import add_pairing
 from firmware.panel.past import add_past
-from firmware.panel.setup import Checks, add_setup
+from firmware.panel.setup import add_setup
 from firmware.panel.simulator import add_simulator, bench_view
 from firmware.panel.uploads import add_uploads
 from firmware.panel.views import Preview, state_view
@@ -32,9 +32,7 @@ if TYPE_CHECKING:
     from firmware.devices.simulator import Simulator
 
 
-def create_app(
-    device: Device, token: str | None, simulator: "Simulator | None" = None, checks: Checks = lambda _: ()
-) -> Flask:
+def create_app(device: Device, token: str | None, simulator: "Simulator | None" = None) -> Flask:
     app = Flask(__name__)
     app.json.sort_keys = False  # type: ignore[attr-defined]  # Days must stay in the week's order.
     keys = Keys(device.home, token)
@@ -44,7 +42,7 @@ def create_app(
     add_uploads(app, device)
     add_weeks(app, device)
     add_past(app, device)
-    add_setup(app, device, checks)
+    add_setup(app, device)
     add_backups(app, device, keys)
     _explain_errors(app)
     _add_play(app, device)
@@ -122,14 +120,6 @@ def _add_play(app: Flask, device: Device) -> None:
             abort(400, 'Each of "also" is a list of two whole numbers: a die and its value.')
         return commands.CorrectDie(die, value, attempt, tuple((place, face) for place, face in also or ()))
 
-    @post("remember")
-    def remember(confirmed: bool = False) -> Command:
-        return commands.Remember(confirmed=confirmed)
-
-    @post("undo-told")
-    def undo_told() -> Command:
-        return commands.Undo()
-
-    @post("use-colours")
-    def use_colours(attempt: int | None = None) -> Command:
-        return commands.UseColours(attempt)
+    post("remember")(commands.Remember)
+    post("undo-told")(commands.Undo)
+    post("use-colours")(commands.UseColours)

@@ -16,11 +16,10 @@ from waitress.task import ErrorTask
 
 from firmware.app import Device
 from firmware.core.results import Fault
+from firmware.devices.network import token_for
 from firmware.errors import InputError, cause
 from firmware.panel import backups
-from firmware.panel.access import token_for
 from firmware.panel.routes import create_app
-from firmware.panel.setup import Checks
 from firmware.panel.uploads import MAX_BYTES, TOO_LARGE
 
 if TYPE_CHECKING:
@@ -56,9 +55,7 @@ class _Channel(HTTPChannel):  # type: ignore[misc]
 
 
 @contextmanager
-def open_panel(
-    device: Device, simulator: "Simulator | None" = None, checks: Checks = lambda _: ()
-) -> Iterator[int]:
+def open_panel(device: Device, simulator: "Simulator | None" = None) -> Iterator[int]:
     """Serve the page, and give its port."""
     host = device.settings.host
     token = token_for(host, device.home.token)
@@ -66,7 +63,7 @@ def open_panel(
     with _listen(host, device.settings.port) as listener:
         channels: dict[int, Any] = {}
         server = create_server(
-            create_app(device, token, simulator, checks),
+            create_app(device, token, simulator),
             channels,
             sockets=[listener],
             threads=4,

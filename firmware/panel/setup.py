@@ -1,9 +1,8 @@
 """The routes of the Set up page: the settings, the camera, what was taught, the checks and restarting."""
 
-import re
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 from flask import Flask, Response, abort, request
@@ -14,8 +13,10 @@ from firmware.config_kinds import PASSWORD, parse_area
 from firmware.core import commands
 from firmware.core.commands import Command
 from firmware.core.screen import Screen, ScreenKind
+from firmware.devices.cameras.opening import is_a_camera
+from firmware.doctor import live_findings
 from firmware.errors import HardwareError, SettingError
-from firmware.panel.json_api import Json, carry_out, posts
+from firmware.panel.json_api import Json, carry_out, one_at_a_time, posts
 from firmware.panel.wording import for_a_phone, mistake_for_a_phone, name_of
 from firmware.runtime.camera_thread import Wake
 from firmware.storage import history, taught
@@ -23,13 +24,11 @@ from firmware.storage.files import device_identity
 from firmware.storage.report import make_report
 from firmware.storage.settings import change_settings, leave_out_mistakes, usable_settings
 
-# Gives the findings of `doctor`, which the panel may not import.
-Checks = Callable[[Device], Sequence[Json]]
 HELLO = Screen(kind=ScreenKind.NOTICE, headline="Hello", lines=("from Bluesday",))
 CAMERA_OPENS_WITHIN_S = 8
 
 
-def add_setup(app: Flask, device: Device, checks: Checks) -> None:
+def add_setup(app: Flask, device: Device) -> None:
     _add_settings(app, device)
     _add_camera(app, device)
     _add_taught(app, device)
@@ -46,12 +45,8 @@ def add_setup(app: Flask, device: Device, checks: Checks) -> None:
         return {"trouble": for_a_phone(_trouble_with("displays", device))}
 
     def findings() -> Sequence[Json]:
-        if not checking.acquire(blocking=False):  # Each run loads a reader of its own.
-            abort(429, "The checks are running already. Try again in a moment.")
-        try:
-            return checks(device)
-        finally:
-            checking.release()
+        with one_at_a_time(checking, "The checks are running already."):
+            return live_findings(device)
 
     @post("doctor")
     def doctor() -> Json:
@@ -66,9 +61,7 @@ def add_setup(app: Flask, device: Device, checks: Checks) -> None:
     def restart() -> Command:
         return commands.Restart()
 
-    @post("switch-off")
-    def switch_off(confirmed: bool = False) -> Command:
-        return commands.SwitchOff(confirmed=confirmed)
+    post("switch-off")(commands.SwitchOff)
 
 
 def _finding_for_a_phone(finding: Json, device: Device) -> Json:
@@ -103,7 +96,7 @@ def _add_settings(app: Flask, device: Device) -> None:
                 KEYS[key].kind.parse(value)
             except ValueError as wanted:
                 raise SettingError(f"{name_of(key)} needs {wanted}.", key) from None
-        if not is_a_camera(changes.get("camera.source", "pi")):
+        if not is_a_camera(str(changes.get("camera.source", "pi"))):  # The panel would show any file.
             abort(400, 'From the panel, camera.source must be "pi", or a webcam such as "usb:0".')
         return commands.Restart(partial(change_settings, home, changes))
 
@@ -137,11 +130,6 @@ def _trouble_with(form: str, device: Device) -> str:
         except HardwareError as error:
             return str(error)
     return ""
-
-
-def is_a_camera(source: object) -> bool:
-    """Any other source names a file, which the panel would then show."""
-    return isinstance(source, str) and bool(re.fullmatch(r"pi|usb:[0-9]{1,3}", source))
 
 
 def _form(name: str, settings: Settings, device: Device) -> Json:
@@ -189,9 +177,7 @@ def _add_camera(app: Flask, device: Device) -> None:
 def _add_taught(app: Flask, device: Device) -> None:
     known, post = device.store.taught_faces, posts(app, device)
 
-    @post("teach")
-    def teach(on: bool) -> Command:
-        return commands.Teach(on)
+    post("teach")(commands.Teach)
 
     @app.get("/api/taught")
     def pictures() -> Json:

@@ -2,18 +2,14 @@
 
 import io
 import threading
-from collections.abc import Callable
+from functools import cache
 
 from flask import Flask, abort, request
 
 from firmware.app import Device
-from firmware.core.events import ChangeLessons
-from firmware.core.game import Game
 from firmware.core.games.days import DAYS_GAME, DaysGame
-from firmware.core.results import Result
-from firmware.panel.json_api import Json
+from firmware.panel.json_api import Json, one_at_a_time
 from firmware.panel.views import screen_view
-from firmware.storage.files import Home
 from firmware.storage.owners_reader import OwnersReader, play_photo
 from vision.media.photos import HeicError, decode_photo
 
@@ -28,46 +24,25 @@ HEIC = (
 )
 
 
-class BusyError(Exception):
-    pass
-
-
-class Uploads:
-    def __init__(self, home: Home, unsaved: Callable[[], list[ChangeLessons]] = list) -> None:
-        self._home, self._unsaved = home, unsaved
-        self._lock = threading.Lock()
-        self._reader: OwnersReader | None = None
-
-    def read(self, content: bytes, name: str, game: Game) -> Result:
-        """The result of a photo, as the first throw of a new game like this one. It is not stored."""
-        if not self._lock.acquire(blocking=False):
-            raise BusyError
-        try:
-            self._reader = self._reader or OwnersReader(self._home, game.colours, self._unsaved)
-            self._reader.colours = game.colours
-            photo = decode_photo(io.BytesIO(content), name, MAX_DECODED_BYTES)
-            return play_photo(game.for_a_photo(), photo, self._reader)
-        finally:
-            self._lock.release()
-
-
 def add_uploads(app: Flask, device: Device) -> None:
-    uploads = Uploads(device.home, device.store.unsaved_lessons)
+    reading = threading.Lock()
+
+    @cache
+    def reader() -> OwnersReader:
+        return OwnersReader(device.home, device.settings.dice, device.store.unsaved_lessons)
 
     @app.post("/api/photo")
     def photo() -> Json:
-        """Reads the photo for the game in play, or with `?mode=days` for the days."""
+        """Reads the photo for the game in play, or with `?mode=days` for the days. Nothing is stored."""
         if (request.content_length or 0) > MAX_BYTES:
             abort(413, TOO_LARGE)
-        name, game = request.args.get("name", "The photo")[:200], device.loop.snapshot.state.game
-        if request.args.get("mode") == DAYS_GAME:
-            game = DaysGame(colours=game.colours)
-        try:
-            result = uploads.read(request.get_data(), name, game)
-        except BusyError:
-            abort(429, "Another photo is being read. Try again in a moment.")
-        except HeicError:
-            abort(400, HEIC.format(name=name))
-        return screen_view(
-            result.screen(), device.loop.snapshot.state.plans
-        )  # Days get dates once they get a week.
+        name, state = request.args.get("name", "The photo")[:200], device.loop.snapshot.state
+        game = DaysGame(colours=state.game.colours) if request.args.get("mode") == DAYS_GAME else state.game
+        with one_at_a_time(reading, "Another photo is being read."):
+            try:
+                decoded = decode_photo(io.BytesIO(request.get_data()), name, MAX_DECODED_BYTES)
+            except HeicError:
+                abort(400, HEIC.format(name=name))
+            reader().colours = game.colours
+            result = play_photo(game.for_a_photo(), decoded, reader())
+        return screen_view(result.screen(), state.plans)

@@ -7,7 +7,7 @@ from firmware.core import commands
 from firmware.core.commands import Command
 from firmware.core.plans import WEEK_NAMES
 from firmware.core.weeks import dates_in, week_for_a_throw
-from firmware.panel.access import FEED
+from firmware.devices.network import FEED
 from firmware.panel.json_api import posts
 from firmware.storage import calendar_feed, clock, history
 from firmware.storage.calendar_file import clean_title
@@ -66,9 +66,7 @@ def add_weeks(app: Flask, device: Device) -> None:
         _check_faces(blue, white)
         return commands.CorrectPlan(roll_id(id), blue, white)
 
-    @post("throw-for-this-week")
-    def throw_for_this_week() -> Command:
-        return commands.ThrowForThisWeek()
+    post("throw-for-this-week")(commands.ThrowForThisWeek)
 
     @post("title")
     def set_title(title: str) -> Command:

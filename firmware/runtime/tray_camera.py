@@ -2,13 +2,18 @@
 
 import math
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 
 from firmware.config import Settings
 from firmware.core.calibration import Calibration
 from firmware.core.events import DiceRead, Measured, Observed
+from firmware.devices.cameras.opening import open_camera
 from firmware.devices.interfaces import Camera, TimedFrame
+from firmware.storage.calibration import usable_calibration
+from firmware.storage.files import Home
 from firmware.storage.owners_reader import OwnersReader
 from vision.media.pixels import Frame
 from vision.reader import Reader
@@ -143,3 +148,11 @@ class TrayCamera:
             replace(calibration, pair=pair),
             f"I take the {first.value} on the {side} as the {pair.colours[0]} die.",
         )
+
+
+@contextmanager
+def open_tray(settings: Settings, home: Home) -> Iterator[TrayCamera]:
+    """The owner's camera, reader and calibration, for a command that runs without the device."""
+    with open_camera(settings, home.camera_lock) as camera:
+        reader = OwnersReader(home, settings.dice)
+        yield TrayCamera(camera, reader, usable_calibration(home.calibration), settings)

@@ -23,6 +23,7 @@ T = TypeVar("T")
 # What taking values out of JSON can raise, when it is not of the form expected.
 JSON_DAMAGE = (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError)
 QUOTED = r""""(?:[^"\\\n]|\\.)*"|'[^'\n]*'"""
+BOARD = Path("/proc/device-tree/model")
 LEARNT = "learnt.json"
 OWNER_ONLY = 0o600
 RESTORING = ".restoring-"  # How the names of the folders of a restore that is under way begin.
@@ -213,6 +214,11 @@ def read_text(path: Path) -> str:
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     # Text pasted from a web page has no-break spaces. Within quotes they may be meant, as in a password.
     return re.sub(rf"({QUOTED})|\xa0", lambda found: found[1] or " ", text) if "\xa0" in text else text
+
+
+def board_name() -> str:
+    """The model of this Pi. It is empty on a machine without a device tree."""
+    return BOARD.read_text().strip("\0") if BOARD.exists() else ""
 
 
 def device_identity(home: Home) -> str:

@@ -15,11 +15,10 @@ from firmware.config import KEYS, Settings
 from firmware.core.results import Status
 from firmware.errors import InputError, cause
 from firmware.storage import clock, history
-from firmware.storage.files import Home, read_text
+from firmware.storage.files import Home, board_name, read_text
 from firmware.storage.mistakes import MARK, without_mistakes
 from firmware.storage.settings import usable_settings
 
-BOARD = Path("/proc/device-tree/model")
 CARD_LOG = Path("/boot/firmware/bluesday-log.txt")
 JOURNAL = ("journalctl", "--unit", "bluesday", "--no-pager", "--lines")
 LOG_LINES, REFUSALS = 500, 20
@@ -72,11 +71,10 @@ def is_report(path: Path) -> bool:
 
 
 def _index(pictures: int) -> str:
-    board = BOARD.read_text().strip("\0") if BOARD.exists() else "No Pi"
     return "\n".join(
         [
             f"Bluesday {version('bluesday')}, at {clock.now():%Y-%m-%d %H:%M} in {clock.zone_name()}",
-            f"{board}, {platform.platform()}, Python {platform.python_version()}",
+            f"{board_name() or 'No Pi'}, {platform.platform()}, Python {platform.python_version()}",
             "",
             *(f"{name:18}{what}" for name, what in CONTENTS.items()),
             f"{'refused/':18}{pictures} refused frames" if pictures else "It holds no pictures.",

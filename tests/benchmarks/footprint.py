@@ -61,16 +61,16 @@ UPLOADS = {
     "TIFF": ("RGBA", {"compression": "tiff_deflate", "strip_size": 2**30}),
 }
 UPLOAD = """
-import re, sys
-from firmware.core.games.days import DaysGame
-from firmware.panel.uploads import Uploads
-from firmware.storage.files import Home
+import io, re, sys
+from firmware.panel.uploads import MAX_DECODED_BYTES
 from tests.samples import picture
+from vision.media.photos import decode_photo
 from vision.reader import Reader
 def kib(name): return int(re.search(name + r":\\s*(\\d+)", open("/proc/self/status").read())[1])
 device = Reader(); device.read(picture("empty"))
 before = kib("VmRSS")
-Uploads(Home.find()).read(open(sys.argv[1], "rb").read(), "", DaysGame())
+second = Reader()
+second.read(decode_photo(io.BytesIO(open(sys.argv[1], "rb").read()), "", MAX_DECODED_BYTES).frame)
 print(kib("VmHWM") - before)
 """
 

@@ -5,9 +5,10 @@ import socket
 
 import pytest
 
-from firmware.panel import access
+from firmware.devices import network
 from firmware.storage.backup import make_backup
 from firmware.storage.files import Home
+from firmware.storage.keys import load_token
 from tests.device.browser import (
     BROKEN_WORDS,
     DESKTOP,
@@ -171,9 +172,9 @@ def test_a_turn_can_be_played_with_the_keyboard_alone(visit, serve):
 
 
 def test_another_machine_gets_in_by_the_token_and_keeps_it(visit, serve, home, monkeypatch):
-    monkeypatch.setattr(access, "is_loopback", lambda host: False)
+    monkeypatch.setattr(network, "is_loopback", lambda host: False)
     rig = serve()
-    link, token = rig.link.replace("127.0.0.1", access.local_name()), access.load_token(home.token)
+    link, token = rig.link.replace("127.0.0.1", network.local_name()), load_token(home.token)
     page = visit(f"{link}?token={token}")
     assert (page.url, page.evaluate("isSecureContext")) == (link, False)
     rig.camera.scene = picture("roll-3-5")
@@ -199,9 +200,9 @@ def test_another_machine_gets_in_by_the_token_and_keeps_it(visit, serve, home, m
 
 
 def test_a_phone_that_is_shut_out_is_led_to_pairing_and_another_lets_it_in(visit, serve, home, monkeypatch):
-    monkeypatch.setattr(access, "is_loopback", lambda host: False)
-    link = serve().link.replace("127.0.0.1", access.local_name())
-    owner, page = (visit(f"{link}setup?token={access.load_token(home.token)}", SMALL_PHONE) for _ in "12")
+    monkeypatch.setattr(network, "is_loopback", lambda host: False)
+    link = serve().link.replace("127.0.0.1", network.local_name())
+    owner, page = (visit(f"{link}setup?token={load_token(home.token)}", SMALL_PHONE) for _ in "12")
     button(owner, "Shut every phone out").click()
     button(owner.locator("#confirm"), "Shut out").click()
     for each in (owner, page):
@@ -210,7 +211,7 @@ def test_a_phone_that_is_shut_out_is_led_to_pairing_and_another_lets_it_in(visit
     page.reload()
     expect(page.locator("#number")).to_have_text(number)
     assert (violations(page), page.evaluate(TOO_WIDE), page.evaluate(SMALL_TARGETS)) == ([], [], [])
-    owner.goto(f"{link}setup?token={access.load_token(home.token)}")
+    owner.goto(f"{link}setup?token={load_token(home.token)}")
     owner.get_by_label("The other phone's number").fill(number)
     assert (violations(owner), owner.evaluate(TOO_WIDE), owner.evaluate(SMALL_TARGETS)) == ([], [], [])
     button(owner, "Let it in").click()

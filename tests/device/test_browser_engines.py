@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from firmware.core.commands import LetIn
-from firmware.panel import access
+from firmware.devices import network
 from firmware.panel.server import open_panel
 from tests.device.browser import BROKEN_WORDS, IS_IN_VIEW, demo, in_words
 from tests.device.engines import ENGINES, patiently
@@ -31,7 +31,7 @@ def browser(request, need, tmp_path):
 
 def test_the_main_paths(browser, home, monkeypatch):
     """They are one test, since starting a browser takes as long as they do."""
-    monkeypatch.setattr(access, "is_loopback", lambda host: False)  # So that it asks for its token.
+    monkeypatch.setattr(network, "is_loopback", lambda host: False)  # So that it asks for its token.
     with running(home, SceneCamera(pause_s=0.1), port=0) as rig, open_panel(rig.device) as port:
         browser.send("Navigate", url=f"http://127.0.0.1:{port}/")
         be_let_in(browser, rig)

@@ -5,7 +5,8 @@ import re
 import pytest
 
 from firmware.core.commands import LongHold
-from firmware.panel import access
+from firmware.devices import network
+from firmware.storage.keys import load_token
 from tests.device.browser import IS_IN_VIEW, SMALL_PHONE, button, expect, go_to
 from tests.samples import fixture
 from tests.service import service
@@ -107,9 +108,9 @@ def test_an_old_error_goes_when_the_page_or_the_device_asks_a_question(visit, se
 
 
 def test_phones_shows_the_address_to_open_without_the_token(visit, serve, home, monkeypatch):
-    monkeypatch.setattr(access, "is_loopback", lambda host: False)
+    monkeypatch.setattr(network, "is_loopback", lambda host: False)
     link = serve().link
-    page = visit(f"{link}setup?token={access.load_token(home.token)}", SMALL_PHONE)
+    page = visit(f"{link}setup?token={load_token(home.token)}", SMALL_PHONE)
     expect(page.locator("#addresses li")).to_have_text([link])
     for typed, words in (("7", "two digits"), ("11", "number")):
         (number := page.get_by_label("The other phone's number")).fill(typed)

@@ -11,7 +11,6 @@ from firmware.core.commands import Hold, LongHold, Restart, Tap
 from firmware.core.screen import ScreenKind
 from firmware.devices.cameras.opening import open_camera
 from firmware.devices.interfaces import Hardware, Origin
-from firmware.doctor.checks import live_findings
 from firmware.panel.routes import create_app
 from firmware.storage.calibration import load_calibration
 from tests.rig import Rig, running
@@ -57,7 +56,7 @@ def test_the_panels_checks_ask_the_running_device_about_its_camera_and_displays(
 
     home.settings.write_text("auto = 3")
     with running(home, displays=[Unplugged()]) as rig:
-        client = create_app(rig.device, None, checks=live_findings).test_client()
+        client = create_app(rig.device, None).test_client()
         rig.camera.scene = picture("roll-3-5")
         eventually(
             lambda: client.get("/api/preview.jpg").data and client.get("/api/state").json["view"]["dice"]

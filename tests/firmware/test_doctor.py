@@ -3,9 +3,10 @@ import os
 import pytest
 from gpiozero.pins.mock import MockFactory
 
-from firmware.doctor import checks as doctor
-from firmware.doctor import hardware
+from firmware import doctor
+from firmware.storage import files
 from firmware.storage.locks import Running, lock_running
+from firmware.storage.settings import load_settings
 from procedure.days import Day
 from tests.samples import fixture, picture
 
@@ -22,8 +23,8 @@ def pi(monkeypatch, tmp_path, plug, oled_chip, home):
     (tmp_path / "vcgencmd").chmod(0o755)
     pins = MockFactory()
     monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
-    monkeypatch.setattr(doctor, "BOARD", tmp_path / "model")
-    monkeypatch.setattr(hardware, "open_pins", lambda: pins)
+    monkeypatch.setattr(files, "BOARD", tmp_path / "model")
+    monkeypatch.setattr(doctor, "open_pins", lambda: pins)
     plug("imx219").scene = picture("roll-3-5")
     oled_chip("ssd1306")
     home.settings.write_text('[display]\noled = "ssd1306"')
@@ -31,7 +32,7 @@ def pi(monkeypatch, tmp_path, plug, oled_chip, home):
 
 
 def test_on_a_laptop_it_times_the_reader_and_skips_the_hardware(bluesday, monkeypatch, tmp_path):
-    monkeypatch.setattr(doctor, "BOARD", tmp_path / "none")
+    monkeypatch.setattr(files, "BOARD", tmp_path / "none")
     ran = bluesday("doctor", "--json")
     found = by_check(ran)
     assert (ran.status, found["camera"]["status"], found["gpio"]["status"]) == (0, "skipped", "skipped")
@@ -81,7 +82,7 @@ def test_with_someone_there_it_tries_the_button_and_each_led(pi, home):
             lit.append([pin for pin in (12, 13, 16, 19, 20, 21, 26) if pi.pin(pin).state])
         return "n" if Day.WEDNESDAY.full in question else ""
 
-    found = {finding.check: finding for finding in doctor.findings(home, lambda settings: settings, owner)}
+    found = {finding.check: finding for finding in doctor.findings(home, load_settings(home), owner)}
     assert lit == [[12], [13], [16], [19], [20], [21], [26]]
     assert (found["button"].status, found["leds"].status) == ("ok", "failed")
     assert "Wednesday (GPIO 19)" in found["leds"].message

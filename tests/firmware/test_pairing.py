@@ -15,9 +15,11 @@ from firmware.core.commands import AskToPair, Hold, LetIn, LongHold, Press, Tap
 from firmware.core.events import CameraFailed, DiceRead, Tick
 from firmware.core.screen import ScreenKind
 from firmware.core.state import PhoneStatus
+from firmware.devices import network
 from firmware.errors import InputError
-from firmware.panel import access, server
+from firmware.panel import server
 from firmware.panel.routes import create_app
+from firmware.storage.keys import load_token
 from procedure.days import Day
 from tests.firmware.test_machine import EMPTY, Machine
 from tests.rig import running
@@ -147,9 +149,9 @@ def test_letting_a_phone_in_from_the_panel_does_not_drop_a_press():
 @pytest.fixture
 def rig(home):
     with running(home) as rig:
-        rig.app = create_app(rig.device, access.load_token(home.token))
+        rig.app = create_app(rig.device, load_token(home.token))
         rig.owner = rig.app.test_client()
-        rig.owner.get(f"/api/state?token={access.load_token(home.token)}")
+        rig.owner.get(f"/api/state?token={load_token(home.token)}")
         yield rig
 
 
@@ -175,15 +177,15 @@ def test_another_site_cannot_ask(rig):
 
 
 def test_shutting_out_ends_every_token_key_and_ticket(rig, home):
-    owner, late, token = rig.owner, rig.app.test_client(), access.load_token(home.token)
+    owner, late, token = rig.owner, rig.app.test_client(), load_token(home.token)
     feed = owner.get("/api/state").json["feed"]
     owner.post("/api/let-in", json={"number": late.post("/api/pair").json["number"]})
     assert owner.post("/api/shut-out").status_code == 200
     for path in ("/api/state", f"/api/state?token={token}", feed):
         assert owner.get(path).status_code == 401
     assert answer(late) == "closed"
-    feed = owner.get(f"/api/state?token={access.load_token(home.token)}").json["feed"]
-    assert (late.get(feed).status_code, access.load_token(home.feed_key) in feed) == (200, True)
+    feed = owner.get(f"/api/state?token={load_token(home.token)}").json["feed"]
+    assert (late.get(feed).status_code, load_token(home.feed_key) in feed) == (200, True)
 
 
 def test_the_names_that_routers_give_are_let_in_and_none_that_a_stranger_could_own(monkeypatch):
@@ -191,7 +193,7 @@ def test_the_names_that_routers_give_are_let_in_and_none_that_a_stranger_could_o
     ours = ["dice.lan", "DICE.fritz.box:8035", "dice.home.arpa.", "dice-2.local", "dice.local", "dice"]
     others = ["dice.example", "dice.lan.example", "dice.box", "dice.a.lan", "other.lan", "dice-2.example",
               "dice-x.local", "xdice-2.local", "dice-2.local.example", "dice.fritz.box.example"]  # fmt: skip
-    assert [name for name in ours + others if access.is_own_host(name, "0.0.0.0")] == ours
+    assert [name for name in ours + others if network.is_own_host(name, "0.0.0.0")] == ours
 
 
 def test_the_services_panel_comes_up_once_its_address_does(bluesday, monkeypatch):
@@ -213,7 +215,7 @@ def test_the_services_panel_comes_up_once_its_address_does(bluesday, monkeypatch
             yield "q"
 
     monkeypatch.setattr(server.socket, "create_server", late)
-    monkeypatch.setattr("firmware.cli.panel_start.RETRY_S", 0.01)
+    monkeypatch.setattr("firmware.cli.serving.RETRY_PANEL_S", 0.01)
     monkeypatch.setattr("firmware.devices.keyboard.typed_lines", typed)
     ran = bluesday(
         "run", "--camera", fixture("empty"), "--no-gpio", "--wait-for-camera", "--panel", "--port", 0

@@ -13,10 +13,12 @@ import pytest
 from PIL import Image
 
 from firmware.cli.console import Console
-from firmware.panel import access, views
+from firmware.devices import network
+from firmware.panel import views
 from firmware.panel.routes import create_app
 from firmware.panel.server import open_panel
 from firmware.storage.calibration import load_calibration
+from firmware.storage.keys import load_token
 from tests.rig import running
 from tests.samples import DAYS, eventually, fixture, picture
 
@@ -172,8 +174,8 @@ def test_other_sites_are_refused(rig, client, headers):
 
 
 def test_the_devices_own_names_are_not_foreign(client):
-    addresses = [f"[{address}]" if ":" in address else address for address in access.own_addresses()]
-    for host in [socket.gethostname(), access.local_name(), "LOCALHOST", "[::1]", *addresses]:
+    addresses = [f"[{address}]" if ":" in address else address for address in network.own_addresses()]
+    for host in [socket.gethostname(), network.local_name(), "LOCALHOST", "[::1]", *addresses]:
         assert client.get("/api/state", headers={"Host": f"{host}:8035"}).status_code == 200, host
 
 
@@ -195,9 +197,9 @@ def test_with_a_token_every_route_needs_it_but_those_that_ask_for_it(rig):
 
 
 def test_off_loopback_the_server_makes_a_private_token(rig, home, monkeypatch):
-    monkeypatch.setattr("firmware.panel.access.is_loopback", lambda host: False)
+    monkeypatch.setattr("firmware.devices.network.is_loopback", lambda host: False)
     with open_panel(rig.device) as port:
-        link = f"http://127.0.0.1:{port}/?token={access.load_token(home.token)}"
+        link = f"http://127.0.0.1:{port}/?token={load_token(home.token)}"
         with urllib.request.urlopen(link) as page:
             assert b"Bluesday" in page.read()
         with pytest.raises(urllib.error.HTTPError, match="401"):
@@ -207,7 +209,7 @@ def test_off_loopback_the_server_makes_a_private_token(rig, home, monkeypatch):
 
 def test_only_this_machine_is_loopback():
     hosts = ("127.0.0.1", "::1", "0.0.0.0", "::", "pi")
-    assert [host for host in hosts if access.is_loopback(host)] == ["127.0.0.1", "::1"]
+    assert [host for host in hosts if network.is_loopback(host)] == ["127.0.0.1", "::1"]
 
 
 def test_150_stalled_viewers_hold_up_neither_a_press_nor_the_page(rig):

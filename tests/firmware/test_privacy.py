@@ -13,7 +13,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from firmware.config import example, parse_settings
-from firmware.doctor.checks import live_findings
 from firmware.errors import InputError
 from firmware.panel import backups
 from firmware.panel.routes import create_app
@@ -79,9 +78,7 @@ def test_who_can_reach_what(home, monkeypatch, who):
         monkeypatch.setattr(rig.device.loop, "_prepare_to_exit", lambda _: None)  # The walk goes on.
         rig.press("roll-3-5")
         # Another user of the machine has more than a stranger only on loopback, where no token is asked for.
-        app = create_app(
-            rig.device, None if who == "another user" else secrets["token"], checks=live_findings
-        )
+        app = create_app(rig.device, None if who == "another user" else secrets["token"])
         for method, path in (routes := every_route(app)):
             with app.test_client().open(path, method=method, query_string=query) as response:
                 assert response.status_code < 500, path

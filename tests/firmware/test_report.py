@@ -8,10 +8,9 @@ import zipfile
 
 import pytest
 
-from firmware.doctor.checks import live_findings
-from firmware.panel.access import load_token
 from firmware.panel.routes import create_app
 from firmware.storage import clock, report
+from firmware.storage.keys import load_token
 from tests.rig import running
 
 SETTINGS = """
@@ -60,7 +59,7 @@ def test_a_report_is_made_despite_typos_and_no_camera_and_holds_no_secret(bluesd
 def test_the_panels_report_has_the_refusals_and_their_pictures_only_on_request(home, planted):
     with running(home) as rig:
         rig.press("two-white")
-        panel = create_app(rig.device, None, checks=live_findings).test_client()
+        panel = create_app(rig.device, None).test_client()
         plain, pictured = (files_in(panel.get(f"/api/report.zip{it}").data) for it in ("", "?pictures=true"))
     assert (pictured.keys() - plain.keys(), "colours" in plain["refusals.jsonl"]) == (
         {"refused/00000001-colours.jpg"},

@@ -9,7 +9,6 @@ import pytest
 from firmware import panel
 from firmware.config import KEYS, parse_settings
 from firmware.devices.cameras.pi import TRY_THE_DEMO
-from firmware.doctor.checks import live_findings
 from firmware.errors import HardwareError
 from firmware.panel.routes import create_app
 from firmware.panel.wording import for_a_phone, mistake_for_a_phone
@@ -24,7 +23,7 @@ FOR_A_TERMINAL = re.compile(
 @pytest.fixture
 def client(home):
     with running(home) as rig:
-        yield create_app(rig.device, None, checks=live_findings).test_client()
+        yield create_app(rig.device, None).test_client()
 
 
 def test_a_refused_value_names_its_label_and_its_true_cause(client):
@@ -94,7 +93,7 @@ def test_no_fault_check_or_form_sends_a_phone_to_a_terminal(home):
     home.settings.write_text("auto = yes")
     home.calibration.write_text("?")
     with running(home, open_camera=no_camera, wait_for_camera=True) as rig:
-        client = create_app(rig.device, None, checks=live_findings).test_client()
+        client = create_app(rig.device, None).test_client()
         trouble = client.post("/api/settings/try", json={"form": "camera"}).json["trouble"]
         assert trouble == "No camera found. Check its ribbon cable."
         state, settings = client.get("/api/state").json, client.get("/api/settings").json

@@ -23,10 +23,10 @@ from firmware.cli.arguments import parser
 from firmware.core import events, machine
 from firmware.core.calibration import Calibration
 from firmware.devices.interfaces import Hardware, Origin, Output
-from firmware.panel.access import load_token
 from firmware.panel.routes import create_app
 from firmware.storage import clock
 from firmware.storage.files import Home
+from firmware.storage.keys import load_token
 from firmware.storage.settings import usable_settings
 from vision.results import Reading, Reason, Refusal
 from vision.stages.pair import learn

@@ -17,6 +17,10 @@ from firmware.storage.locks import lock_camera
 from vision.media import videos
 
 
+def is_a_camera(source: str) -> bool:
+    return bool(re.fullmatch(r"pi|usb:[0-9]{1,3}", source))
+
+
 def origin_of(source: str) -> Origin:
     return Origin.CAMERA if source == "pi" or source.startswith("usb:") else Origin.RECORDING
 
@@ -41,7 +45,7 @@ def open_camera(settings: Settings, lock_file: Path) -> Iterator[Camera]:
                     f"There is no camera or file called {source}. Use pi, usb:0, a photo or a video."
                 )
             camera = VideoReplay(path) if videos.is_video(path) else StillReplay(path)
-        elif not re.fullmatch(r"pi|usb:[0-9]{1,3}", source):
+        elif not is_a_camera(source):
             raise InputError(f"{source} is not a webcam. Give its number, as in usb:0.")
         else:
             stack.enter_context(lock_camera(lock_file))

@@ -1,39 +1,17 @@
-"""Who may use the panel. It shows a camera in someone's home."""
+"""This machine's names and addresses, and the links by which the panel is reached there."""
 
 import ipaddress
 import re
 import socket
-import threading
 from pathlib import Path
 
 import ifaddr
 
-from firmware.storage.files import Home
-from firmware.storage.keys import load_token, revoke_keys
+from firmware.storage.keys import load_token
 
 FEED = "/calendar.ics"
 # What home routers put after a machine's name. Nobody can register a name under any of them.
 HOME_DOMAINS = ("local", "lan", "home", "home.arpa", "internal", "localdomain", "fritz.box")
-
-
-class Keys:
-    """The panel's token and the feed's key. A panel that only this machine can reach has neither."""
-
-    def __init__(self, home: Home, token: str | None) -> None:
-        self._home, self.token = home, token
-        self.feed = load_token(home.feed_key) if token else None
-        self.lock = threading.Lock()  # Held while they are changed or given out.
-
-    def replace(self) -> None:
-        try:
-            revoke_keys(self._home)
-        finally:
-            self.load()
-
-    def load(self) -> None:
-        """Take up the files' keys, which may have changed."""
-        if self.token:
-            self.token, self.feed = load_token(self._home.token), load_token(self._home.feed_key)
 
 
 def token_for(host: str, path: Path) -> str | None:

@@ -1,1 +1,0 @@
-"""Checks each part of the device, and says how to mend it."""
