@@ -8,7 +8,8 @@ from gpiozero.pins.mock import MockFactory
 
 from firmware.app import open_device
 from firmware.config import Settings
-from firmware.devices.interfaces import Camera, Hardware, Origin, Output, TimedFrame
+from firmware.core.events import Origin
+from firmware.devices.interfaces import Camera, Hardware, Output, TimedFrame
 from firmware.errors import HardwareError
 from firmware.storage import history
 from procedure.days import Day

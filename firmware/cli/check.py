@@ -57,7 +57,7 @@ def check(args: Namespace, console: Console) -> None:
             console.error(error, path)
         else:
             _say(checked, path, console)
-            done.append((checked, drawings.draw(path.stem, photo, checked.outcome, reader)))
+            done.append((checked, drawings.draw(path.stem, photo, checked.outcome)))
     if done:
         summary = _summary([checked for checked, _ in done])
         console.tell(summary)

@@ -134,7 +134,7 @@ class FileCounter:
 def report_on_files(args: Namespace, console: Console) -> dict[str, Any] | None:
     """The report, or None if there is only an error to show."""
     counter = FileCounter(args, console)
-    files = [found for given in args.paths for found in files_at(given, with_videos=True)]
+    files = files_at(args.paths, with_videos=True)
     files.sort(key=lambda found: found[0].suffix.lower() == ".mov")  # A Live Photo goes before its clip.
     go_through(console.progress(files, at_least=1), console, counter.add_file)
     count = _chosen(counter, args)

@@ -3,27 +3,23 @@
 from argparse import Namespace
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
+from functools import partial
 from sqlite3 import Connection
-from typing import TYPE_CHECKING
 
 from firmware.cli.console import Console
 from firmware.cli.options import settings_for
 from firmware.config import Settings
 from firmware.core import planning
-from firmware.core.events import AddAttempt, ChangePlans, Source
+from firmware.core.events import AddAttempt, ChangePlans, Origin, Source
 from firmware.core.games.days import DAYS_GAME, Days, DaysGame, days_for, with_week
 from firmware.core.plans import NO_CLOCK, NewFirstDay, Place, Plans
-from firmware.core.results import Refused, Result, dice_from_json
+from firmware.core.results import Result, dice_from_json
 from firmware.core.weeks import dates_in_words, day_of, week_holding
 from firmware.devices.terminal import as_text
 from firmware.errors import InputError
 from firmware.storage import clock, database, history, plans
 from firmware.storage.files import JSON_DAMAGE, Home
 from procedure.dice import FACES
-
-if TYPE_CHECKING:
-    from vision.reader import Reader
 
 
 def days(args: Namespace, console: Console) -> None:
@@ -32,9 +28,17 @@ def days(args: Namespace, console: Console) -> None:
     _check(args)
     settings = settings_for(args)
     if args.photos:
-        _from_photos(args, settings, console)
+        from firmware.cli.photos import play_photos  # It loads OpenCV, which typed values do not need.
+
+        play_photos(
+            args.photos,
+            DaysGame(colours=settings.dice),
+            console,
+            partial(_say, args, settings, console),
+            args.annotate,
+        )
     elif not args.last:
-        _say(days_for(args.blue, args.white, settings.dice), args, settings, console)
+        _say(args, settings, console, days_for(args.blue, args.white, settings.dice))
     else:
         _say_the_last(args, settings, console)
 
@@ -62,7 +66,7 @@ def _say_the_last(args: Namespace, settings: Settings, console: Console) -> None
         raise database.CorruptError(path)
     with suppress(*JSON_DAMAGE):  # A typed roll has no dice.
         result = replace(result, told=row.told, dice=dice_from_json(row.as_json()["dice"]))
-    _say(stored.dated(result, roll), args, settings, console, row.source, roll.time)
+    _say(args, settings, console, stored.dated(result, roll), row.source, roll.time)
 
 
 def _store_as_plan(result: Days, name: str, settings: Settings, photo: object) -> Result:
@@ -70,7 +74,7 @@ def _store_as_plan(result: Days, name: str, settings: Settings, photo: object) -
     now, first_day, path = clock.moment(), settings.first_day, Home.find().history
     if not now.clock_is_set:
         raise InputError(NO_CLOCK)
-    source, today = Source("photo" if photo else "typed", str(photo or "")), now.time.date()
+    source, today = Source(Origin.PHOTO if photo else Origin.TYPED, str(photo or "")), now.time.date()
     week = Plans(today=today, first_day=first_day).start_of(name)
     roll = planning.new_roll(history.new_roll_id(), result, source.origin, now)._replace(week=week)
 
@@ -120,24 +124,8 @@ def _check(args: Namespace) -> None:
         raise InputError(f"{'--ics' if args.ics else '--plan'} takes one roll. Give a single photo.")
 
 
-def _from_photos(args: Namespace, settings: Settings, console: Console) -> None:
-    from firmware.cli.photos import Drawings, for_each  # These load OpenCV, which typed values do not need.
-    from firmware.storage.owners_reader import play_photo
-    from vision.media.photos import open_photo
-
-    def read(path: Path, reader: "Reader") -> None:
-        result = play_photo(DaysGame(colours=settings.dice), photo := open_photo(path), reader)
-        Drawings(args.annotate, console).draw(path.stem, photo, result.outcome(), reader)
-        if isinstance(result, Refused):
-            console.refuse(result.refusal, path)
-        else:
-            _say(result, args, settings, console, path)
-
-    for_each(args.photos, console, settings.dice, read)
-
-
 def _say(
-    roll: Result, args: Namespace, settings: Settings, console: Console, source: object = None, time: str = ""
+    args: Namespace, settings: Settings, console: Console, roll: Result, source: object = None, time: str = ""
 ) -> None:
     if args.plan and isinstance(roll, Days):
         roll = _store_as_plan(roll, args.plan, settings, source)

@@ -3,12 +3,13 @@
 import filecmp
 import sys
 from argparse import Namespace
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from firmware.cli.console import Console, describe
 from firmware.cli.options import settings_for
-from firmware.cli.photos import files_at
+from firmware.cli.photos import files_at, go_through
 from firmware.core.game import Pair
 from firmware.core.games.days import as_pair
 from firmware.core.results import Status
@@ -30,10 +31,8 @@ class Finish(Exception):  # noqa: N818 (it is no error)
 def record(args: Namespace, console: Console) -> None:
     if args.photos and args.camera:
         raise InputError("Give --from or --camera, not both.")
-    try:
+    with suppress(Finish):
         (_from_photos if args.photos else _from_the_camera)(args, console)
-    except Finish:
-        return
 
 
 def _from_the_camera(args: Namespace, console: Console) -> None:
@@ -53,23 +52,21 @@ def _from_photos(args: Namespace, console: Console) -> None:
     reader = OwnersReader(Home.find(), colours)
     labels = load_labels(folder) if (folder / LABELS).exists() else []
     done = [path for label in labels if (path := folder / label.file).is_file()]
-    for path, error in (found for given in args.photos for found in files_at(given)):
-        try:
-            if error:
-                raise error
-            photo = open_photo(path)
-            if any(filecmp.cmp(path, other, shallow=False) for other in done):
-                print(f"{path} is labelled already.", file=sys.stderr)
-                continue
-            print(f"{path}: ", end="", file=sys.stderr)
-            if label := _confirmed(reader.read(photo.frame), colours):
-                inside = path.parent.resolve() == folder.resolve()
-                done.append(copy := path if inside else folder / unused_name(folder, path))
-                if not inside:
-                    save(copy, path.read_bytes())
-                _add(folder, replace(label, file=copy.name), "photo", console)
-        except InputError as bad:
-            console.error(bad, path)
+
+    def add_photo(path: Path) -> None:
+        photo = open_photo(path)
+        if any(filecmp.cmp(path, other, shallow=False) for other in done):
+            print(f"{path} is labelled already.", file=sys.stderr)
+            return
+        print(f"{path}: ", end="", file=sys.stderr)
+        if label := _confirmed(reader.read(photo.frame), colours):
+            inside = path.parent.resolve() == folder.resolve()
+            done.append(copy := path if inside else folder / unused_name(folder, path))
+            if not inside:
+                save(copy, path.read_bytes())
+            _add(folder, replace(label, file=copy.name), "photo", console)
+
+    go_through(files_at(args.photos), console, add_photo)
 
 
 def _add(folder: Path, label: Label, source: str, console: Console) -> None:

@@ -3,17 +3,15 @@
 import re
 from argparse import Namespace
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from firmware.cli.console import Console
-from firmware.core.game import BLUE_AND_WHITE
 from firmware.core.games.scorecard import advise
 from firmware.core.games.yahtzee import Hand, YahtzeeGame, in_words, one_in, percent
-from firmware.core.results import Refused
+from firmware.core.results import Result
 from firmware.devices.terminal import as_text
 from firmware.errors import InputError
 from procedure.days import Day
@@ -21,11 +19,6 @@ from procedure.dice import FACES
 from procedure.scorecard import Box, Card, card_with
 from procedure.yahtzee import DICE, by_throw, cases, chance_keeping, next_groups
 
-if TYPE_CHECKING:
-    from vision.reader import Reader
-
-
-Say = Callable[[Hand, Path | None], None]
 EXPLANATION = (
     "Each factor is one throw: the ways that the dice thrown can give that largest group, over all the ways\n"
     "that they can fall. The group is kept for the next throw."
@@ -40,7 +33,9 @@ def yahtzee(args: Namespace, console: Console) -> None:
         raise InputError("--filled goes with --for score.")
     card = parse_card(args.filled or "")
 
-    def say(hand: Hand, source: Path | None) -> None:
+    def say(thrown: Result, source: Path | None = None) -> None:
+        assert isinstance(thrown, Hand)
+        hand = replace(thrown, rolls_left=args.rolls_left)
         if keep and Counter(keep) - Counter(hand.values):
             raise InputError(f"You cannot keep {_spaced(keep)} from {_spaced(hand.values)}.")
         if args.aim == "score":
@@ -52,9 +47,11 @@ def yahtzee(args: Namespace, console: Console) -> None:
     if any(re.search(r"[^\W\d]|/", word) for word in args.hand) and not any(
         word.isdigit() for word in args.hand
     ):
-        _from_photos([Path(word) for word in args.hand], args.rolls_left, say, console)
+        from firmware.cli.photos import play_photos  # It loads OpenCV, which typed values do not need.
+
+        play_photos([Path(word) for word in args.hand], YahtzeeGame(), console, say)
     elif len(values := parse_values(typed)) == DICE:
-        say(Hand(values=tuple(sorted(values)), rolls_left=args.rolls_left), None)
+        say(Hand(values=tuple(sorted(values)), rolls_left=args.rolls_left))
     else:
         raise InputError(f"A hand is five dice, and {typed!r} has {len(values)}. Type it as in 44216.")
 
@@ -86,21 +83,6 @@ def parse_values(text: str) -> list[int]:
         if value not in map(str, FACES):
             raise InputError(f"A die shows 1 to 6, not {value!r}.")
     return [int(value) for value in values]
-
-
-def _from_photos(paths: list[Path], rolls_left: int, say: Say, console: Console) -> None:
-    from firmware.cli.photos import for_each  # These load OpenCV, which typed values do not need.
-    from firmware.storage.owners_reader import play_photo
-    from vision.media.photos import open_photo
-
-    def read(path: Path, reader: "Reader") -> None:
-        result = play_photo(YahtzeeGame(), open_photo(path), reader)
-        if isinstance(result, Refused):
-            console.refuse(result.refusal, path)
-        elif isinstance(result, Hand):
-            say(replace(result, rolls_left=rolls_left), path)
-
-    for_each(paths, console, BLUE_AND_WHITE, read)
 
 
 def _for_score(hand: Hand, card: Card, keep: list[int] | None, console: Console, source: Path | None) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import date, datetime
+from enum import StrEnum
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from firmware.core.calibration import Calibration
@@ -24,6 +25,17 @@ class Now(NamedTuple):
     s: float  # On the monotonic clock.
     time: datetime
     clock_is_set: bool = True
+
+
+class Origin(StrEnum):
+    CAMERA = "camera"
+    RECORDING = "recording"
+    SIMULATED = "simulated"
+    TYPED = "typed"
+    PHOTO = "photo"
+
+
+FROM_ELSEWHERE = (Origin.TYPED, Origin.PHOTO)  # These rolls' dice never lay in the tray.
 
 
 class Source(NamedTuple):

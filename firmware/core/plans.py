@@ -10,7 +10,7 @@ from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
 
-from firmware.core.commands import BringBack, Move, TakeBack
+from firmware.core.commands import BringBack, CorrectPlan, Move, TakeBack
 from firmware.core.game import BLUE_AND_WHITE, Pair
 from firmware.core.games.days import Days, StartOver, days_for
 from firmware.core.results import JsonObject
@@ -86,13 +86,6 @@ class Place:
 
 
 @dataclass(frozen=True)
-class Correct:
-    id: int
-    blue: int
-    white: int
-
-
-@dataclass(frozen=True)
 class SetTime:
     """The clock has been set, and this undated roll was thrown then."""
 
@@ -105,7 +98,7 @@ class NewFirstDay:
     """Put each roll in the week that overlaps its own most, unless that would change a past date."""
 
 
-PlanChange = Place | TakeBack | BringBack | Move | Correct | SetTime | NewFirstDay
+PlanChange = Place | TakeBack | BringBack | Move | CorrectPlan | SetTime | NewFirstDay
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -152,7 +145,7 @@ class Plans:
                 changed = roll._replace(taken_back=0)
             case Move(week=name):
                 changed = roll._replace(week=self.start_of(name))
-            case Correct(blue=blue, white=white):
+            case CorrectPlan(blue=blue, white=white):
                 changed = roll._replace(blue=blue, white=white)
                 changed = self._in_a_new_week(changed) or changed  # Its other days may have held it back.
                 if roll.days and changed.days:
@@ -162,10 +155,11 @@ class Plans:
                 changed = roll._replace(time=time.isoformat(timespec="seconds"), week=week)
         return self._without(roll)._placed(changed)
 
-    def check(self, change: TakeBack | BringBack | Move) -> None:
+    def check(self, change: TakeBack | CorrectPlan | BringBack | Move) -> None:
         """Raise InputError unless a person may make this change now."""
         allowed = {
             TakeBack: (RollStatus.CURRENT, RollStatus.UNDATED),
+            CorrectPlan: (RollStatus.CURRENT, RollStatus.UNDATED),
             BringBack: (RollStatus.TAKEN_BACK,),
             Move: (RollStatus.CURRENT,),
         }
@@ -173,7 +167,7 @@ class Plans:
             raise ConflictError("Those days have been changed already. Look again.")
         if why_not := self.why_fixed(roll):
             raise InputError(why_not)
-        if not isinstance(change, TakeBack) and not change.confirmed:
+        if isinstance(change, BringBack | Move) and not change.confirmed:
             self.check_free(change)
 
     def check_free(self, change: Place | BringBack | Move) -> None:

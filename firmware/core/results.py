@@ -112,20 +112,6 @@ class Fault(Result):
         return self.message
 
 
-@dataclass(frozen=True, kw_only=True)
-class DiceList(Result):
-    """Every die in a picture, with no game played."""
-
-    def _own_json(self) -> JsonObject:
-        return {"total": sum(die.value for die in self.dice)}
-
-    def _screen(self) -> Screen:
-        return Screen(kind=ScreenKind.RESULT, headline=self.summary())
-
-    def summary(self) -> str:
-        return in_words(self.dice)
-
-
 def in_words(dice: Iterable[Sighting | ShownDie]) -> str:
     return ", ".join(f"{die.colour} {die.value}" for die in dice)
 

@@ -13,12 +13,12 @@ from firmware.core.commands import CorrectDie, CorrectPlan, Remember
 from firmware.core.events import ChangeLessons, Now
 from firmware.core.game import check_outcome
 from firmware.core.games.days import DAYS_GAME, Days, StartOver, days_for
-from firmware.core.plans import Correct, RollStatus
+from firmware.core.plans import RollStatus
 from firmware.core.results import JsonObject, Result
 from firmware.core.screen import ButtonHint
 from firmware.core.state import State, Undoable
 from firmware.core.teaching import Lesson, as_told, face_in_words, tellable_doubts
-from firmware.errors import ConfirmError, ConflictError, InputError
+from firmware.errors import ConfirmError, InputError
 from procedure.dice import FACES
 from vision.results import Doubt, Reading, Reason, Refusal, Sighting
 from vision.stream import throws
@@ -126,18 +126,14 @@ def _with_values(state: State, things: Sequence[Lesson], values: Sequence[int]) 
 
 def correct_plan(state: State, command: CorrectPlan, now: Now) -> State:
     """Put right a plan's dice, in whatever game. If it is the last throw, the tray's dice change with it."""
-    before, roll = state.plans, state.plans.rolls.get(command.id)
-    if not roll or roll.status not in (RollStatus.CURRENT, RollStatus.UNDATED):
-        raise ConflictError("Those days have been changed already. Look again.")
-    if why_not := before.why_fixed(roll):
-        raise InputError(why_not)
-    values = command.blue, command.white
+    (before := state.plans).check(command)
+    roll, values = before.rolls[command.id], (command.blue, command.white)
     if not isinstance(days := days_for(*values, roll.colours), Days):
         raise InputError("That roll means start over. Take these days back, and throw again.")
     if values == (roll.blue, roll.white):
         return state
     days = replace(days, told=True)
-    state = planning.announced(planning.changed(replace(state, news=()), Correct(roll.id, *values)), before)
+    state = planning.announced(planning.changed(replace(state, news=()), command), before)
     game, table = next(it for it in state.games if it.name == DAYS_GAME), state.tables.get(DAYS_GAME)
     if game.latest and table and table.last_roll == roll.id:
         days = replace(days, dice=tuple(map(as_told, game.latest.dice, values)))
@@ -238,7 +234,7 @@ def _throw_again(state: State, dice: tuple[Sighting, ...], now: Now, *, told: bo
     tray = throws.after_correction(state.table.tray, dice)
     state = answers.next_attempt(state).with_table(tray=tray, no_dice=no_dice)
     if isinstance(result, Days | StartOver):
-        state = planning.changed(state, Correct(roll_id, *result.pair()))
+        state = planning.changed(state, CorrectPlan(roll_id, *result.pair()))
         was = before.rolls[roll_id]  # Starting over is for the same week as the roll.
         if was.week == before.start_of("this") and bool(was.days) != isinstance(result, Days):
             state = replace(state, for_this_week=isinstance(result, StartOver))

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from enum import StrEnum
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from firmware.core.calibration import Area, Controls
+from firmware.core.events import Origin
 from firmware.core.plans import Plans
 from firmware.core.results import Result
 from firmware.core.screen import Screen
@@ -14,12 +14,6 @@ from firmware.errors import InputError
 
 if TYPE_CHECKING:  # Typed values need no OpenCV.
     from vision.media.pixels import Frame
-
-
-class Origin(StrEnum):
-    CAMERA = "camera"
-    RECORDING = "recording"
-    SIMULATED = "simulated"
 
 
 class TimedFrame(NamedTuple):

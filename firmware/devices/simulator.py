@@ -13,9 +13,10 @@ from gpiozero.pins.mock import MockFactory
 from PIL import Image
 
 from firmware.config import Settings
+from firmware.core.events import Origin
 from firmware.core.screen import ShownDie
 from firmware.core.state import State
-from firmware.devices.interfaces import Camera, Hardware, Origin, TimedFrame
+from firmware.devices.interfaces import Camera, Hardware, TimedFrame
 from firmware.devices.simulated_dice import GameDice, colour_of
 from procedure.days import Day
 from procedure.dice import Colour

@@ -5,6 +5,7 @@ from flask import Flask, Response, abort, request
 from firmware.app import Device
 from firmware.core import commands
 from firmware.core.commands import Command
+from firmware.core.events import FROM_ELSEWHERE
 from firmware.core.plans import WEEK_NAMES
 from firmware.core.weeks import dates_in, week_for_a_throw
 from firmware.devices.network import FEED
@@ -57,7 +58,7 @@ def add_weeks(app: Flask, device: Device) -> None:
     @post("plan")
     def add_plan(blue: int, white: int, week: str, origin: str = "typed", replace: bool = False) -> Command:
         _check_faces(blue, white)
-        if origin not in ("typed", "photo"):
+        if origin not in FROM_ELSEWHERE:
             abort(400, 'The origin must be "typed" or "photo".')
         return commands.AddPlan(blue, white, _checked_week(week), origin, confirmed=replace)
 

@@ -12,6 +12,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from firmware.core.events import Origin
 from firmware.core.game import Pair
 from firmware.core.games.days import DAYS_GAME
 from firmware.core.games.dice import DiceGame
@@ -32,7 +33,7 @@ from procedure.fairness import (
 )
 from vision.results import Sighting
 
-REAL_ORIGINS = ("camera", "recording")
+REAL_ORIGINS = (Origin.CAMERA, Origin.RECORDING)
 # The last rolls may yet be corrected, so the running count stays this many rows behind.
 ROWS_BEHIND = 100
 Key = tuple[str | int, ...]

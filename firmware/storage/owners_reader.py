@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from firmware.core.events import ChangeLessons
 from firmware.core.game import Game, Pair, check_outcome, play
-from firmware.core.results import DiceList, Refused, Result
+from firmware.core.results import Result
 from firmware.core.teaching import tellable_doubts
 from firmware.errors import InputError
 from firmware.storage.calibration import usable_calibration
@@ -64,14 +64,10 @@ class OwnersReader(Reader):
                 log.warning("%s", error)
 
 
-def listed(outcome: Outcome) -> Result:
-    return DiceList(dice=outcome.dice) if isinstance(outcome, Reading) else Refused(outcome)
-
-
-def play_photo(game: Game | None, photo: Photo, reader: Reader) -> Result:
-    """The result, with its dice in the pixels of the original. With no game, they are only listed."""
+def play_photo(game: Game, photo: Photo, reader: Reader) -> Result:
+    """The result, with its dice in the pixels of the original."""
     outcome = reader.read(photo.frame).moved(photo.scale)
-    return listed(outcome) if game is None else play(game, check_photo_dice(game, outcome, photo))[1]
+    return play(game, check_photo_dice(game, outcome, photo))[1]
 
 
 def check_photo_dice(game: Game, outcome: Outcome, photo: Photo) -> Outcome:

@@ -4,6 +4,7 @@ import logging
 from contextlib import suppress
 from pathlib import Path
 
+from firmware.core.events import FROM_ELSEWHERE
 from firmware.core.game import Game
 from firmware.core.results import JsonObject, in_words
 from firmware.core.state import Table
@@ -14,7 +15,6 @@ from vision.results import Sighting
 from vision.stream.throws import Throw, TrayState
 
 log = logging.getLogger(__name__)
-ELSEWHERE = ("typed", "photo")  # The origins of rolls whose dice never lay in the tray.
 
 
 def save_game(folder: Path, game: Game) -> None:
@@ -35,7 +35,7 @@ def restore_game(game: Game, home: Home) -> tuple[Game, Table]:
     try:
         game = _from_its_file(game, home.data) if game.file_version else game
         rolls = history.rows(home.history, game=game.name, newest_first=True)
-        last = next((row for row in rolls if row.origin not in ELSEWHERE), None)
+        last = next((row for row in rolls if row.origin not in FROM_ELSEWHERE), None)
     except InputError as error:
         log.warning("%s", error)
         last = None

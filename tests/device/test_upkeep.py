@@ -8,9 +8,10 @@ from gpiozero.pins.mock import MockFactory
 from firmware.cli.console import Console
 from firmware.cli.serving import Serving
 from firmware.core.commands import Hold, LongHold, Restart, Tap
+from firmware.core.events import Origin
 from firmware.core.screen import ScreenKind
 from firmware.devices.cameras.opening import open_camera
-from firmware.devices.interfaces import Hardware, Origin
+from firmware.devices.interfaces import Hardware
 from firmware.panel.routes import create_app
 from firmware.storage.calibration import load_calibration
 from tests.rig import Rig, running

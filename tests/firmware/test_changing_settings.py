@@ -11,8 +11,9 @@ from hypothesis import strategies as st
 
 from firmware.app import open_device
 from firmware.config import Settings, example, parse_settings
+from firmware.core.events import Origin
 from firmware.core.screen import ScreenKind
-from firmware.devices.interfaces import Hardware, Origin
+from firmware.devices.interfaces import Hardware
 from firmware.errors import InputError
 from firmware.panel.routes import create_app
 from firmware.storage.mistakes import MQTT_OFF, PINS_OFF, without_mistakes

@@ -22,7 +22,8 @@ from firmware.cli import main
 from firmware.cli.arguments import parser
 from firmware.core import events, machine
 from firmware.core.calibration import Calibration
-from firmware.devices.interfaces import Hardware, Origin, Output
+from firmware.core.events import Origin
+from firmware.devices.interfaces import Hardware, Output
 from firmware.panel.routes import create_app
 from firmware.storage import clock
 from firmware.storage.files import Home

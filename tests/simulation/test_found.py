@@ -2,7 +2,8 @@
 
 from datetime import date
 
-from firmware.core.plans import Correct, NewFirstDay, Plans, Roll
+from firmware.core.commands import CorrectPlan
+from firmware.core.plans import NewFirstDay, Plans, Roll
 from procedure.days import Day
 
 
@@ -10,6 +11,6 @@ def test_a_correction_that_lets_a_plan_follow_a_new_first_day_moves_it_at_once()
     from_wednesday = Roll(1, 2, 5, week=date(2027, 3, 3))  # Its Monday would become yesterday.
     plans = Plans(today=date(2027, 3, 2), first_day=Day.SUNDAY, rolls={1: from_wednesday})
     assert plans.after(NewFirstDay()) == plans
-    corrected = plans.after(Correct(1, 5, 5))
+    corrected = plans.after(CorrectPlan(1, 5, 5))
     assert corrected.rolls[1].week == date(2027, 2, 28)
     assert corrected.after(NewFirstDay()) == corrected

@@ -8,10 +8,11 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from firmware.config import Settings
+from firmware.core.events import Origin
 from firmware.devices.cameras.pi import PiCamera
 from firmware.devices.cameras.replay import StillReplay, VideoReplay
 from firmware.devices.cameras.webcam import Webcam
-from firmware.devices.interfaces import Camera, Origin
+from firmware.devices.interfaces import Camera
 from firmware.errors import InputError
 from firmware.storage.locks import lock_camera
 from vision.media import videos
