@@ -16,11 +16,11 @@ from firmware.core.games import GAMES
 from firmware.core.plans import Plans
 from firmware.core.screen import Screen
 from firmware.core.state import Idle, Setup, State
-from firmware.devices.button import PushButton
 from firmware.devices.displays.lcd import Lcd
 from firmware.devices.displays.leds import Leds
 from firmware.devices.displays.oled import Oled
 from firmware.devices.displays.stick import Stick
+from firmware.devices.gpio import PushButton
 from firmware.devices.interfaces import Display, Hardware, Output
 from firmware.errors import HardwareError, InputError
 from firmware.runtime.camera_thread import CameraThread

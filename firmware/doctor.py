@@ -18,12 +18,11 @@ from firmware.app import Device
 from firmware.config import Settings
 from firmware.core.games import GAMES
 from firmware.core.screen import Marker, Screen, ScreenKind
-from firmware.devices.button import PushButton
 from firmware.devices.displays.lcd import Lcd
 from firmware.devices.displays.leds import Leds
 from firmware.devices.displays.oled import Oled
 from firmware.devices.displays.stick import Stick
-from firmware.devices.gpio import open_pins
+from firmware.devices.gpio import PushButton, open_pins
 from firmware.devices.network import feed_path, is_loopback, links, token_for
 from firmware.errors import BluesdayError, HardwareError, InputError, cause
 from firmware.runtime.tray_camera import open_tray

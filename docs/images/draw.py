@@ -12,7 +12,7 @@ from luma.lcd.const import hd44780
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from firmware.config import Settings
-from firmware.devices.displays import lcd_art, oled_art
+from firmware.devices.displays import lcd, oled
 from firmware.devices.displays.stick import Stick
 from procedure.days import Day, week_from
 from tests.device.browser import chromium, demo
@@ -31,7 +31,7 @@ def oled_sheet():
     sheet = Image.new("RGB", (4 * 280 + 8, -(-len(shown) // 4) * 172 + 8), "white")
     for number, (name, screen) in enumerate(shown.items()):
         left, top = 8 + number % 4 * 280, 8 + number // 4 * 172
-        picture = oled_art.draw(screen, Day.SUNDAY).resize((256, 128))
+        picture = oled.draw(screen, Day.SUNDAY).resize((256, 128))
         sheet.paste(ImageOps.expand(picture, 6), (left, top))
         ImageDraw.Draw(sheet).text((left, top + 143), name, "black", font)
     sheet.convert("L").save(IMAGES / "oled.png", optimize=True)
@@ -46,12 +46,12 @@ def lcd_sheet():
     for number, (name, screen) in enumerate(shown.items()):
         left, top = 8 + number % 4 * 310, 8 + number // 4 * 124
         pen.rectangle((left, top, left + 298, top + 64), "#1f3fbf")
-        for row, text in enumerate(lcd_art.draw(screen, Day.SUNDAY)):
+        for row, text in enumerate(lcd.draw(screen, Day.SUNDAY)):
             for place, letter in enumerate(text):
                 cell = Image.new("1", (5, 8))
                 ImageDraw.Draw(cell).text((0, 0), letter if letter >= " " else " ", 1, letters)
                 for y, x in product(range(8), range(5)):
-                    on = cell.getpixel((x, y)) or lcd_art.GLYPHS.get(ord(letter), [0] * 8)[y] >> 4 - x & 1
+                    on = cell.getpixel((x, y)) or lcd.GLYPHS.get(ord(letter), [0] * 8)[y] >> 4 - x & 1
                     dot = (left + 7 + place * 18 + x * 3, top + 7 + row * 27 + y * 3)
                     pen.rectangle((*dot, dot[0] + 1, dot[1] + 1), "white" if on else "#2c4fd0")
         with patch.dict(sys.modules, spidev=SimpleNamespace(SpiDev=lambda: chip)):
@@ -89,7 +89,7 @@ def part_wiring(name, columns, rows, note):
 
 
 def other_wiring():
-    lcd = [
+    on_the_lcd = [
         ("#d97a00", 0, "3.3 V, place 1", "LV"),
         ("#d33", 0, "5 V, place 2", "HV", "HV", "VCC"),
         ("#333", 0, "Ground, place 6", "GND", "GND", "GND"),
@@ -99,7 +99,7 @@ def other_wiring():
     part_wiring(
         "lcd",
         ["The Pi's header", "I2C level shifter", "LCD backpack"],
-        lcd,
+        on_the_lcd,
         "The shifter's one HV pin joins both red wires.",
     )
     stick = [

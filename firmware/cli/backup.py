@@ -11,8 +11,7 @@ from firmware.errors import InputError
 from firmware.storage.backup import SECRETS, Backup, faults_in, make_backup
 from firmware.storage.files import OWNER_ONLY, Home, copy_number, save, unused_path
 from firmware.storage.locks import running_device
-from firmware.storage.restore_preview import preview
-from firmware.storage.restoring import put_in_place, staged
+from firmware.storage.restoring import preview, put_in_place, staged
 from firmware.storage.settings import lacks_password
 
 RUNNING = (

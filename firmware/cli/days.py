@@ -89,14 +89,14 @@ def _store_as_plan(result: Days, name: str, settings: Settings, photo: object) -
 
 
 def _calendar_of(result: Days, args: Namespace, settings: Settings) -> bytes:
-    from firmware.storage import calendar_feed, calendar_file
+    from firmware.storage import calendars
 
     if args.week or args.title is not None:
-        return calendar_file.one_roll(result.dates, settings, args.title)
+        return calendars.one_roll(result.dates, settings, args.title)
     stored = plans.load_plans(path := Home.find().history, settings.first_day)
     with database.reading(path, settings.first_day) as db:
-        title = calendar_feed.stored_title(db, settings)
-    return calendar_feed.one_week(path, settings, clock.now(), stored, result.dates, title)
+        title = calendars.stored_title(db, settings)
+    return calendars.one_week(path, settings, clock.now(), stored, result.dates, title)
 
 
 def _take_as_values(args: Namespace) -> None:
@@ -143,7 +143,7 @@ def _say(
     if args.explain:
         fields["steps"] = roll.screen().steps
     if args.ics and isinstance(shown, Days):
-        from firmware.storage.calendar_file import save_calendar
+        from firmware.storage.calendars import save_calendar
 
         save_calendar(args.ics, _calendar_of(shown, args, settings))
         text += f"\nWrote {args.ics}: " + ", ".join(f"{day_of(when).short} {when}" for when in shown.dates)

@@ -51,8 +51,7 @@ def _in_words(row: Row) -> str:
 
 
 def _write_calendar(args: Namespace, console: Console) -> None:
-    from firmware.storage.calendar_feed import record_events
-    from firmware.storage.calendar_file import save_calendar
+    from firmware.storage.calendars import record_events, save_calendar
 
     if args.csv or args.all or args.since:
         raise InputError("--ics writes every week's plan, so it goes without --csv, --all and --since.")

@@ -1,4 +1,4 @@
-"""`bluesday run`"""
+"""`bluesday run`, with the keyboard as the button if there are no pins."""
 
 import os
 import sys
@@ -12,8 +12,7 @@ from firmware.cli.options import flags_in, overridden, settings_for
 from firmware.cli.serving import Serving
 from firmware.config import Settings
 from firmware.core.commands import Command, Hold, LongHold, Tap
-from firmware.devices import keyboard
-from firmware.devices.cameras.opening import fingerprint, open_camera, origin_of
+from firmware.devices.cameras import fingerprint, open_camera, origin_of
 from firmware.devices.gpio import open_pins
 from firmware.devices.interfaces import Camera, Hardware
 from firmware.errors import HardwareError, InputError
@@ -22,6 +21,7 @@ from firmware.storage.locks import is_service
 from firmware.storage.settings import usable_settings
 
 KEYS: dict[str, Command] = {"m": Hold(), "?": LongHold(after_hold=False)}
+KEYS_HELP = "Enter is a tap of the button. Type m for a hold, ? for the menu or q to quit, and then Enter."
 
 
 def run(args: Namespace, console: Console) -> None:
@@ -60,8 +60,8 @@ def run(args: Namespace, console: Console) -> None:
 
 def _type(serving: Serving) -> None:
     if sys.stdin and sys.stdin.isatty():
-        print(keyboard.HELP, file=sys.stderr)
-    for line in keyboard.typed_lines():
+        print(KEYS_HELP, file=sys.stderr)
+    for line in typed_lines():
         if line == "q":
             break
         loop = serving.device.loop
@@ -72,3 +72,14 @@ def _type(serving: Serving) -> None:
         if serving.device.loop.snapshot.state.answers_throws or serving.device.settings.panel:
             return
     serving.stop()
+
+
+def typed_lines(descriptor: int = 0) -> Iterator[str]:
+    """Lines of input. A thread that waited in sys.stdin would hold its lock while Python exits."""
+    pending = b""
+    try:
+        while chunk := os.read(descriptor, 1024):
+            *lines, pending = (pending + chunk).split(b"\n")
+            yield from (line.decode(errors="replace").strip().lower() for line in lines)
+    except OSError:
+        return

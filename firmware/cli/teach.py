@@ -11,9 +11,9 @@ from firmware.cli.options import become_the_owner, settings_for
 from firmware.config import Settings
 from firmware.core.events import ChangeLessons
 from firmware.core.game import BLUE_AND_WHITE
+from firmware.core.lessons import Lesson, disagreement, teachable_dice
 from firmware.core.results import Status
 from firmware.core.sitting import NOTHING_LEARNT, Sitting, Stage
-from firmware.core.teaching import Lesson, disagreement, teachable_dice
 from firmware.devices.faces import faces_as_text
 from firmware.errors import InputError
 from firmware.runtime.tray_camera import TrayCamera, open_tray

@@ -6,10 +6,10 @@ from firmware.core import events, learning, planning
 from firmware.core.events import Now
 from firmware.core.game import Game, Pair, check_outcome, play
 from firmware.core.games.days import Days, StartOver
+from firmware.core.lessons import tellable_doubts
 from firmware.core.results import ROLLS, Refused, Result, Status
 from firmware.core.screen import ButtonHint, Screen, ScreenKind
 from firmware.core.state import LastRead, State
-from firmware.core.teaching import tellable_doubts
 from vision.results import Outcome, Reading, Reason, Refusal
 from vision.stages.pair import apply_known_pair, colours_for, learn
 from vision.stream import throws

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from firmware.core.calibration import Calibration
 from firmware.core.game import Game, Pair
+from firmware.core.lessons import Lesson
 from firmware.core.plans import PlanChange, Plans, Roll
 from firmware.core.results import Result
 from firmware.core.sitting import Sitting
-from firmware.core.teaching import Lesson
 from procedure.days import Day
 from vision.results import Outcome
 from vision.stream.observations import Observation

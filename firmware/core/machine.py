@@ -2,17 +2,17 @@
 
 from dataclasses import replace
 
-from firmware.core import answers, commands, events, leading, menus, pairing, planning, telling
+from firmware.core import answers, commands, events, menus, pairing, planning, teaching, telling
 from firmware.core.calibration import Calibration
 from firmware.core.commands import Choice, Command, Question
 from firmware.core.events import Effect, Now, Report
 from firmware.core.games.days import DAYS_GAME
+from firmware.core.lessons import not_learnt
 from firmware.core.plans import NO_CLOCK
 from firmware.core.results import Fault, Refused
 from firmware.core.screen import Screen, ScreenKind
 from firmware.core.sitting import Sitting
 from firmware.core.state import Asking, Calibrating, Idle, LastRead, ReadingDice, State, Teaching
-from firmware.core.teaching import not_learnt
 from firmware.errors import ConfirmError, ConflictError, InputError
 from vision.results import Outcome, Reading, Reason
 from vision.stream import throws
@@ -42,7 +42,7 @@ def step(state: State, event: Command | Report, now: Now) -> tuple[State, tuple[
     """The state after an event, and what the loop must then do. A bad command raises InputError."""
     after = planning.follow_clock(state, now, event.rolls if isinstance(event, events.Loaded) else None)
     after = _on_command(after, event, now) if isinstance(event, Command) else _on_report(after, event, now)
-    after = leading.with_end_said(state, after)
+    after = teaching.with_end_said(state, after)
     if after.watching != state.watching or (after.setup.auto and after.game.name != state.game.name):
         after = after.doing(events.SetWatching(after.watching))
     return (replace(after, effects=()) if after.effects else after), after.effects
@@ -82,7 +82,7 @@ def _screen(state: State) -> Screen:
 
 def _on_command(state: State, command: Command, now: Now) -> State:
     handled = (
-        (isinstance(state.activity, Teaching) and leading.on_button(state, state.activity, command, now))
+        (isinstance(state.activity, Teaching) and teaching.on_button(state, state.activity, command, now))
         or _on_button(state, command, now)
         or _on_play(state, command, now)
         or _on_plans(state, command, now)
@@ -105,7 +105,7 @@ def _on_button(state: State, command: Command, now: Now) -> State | None:
         case commands.Hold() | commands.LongHold(), Calibrating():
             return state
         case commands.Hold() | commands.LongHold(), ReadingDice(sitting=Sitting() as sitting):
-            return _on_command(leading.go_on(state, sitting, now), command, now)
+            return _on_command(teaching.go_on(state, sitting, now), command, now)
         case commands.Hold(), _:
             return _switch_game(replace(state, game_before_hold=state.game.name), _next_game(state), now)
         case commands.LongHold(after_hold), _ if state.game_before_hold or not after_hold:
@@ -119,7 +119,7 @@ def _on_button(state: State, command: Command, now: Now) -> State | None:
         ):
             return _choose(state, question.choices[index], now)
         case commands.Choose(number, index), Teaching(sitting) if (
-            number == state.questions_asked and index in range(len(choices := leading.choices_of(sitting)))
+            number == state.questions_asked and index in range(len(choices := teaching.choices_of(sitting)))
         ):
             return _choose(state, choices[index], now)
         case commands.Choose(), ReadingDice(sitting=Sitting()):
@@ -169,9 +169,9 @@ def _on_play(state: State, command: Command, now: Now) -> State | None:
             return _read(state, ReadingDice(refused_pair=refused), now)
         case commands.Teach(on=True):
             state = replace(state, news=()).with_table(last_read=None)
-            return leading.go_on(state, state.teaching or Sitting(), now)
+            return teaching.go_on(state, state.teaching or Sitting(), now)
         case commands.TeachOn(sitting):
-            return leading.go_on(state, sitting, now)
+            return teaching.go_on(state, sitting, now)
         case commands.Teach(on=False) if state.teaching:
             return state.showing(None, now)
         case commands.ForgetFaces(faces):
@@ -278,7 +278,7 @@ def _on_report(state: State, report: Report, now: Now) -> State:
         case events.Learnt() as learnt, _:
             return telling.on_learnt(state, learnt)
         case events.PicturesTaken(sitting, complaint), _:
-            return leading.go_on(state, sitting, now, not_learnt(complaint) if complaint else None)
+            return teaching.go_on(state, sitting, now, not_learnt(complaint) if complaint else None)
         case events.Loaded(title=title), _:
             return replace(state, title=title)
         case events.SavingChanged(warning), _:

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from firmware.core import commands, pairing
 from firmware.core.answers import refused_pair
 from firmware.core.commands import Choice, Question, question
+from firmware.core.lessons import Lesson
 from firmware.core.plans import Plans
 from firmware.core.state import State
-from firmware.core.teaching import Lesson
 from firmware.core.telling import correctable, doubts_to_tell, offered_lesson, undo_label
 from procedure.dice import FACES
 from vision.results import Appearance

@@ -9,11 +9,11 @@ from firmware.core.calibration import Calibration
 from firmware.core.commands import Question
 from firmware.core.events import ChangeLessons, Effect, Now, Source
 from firmware.core.game import Game
+from firmware.core.lessons import Lesson
 from firmware.core.plans import Plans
 from firmware.core.results import Result
 from firmware.core.screen import Screen
 from firmware.core.sitting import Sitting
-from firmware.core.teaching import Lesson
 from vision.results import Appearance, Outcome, Reading, Refusal
 from vision.stream.throws import TrayState
 from vision.tray.learning import Survey

@@ -1,64 +1,63 @@
-"""Which dice a person may name, and the lessons that their word makes."""
+"""How the machine leads a person through *Teach my dice*."""
 
 from dataclasses import replace
-from typing import NamedTuple
 
+from firmware.core import commands, events
+from firmware.core.commands import NEVER_MIND, Choice, Command, Question
+from firmware.core.events import Now
 from firmware.core.screen import Screen, ScreenKind
-from procedure.dice import Colour
-from vision.results import Appearance, Doubt, Outcome, Reason, Refusal, Sighting
-
-# With any other reason, the die does not lie flat and in view.
-TELLABLE = (Reason.UNCLEAR, Reason.UNFAMILIAR)
-# A lesson gives way only to a reading that is this sure, as over 95% of real faces with pips are.
-# Higher lets a slip be learnt. Lower keeps a bold 6 that is read as a 1 from being taught.
-PLAINLY_PIPS = 0.97
+from firmware.core.sitting import NOTHING_LEARNT, Sitting, Stage
+from firmware.core.state import State, Teaching
 
 
-class Lesson(NamedTuple):
-    die: Appearance
-    value: int  # 0 is no die.
+def choices_of(sitting: Sitting) -> tuple[Choice, ...]:
+    """Its options. Each shows the pictures that it is about, and the LEDs give their value."""
+    return tuple(
+        Choice(
+            option.label,
+            commands.TeachOn(option.leads_to),
+            option.value,
+            pictures=sitting.pictures_for(option),
+        )
+        for option in sitting.options()
+    )
 
 
-def tellable_doubts(outcome: Outcome) -> tuple[Doubt, ...]:
-    """A refusal's doubts, if a person's word would settle every one of them."""
-    doubts = outcome.doubts if isinstance(outcome, Refusal) else ()
-    tellable = tuple(doubt for doubt in doubts if isinstance(doubt, Doubt) and doubt.reason in TELLABLE)
-    return tellable if len(tellable) == len(doubts) else ()
+def go_on(state: State, sitting: Sitting, now: Now, notice: Screen | None = None) -> State:
+    """Ask for a face, or ask the sitting's question, or end it."""
+    if sitting.stage is Stage.DROPPED:
+        return state.showing(None, now)
+    if sitting.stage is Stage.ACCEPTED:
+        lit = state.game.opening_screen().lit
+        done = Screen(kind=ScreenKind.NEW_GAME, headline="Teaching is done", lit=lit)
+        return state.showing(done, now).doing(events.LearnSitting(sitting))
+    question = None if sitting.face else Question(sitting.prompt, choices_of(sitting))
+    state = replace(state, questions_asked=state.questions_asked + 1)
+    return state.begin(Teaching(sitting, question), now, notice)
 
 
-def as_told(die: Appearance, value: int) -> Sighting:
-    looks = {name: getattr(die, name) for name in Appearance.__dataclass_fields__}
-    return replace(Sighting(**looks, value=value, confidence=1.0), taught=False)
-
-
-def teachable_dice(outcome: Outcome) -> list[Appearance] | str:
-    """Every die in view, from left to right, or else why this frame cannot be learnt from."""
-    doubts = tellable_doubts(outcome)
-    if isinstance(outcome, Refusal) and not (doubts and all(doubt.is_die for doubt in doubts)):
-        return outcome.message
-    return sorted([*outcome.dice, *doubts], key=lambda die: die.x)
-
-
-def lessons_of(outcome: Outcome, value: int) -> list[Lesson] | str:
-    """The lessons in a frame whose dice should all show this value, or else what is wrong."""
-    if isinstance(dice := teachable_dice(outcome), str):
-        return dice
-    lessons = [Lesson(die, value) for die in dice]
-    # A picture that was taught may be the slip, so only pips can overrule a person here.
-    return next(filter(None, (disagreement(it) for it in lessons if not it.die.taught)), lessons)
-
-
-def disagreement(lesson: Lesson) -> str | None:
-    die = lesson.die
-    if isinstance(die, Sighting) and die.value != lesson.value and die.confidence > PLAINLY_PIPS:
-        return f"The {die.colour} die shows {die.value}, not {lesson.value}."
+def on_button(state: State, teaching: Teaching, command: Command, now: Now) -> State | None:
+    """A hold opens the options, which then work as any question does. None leaves it to the machine."""
+    state, sitting, question = replace(state, game_before_hold=None), teaching.sitting, teaching.question
+    match command:
+        case commands.Tap() if question:
+            return state.begin(Teaching(sitting, question.stepped()), now)
+        case commands.Press() if not sitting.face:
+            return replace(state, attempt=state.attempt + 1)
+        case commands.Hold() if question:
+            chosen = question.choices[question.selected].command
+            return go_on(state, chosen.sitting if isinstance(chosen, commands.TeachOn) else sitting, now)
+        case commands.Hold() | commands.LongHold(after_hold=False) if not question:
+            menu = Question(sitting.prompt, (*choices_of(sitting), NEVER_MIND))
+            return state.begin(Teaching(sitting, menu), now)
+        case commands.LongHold():
+            return state
     return None
 
 
-def not_learnt(why: str) -> Screen:
-    lines = (why, "Put that right and press again, or skip this face.")
-    return Screen(kind=ScreenKind.REFUSAL, headline="Not learnt", lines=lines)
-
-
-def face_in_words(colour: Colour, value: int) -> str:
-    return f"the {colour} {value}" if value else f"the {colour} thing that is no die"
+def with_end_said(before: State, after: State) -> State:
+    """Many things end a sitting. If it had pictures that were not accepted, that is said."""
+    if not (before.teaching and before.teaching.pictures) or after.teaching:
+        return after
+    is_accepted = any(isinstance(effect, events.LearnSitting) for effect in after.effects)
+    return after if is_accepted else after.saying(NOTHING_LEARNT)

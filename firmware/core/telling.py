@@ -13,11 +13,11 @@ from firmware.core.commands import CorrectDie, CorrectPlan, Remember
 from firmware.core.events import ChangeLessons, Now
 from firmware.core.game import check_outcome
 from firmware.core.games.days import DAYS_GAME, Days, StartOver, days_for
+from firmware.core.lessons import Lesson, as_told, face_in_words, tellable_doubts
 from firmware.core.plans import RollStatus
 from firmware.core.results import JsonObject, Result
 from firmware.core.screen import ButtonHint
 from firmware.core.state import State, Undoable
-from firmware.core.teaching import Lesson, as_told, face_in_words, tellable_doubts
 from firmware.errors import ConfirmError, InputError
 from procedure.dice import FACES
 from vision.results import Doubt, Reading, Reason, Refusal, Sighting

@@ -10,13 +10,12 @@ from flask import Flask, Response, abort, jsonify, request
 
 from firmware.app import Device
 from firmware.core.commands import Restart
-from firmware.devices.cameras.opening import is_a_camera
+from firmware.devices.cameras import is_a_camera
 from firmware.panel.guard import Keys, give_token
 from firmware.panel.json_api import Json, carry_out, one_at_a_time, posts
 from firmware.storage.backup import SETTINGS, make_backup
 from firmware.storage.files import Home
-from firmware.storage.restore_preview import preview
-from firmware.storage.restoring import Staged, kept_folders, put_in_place, staged, was_undone
+from firmware.storage.restoring import Staged, kept_folders, preview, put_in_place, staged, was_undone
 from firmware.storage.settings import lacks_password, usable_settings
 
 RESTORE = "/api/backup/restore"

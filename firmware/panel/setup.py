@@ -13,7 +13,7 @@ from firmware.config_kinds import PASSWORD, parse_area
 from firmware.core import commands
 from firmware.core.commands import Command
 from firmware.core.screen import Screen, ScreenKind
-from firmware.devices.cameras.opening import is_a_camera
+from firmware.devices.cameras import is_a_camera
 from firmware.doctor import live_findings
 from firmware.errors import HardwareError, SettingError
 from firmware.panel.json_api import Json, carry_out, one_at_a_time, posts

@@ -10,12 +10,12 @@ from typing import Any
 from firmware.app import Device
 from firmware.config import Settings
 from firmware.core.answers import refused_pair
+from firmware.core.lessons import as_told
 from firmware.core.machine import view
 from firmware.core.plans import Plans, Roll, RollStatus, Week
 from firmware.core.results import die_json, spot_json
 from firmware.core.screen import ButtonHint, Screen, ScreenKind
 from firmware.core.state import State
-from firmware.core.teaching import as_told
 from firmware.core.telling import correctable, doubts_to_tell, offered_lesson, undo_label, why_not_correctable
 from firmware.core.weeks import dates_in_words, day_of, past_in_words
 from firmware.runtime.camera_thread import LiveView

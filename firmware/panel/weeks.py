@@ -10,8 +10,8 @@ from firmware.core.plans import WEEK_NAMES
 from firmware.core.weeks import dates_in, week_for_a_throw
 from firmware.devices.network import FEED
 from firmware.panel.json_api import posts
-from firmware.storage import calendar_feed, clock, history
-from firmware.storage.calendar_file import clean_title
+from firmware.storage import calendars, clock, history
+from firmware.storage.calendars import clean_title
 from procedure.days import Day
 from procedure.dice import FACES
 
@@ -26,7 +26,7 @@ def add_weeks(app: Flask, device: Device) -> None:
     @app.get(FEED)
     def feed() -> Response:
         state = device.loop.snapshot.state
-        content = calendar_feed.every_week(path, settings, clock.now(), state.plans, state.title)
+        content = calendars.every_week(path, settings, clock.now(), state.plans, state.title)
         return Response(content, mimetype="text/calendar")
 
     @app.get("/api/calendar.ics")
@@ -39,7 +39,7 @@ def add_weeks(app: Flask, device: Device) -> None:
             dates = dates_in(week_for_a_throw(state.plans.today, settings.first_day), chosen)
         if len(dates) != 3:
             abort(400, "That week has no days to add. Throw the dice and press the button.")
-        content = calendar_feed.one_week(path, settings, clock.now(), state.plans, dates, state.title)
+        content = calendars.one_week(path, settings, clock.now(), state.plans, dates, state.title)
         headers = {"Content-Disposition": "attachment; filename=bluesday.ics"}
         return Response(content, mimetype="text/calendar", headers=headers)
 

@@ -10,7 +10,7 @@ from functools import partial
 from firmware.config import Settings
 from firmware.core.calibration import Calibration
 from firmware.core.events import DiceRead, Measured, Observed
-from firmware.devices.cameras.opening import open_camera
+from firmware.devices.cameras import open_camera
 from firmware.devices.interfaces import Camera, TimedFrame
 from firmware.storage.calibration import usable_calibration
 from firmware.storage.files import Home

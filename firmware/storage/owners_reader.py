@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from firmware.core.events import ChangeLessons
 from firmware.core.game import Game, Pair, check_outcome, play
+from firmware.core.lessons import tellable_doubts
 from firmware.core.results import Result
-from firmware.core.teaching import tellable_doubts
 from firmware.errors import InputError
 from firmware.storage.calibration import usable_calibration
 from firmware.storage.files import Home, stamp_of

@@ -2,24 +2,28 @@
 
 import re
 import shutil
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Collection, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
+from datetime import date
 from pathlib import Path
 from typing import IO, Any
 
 from firmware.config import KEYS, Settings
+from firmware.core.weeks import MONTHS, dates_in_words
 from firmware.errors import InputError, cause
-from firmware.storage import calendar_feed, clock, password
+from firmware.storage import calendars, clock, history, password
 from firmware.storage.backup import unpack
 from firmware.storage.files import Home
-from firmware.storage.keys import settle_keys
+from firmware.storage.keys import changes_the_token, settle_keys
+from firmware.storage.plans import load_plans
 from firmware.storage.settings import change_settings, lacks_password, leave_out_mistakes, usable_settings
 from firmware.storage.swapping import all_files, staging, swap
 
 KEPT = "before-restore-"
 UNDONE = "undone"  # An empty file, in a kept folder that holds a restore which was undone.
 THE_WAY_IN = [key for key in KEYS if key.startswith("panel.")]
+RollKey = tuple[str, int]  # Its time and its id.
 
 
 @dataclass(frozen=True)
@@ -71,7 +75,7 @@ def put_in_place(new: Staged, home: Home, *, keep_panel: bool = False, keep_keys
         _carry_settings_over(new.files, usable_settings(home)[0], keep_panel=keep_panel)
         settle_keys(new.files, home, may_change=not keep_keys)
         histories = [home.history, *(Home(folder, folder).history for folder in earlier)]
-        calendar_feed.outdate(histories, new.files.history, usable_settings(new.files)[0], clock.now())
+        calendars.outdate(histories, new.files.history, usable_settings(new.files)[0], clock.now())
     except InputError as error:
         raise InputError(f"Nothing has changed. {error}") from error
     swap(new.files, home, kept, notes=(UNDONE,) if new.undoes_a_restore else ())
@@ -98,3 +102,44 @@ def _carry_settings_over(new: Home, ours: Settings, *, keep_panel: bool) -> None
 
 def _number(kept: Path) -> int:
     return int(kept.name.removeprefix(KEPT))
+
+
+def preview(new: Home, home: Home, *, keep_keys: bool = False) -> str:
+    """What changes if these staged files take the place of the device's."""
+    now, then = _rolls(home), _rolls(new)
+    said = [
+        f"{_in_words(rolls)} will {verb} the history."
+        for verb, rolls in (("leave", now - then), ("join", then - now))
+        if rolls
+    ] or ["The history's rolls stay as they are."]
+    planned_now, planned_then = _planned(home), _planned(new)
+    if planned_now != planned_then:
+        said.append(f"The days to come will be {planned_then}, in place of {planned_now}.")
+    said.append("The settings, the scorecard and all that was taught will be replaced.")
+    if not keep_keys and changes_the_token(new, home):
+        said.append("The phones and calendars from then will get in, and others must be let in again.")
+    return "\n".join(said)
+
+
+def _rolls(home: Home) -> set[RollKey]:
+    with suppress(InputError):  # A damaged history has none to show.
+        return {(row.time, row.roll) for row in history.rows(home.history)}
+    return set()
+
+
+def _planned(home: Home) -> str:
+    dates: list[date] = []
+    with suppress(InputError):
+        plans = load_plans(home.history, usable_settings(home)[0].first_day)
+        dates = sorted(when for plan in plans.current for when in plan.dates if when >= plans.today)
+    return dates_in_words(dates) or "none"
+
+
+def _in_words(rolls: Collection[RollKey]) -> str:
+    first, last = (_day_of(time) for time, _ in (min(rolls), max(rolls)))
+    when = f"on {first}" if first == last else f"from {first} to {last}"
+    return f"{len(rolls):,} roll{'s' * (len(rolls) > 1)}, thrown {when},"
+
+
+def _day_of(time: str) -> str:
+    return f"{int(time[8:10])} {MONTHS[int(time[5:7]) - 1]} {time[:4]}"

@@ -13,7 +13,7 @@ from firmware.core import events
 from firmware.core.events import Save
 from firmware.core.results import Fault, Refused
 from firmware.errors import InputError
-from firmware.storage import calendar_feed, clock, database, history, plans, taught
+from firmware.storage import calendars, clock, database, history, plans, taught
 from firmware.storage.fairness import update_running_count
 from firmware.storage.files import Home, stamp_of
 from firmware.storage.saved_games import save_game
@@ -60,7 +60,7 @@ class Store:
         changes = [it for it in self.waiting if isinstance(it, events.ChangePlans)]
         with database.reading(self.home.history, self.settings.first_day) as db:
             rolls = plans.recent_rolls(db, min([today, *(change.today for change in changes)]))
-            titles = [calendar_feed.stored_title(db, self.settings)]
+            titles = [calendars.stored_title(db, self.settings)]
         for change in changes:
             rolls = dict(change.applied_to(rolls).rolls)
         titles += (it.title for it in self.waiting if isinstance(it, events.SaveTitle))
@@ -75,7 +75,7 @@ class Store:
 
     def tidy(self) -> None:
         """Bring the calendar's events and the running count up to date. Neither is on a press's path."""
-        calendar_feed.record_events(self.home.history, self.settings, clock.now())
+        calendars.record_events(self.home.history, self.settings, clock.now())
         update_running_count(self.home.history, self.settings.first_day)
 
     def _is_news(self, save: Save) -> bool:
@@ -114,4 +114,4 @@ class Store:
                 case events.ChangePlans():
                     plans.change_plans(db, save)
                 case events.SaveTitle(title):
-                    calendar_feed.set_title(db, self.settings, title)
+                    calendars.set_title(db, self.settings, title)

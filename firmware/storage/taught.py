@@ -12,8 +12,8 @@ import numpy as np
 
 from firmware.core import events
 from firmware.core.events import ChangeLessons
+from firmware.core.lessons import Lesson, lessons_of
 from firmware.core.sitting import Clash, Sitting
-from firmware.core.teaching import Lesson, lessons_of
 from firmware.errors import DamagedError
 from firmware.storage.files import load_json, save_json, set_aside
 from procedure.dice import Colour, check_face

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from firmware.core.game import BLUE_AND_WHITE
-from firmware.core.teaching import lessons_of
+from firmware.core.lessons import lessons_of
 from firmware.storage import taught
 from firmware.storage.files import Home
 from firmware.storage.owners_reader import OwnersReader

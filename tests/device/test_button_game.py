@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from firmware.core.games.scorecard_menu import SHORT_NAMES
-from firmware.devices.button import PushButton
-from firmware.devices.displays import oled_art
+from firmware.devices.displays.oled import draw
+from firmware.devices.gpio import PushButton
 from procedure.days import Day
 from procedure.scorecard import Box, Card
 from procedure.solver import best_box
@@ -25,7 +25,7 @@ class Player:
         """The LCD's own memory must hold the words, and the OLED's the picture of that screen."""
         self.rig.device.loop.wait_until_shown()
         eventually(lambda: all(it in "\n".join(self.lcd.rows()) for it in words))
-        pages = [np.array(oled_art.draw(self.rig.screen, Day.SUNDAY, page)) for page in range(6)]
+        pages = [np.array(draw(self.rig.screen, Day.SUNDAY, page)) for page in range(6)]
         eventually(lambda: any(np.array_equal(self.oled.picture(), page) for page in pages))
 
     def hold_until(self, done):

@@ -38,13 +38,13 @@ def test_each_throw_is_read_once(bluesday, clip, throws):
 
 @pytest.mark.slow
 def test_under_auto_each_refused_throw_is_shown_and_stored_once(bluesday, monkeypatch):
-    monkeypatch.setattr("firmware.devices.keyboard.typed_lines", list)
+    monkeypatch.setattr("firmware.cli.run.typed_lines", list)
     ran = bluesday("run", "--json", "--auto", "--no-gpio", "--camera", FIXTURES / "clips/two-refusals.mp4")
     assert said(ran) == said(bluesday("history", "--json", "--all")) == [ROLL, "refused", "refused"]
 
 
 @pytest.mark.slow
 def test_under_auto_dice_thrown_one_by_one_make_one_roll(bluesday, monkeypatch):
-    monkeypatch.setattr("firmware.devices.keyboard.typed_lines", list)
+    monkeypatch.setattr("firmware.cli.run.typed_lines", list)
     ran = bluesday("run", "--json", "--auto", "--no-gpio", "--camera", FIXTURES / "clips/one-by-one.mp4")
     assert [answer for answer in said(ran) if answer != "refused"] == [ROLL, "blue 6, white 2"]

@@ -7,8 +7,8 @@ import pytest
 from firmware.core.commands import Hold
 from firmware.core.events import Observed
 from firmware.core.games.dice import DiceGame, Total
-from firmware.core.lights import pattern
-from firmware.devices.displays import lcd_art
+from firmware.devices.displays import lcd
+from firmware.devices.displays.leds import pattern
 from procedure.days import Day
 from tests.firmware.test_machine import EMPTY, Machine
 from tests.rig import running
@@ -43,7 +43,7 @@ def test_it_follows_auto():
 
 def test_every_value_of_many_dice_reaches_the_lcd():
     screen = Total(dice=hand("123456" * 4).dice).screen()
-    rows = [row for page in range(4) for row in lcd_art.draw(screen, Day.SUNDAY, page)]
+    rows = [row for page in range(4) for row in lcd.draw(screen, Day.SUNDAY, page)]
     assert rows[0].strip() == "Total 84"
     assert "".join(filter(str.isdigit, "".join(rows[1:]))).startswith("".join(sorted("123456" * 4)))
 

@@ -11,8 +11,8 @@ from firmware.core import commands, events
 from firmware.core.calibration import Calibration
 from firmware.core.game import BLUE_AND_WHITE
 from firmware.core.games.dice import DiceGame
+from firmware.core.lessons import Lesson
 from firmware.core.screen import leds_for
-from firmware.core.teaching import Lesson
 from firmware.errors import InputError
 from firmware.panel.routes import create_app
 from firmware.storage import taught

@@ -10,7 +10,7 @@ from firmware.cli.serving import Serving
 from firmware.core.commands import Hold, LongHold, Restart, Tap
 from firmware.core.events import Origin
 from firmware.core.screen import ScreenKind
-from firmware.devices.cameras.opening import open_camera
+from firmware.devices.cameras import open_camera
 from firmware.devices.interfaces import Hardware
 from firmware.panel.routes import create_app
 from firmware.storage.calibration import load_calibration
@@ -46,7 +46,7 @@ def test_the_menu_calibrates_or_says_why_not(home):
     ("flags", "shown"), [(["--panel", "--port", 0], "The panel is at: 127.0.0.1:"), ([], "The panel is off")]
 )
 def test_the_menu_shows_the_panels_address(bluesday, monkeypatch, flags, shown):
-    monkeypatch.setattr("firmware.devices.keyboard.typed_lines", lambda: ["?", "", "", "m", "q"])
+    monkeypatch.setattr("firmware.cli.run.typed_lines", lambda: ["?", "", "", "m", "q"])
     assert shown in bluesday("run", "--no-gpio", "--camera", fixture("empty"), *flags).out
 
 
@@ -79,9 +79,7 @@ def test_a_restart_reads_the_settings_again_and_keeps_the_plan(home):
 @pytest.mark.slow
 def test_the_menu_switches_off_only_as_the_service_and_after_asking(bluesday, monkeypatch):
     def run(*keys):
-        monkeypatch.setattr(
-            "firmware.devices.keyboard.typed_lines", lambda: ["?", "", "", "", "", *keys, "q"]
-        )
+        monkeypatch.setattr("firmware.cli.run.typed_lines", lambda: ["?", "", "", "", "", *keys, "q"])
         ran = bluesday("run", "--no-gpio", "--camera", fixture("empty"))
         return ran.status, "Switch off?" in ran.out
 

@@ -178,7 +178,7 @@ def test_old_dice_on_the_table_neither_displace_a_newer_plan_nor_pass_for_it(
 def test_a_recording_that_is_replayed_under_any_name_counts_once_for_fairness(
     bluesday, monkeypatch, tmp_path
 ):
-    monkeypatch.setattr("firmware.devices.keyboard.typed_lines", lambda: ["", "q"])
+    monkeypatch.setattr("firmware.cli.run.typed_lines", lambda: ["", "q"])
     copy = shutil.copy(fixture("roll-3-5"), tmp_path / "copy.jpg")
     for path in (fixture("roll-3-5"), fixture("roll-2-2"), copy, fixture("roll-2-2")):
         bluesday("run", "--no-gpio", "--camera", path)

@@ -18,8 +18,7 @@ from firmware.core.screen import ScreenKind
 from firmware.core.weeks import dates_in, day_of, week_for_a_throw, week_holding
 from firmware.panel.routes import create_app
 from firmware.storage import history
-from firmware.storage.calendar_feed import record_events
-from firmware.storage.calendar_file import one_roll
+from firmware.storage.calendars import one_roll, record_events
 from procedure.days import Day
 from tests.rig import running
 from tests.samples import DAYS, FIXTURES, days_from, pair, store_attempts

@@ -15,10 +15,10 @@ import pytest
 
 from firmware.config import Settings
 from firmware.core.calibration import Calibration, Controls
-from firmware.devices.button import PushButton
-from firmware.devices.cameras import webcam_numbers
+from firmware.devices.cameras import webcam
 from firmware.devices.cameras.pi import PiCamera
 from firmware.devices.cameras.webcam import Webcam
+from firmware.devices.gpio import PushButton
 from firmware.errors import HardwareError
 from firmware.runtime import camera_thread
 from firmware.runtime.camera_thread import Wake
@@ -341,15 +341,15 @@ def test_a_webcam_may_send_each_frame_several_times_or_a_blank_one_for_ever(monk
 def test_usb_n_is_the_nth_webcam_and_a_webcams_own_number_still_works(
     monkeypatch, tmp_path, nodes, virtual, meanings
 ):
-    monkeypatch.setattr(webcam_numbers, "LINKS", links := tmp_path / "v4l/by-id")
-    monkeypatch.setattr(webcam_numbers, "VIRTUAL", tmp_path / "virtual")
+    monkeypatch.setattr(webcam, "LINKS", links := tmp_path / "v4l/by-id")
+    monkeypatch.setattr(webcam, "VIRTUAL", tmp_path / "virtual")
     for name, node in zip("AB", nodes, strict=False):
         links.mkdir(parents=True, exist_ok=True)
         for index in (0, 1):
             (links / f"usb-{name}-video-index{index}").symlink_to(f"../../video{node + index}")
     for node in virtual:
         (tmp_path / f"virtual/video{node}").mkdir(parents=True)
-    assert {nth: webcam_numbers.video_number(nth) for nth in meanings} == meanings
+    assert {nth: webcam.video_number(nth) for nth in meanings} == meanings
 
 
 def test_a_webcam_is_looked_for_afresh_as_it_wakes(monkeypatch):
@@ -392,7 +392,7 @@ def test_a_busy_camera_leaks_no_descriptor(plug):
 
 
 def test_a_device_that_runs_out_of_descriptors_ends_so_that_it_is_restarted(bluesday, monkeypatch):
-    monkeypatch.setattr("firmware.devices.keyboard.typed_lines", list)
+    monkeypatch.setattr("firmware.cli.run.typed_lines", list)
     monkeypatch.setattr(
         "firmware.cli.run.open_camera", MagicMock(side_effect=OSError(errno.EMFILE, "Too many"))
     )

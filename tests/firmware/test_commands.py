@@ -152,7 +152,7 @@ def clip(tmp_path):
 
 
 def test_auto_plays_a_video_once_and_stores_its_throws(bluesday, clip, monkeypatch):
-    monkeypatch.setattr("firmware.devices.keyboard.typed_lines", list)
+    monkeypatch.setattr("firmware.cli.run.typed_lines", list)
     ran = bluesday("run", "--json", "--auto", "--no-gpio", "--camera", clip)
     assert (ran.status, [got["days"] for got in ran.json]) == (0, [DAYS[3, 5], DAYS[2, 2]])
     assert bluesday("fairness", "--json").json[0]["rolls"] == 2

@@ -3,12 +3,11 @@ from contextlib import closing
 import pytest
 
 from firmware.config import Settings, parse_settings
-from firmware.core.lights import pattern
 from firmware.core.screen import ScreenKind
-from firmware.devices.displays import lcd_art
-from firmware.devices.displays.lcd import Lcd
+from firmware.devices.displays.lcd import Lcd, draw
+from firmware.devices.displays.leds import pattern
+from firmware.devices.displays.on_i2c import PAGE_S, plain
 from firmware.devices.displays.stick import Stick
-from firmware.devices.displays.text import PAGE_S, plain
 from firmware.errors import HardwareError
 from procedure.days import Day
 from tests.firmware.test_doctor import by_check
@@ -45,7 +44,7 @@ def test_every_word_of_every_screen_reaches_the_lcd_in_pages(lcd):
         seen = []
         for page in range(9):
             display.show(screen, 1000 * number + page * PAGE_S)
-            assert chip.rows() == lcd_art.draw(screen, Day.SUNDAY, page)
+            assert chip.rows() == draw(screen, Day.SUNDAY, page)
             seen += chip.rows()
         text = " ".join(SHORT_HINTS.get(line, line) for line in [screen.headline, *screen.lines])
         words = [day.short for day in screen.week] or plain(text).split()

@@ -15,9 +15,9 @@ from firmware.core.events import (
     SavingChanged,
     Tick,
 )
-from firmware.core.lights import pattern
 from firmware.core.machine import step, view
 from firmware.core.screen import Screen, ScreenKind
+from firmware.devices.displays.leds import pattern
 from procedure.days import Day
 from tests.samples import DAYS, NOON, die, hand, new_state, pair
 from vision.results import Reading, Reason, Refusal

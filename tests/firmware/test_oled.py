@@ -7,8 +7,7 @@ import pytest
 
 from firmware.config import Settings
 from firmware.core.screen import ScreenKind
-from firmware.devices.displays import oled_art
-from firmware.devices.displays.oled import Oled
+from firmware.devices.displays.oled import LETTERS, Oled, draw
 from firmware.errors import HardwareError
 from procedure.days import Day
 from procedure.dice import Colour
@@ -21,7 +20,7 @@ RESULT = SCREENS["three days"]
 
 
 def drawn(screen):
-    return np.asarray(oled_art.draw(screen, Day.SUNDAY))
+    return np.asarray(draw(screen, Day.SUNDAY))
 
 
 @pytest.fixture(params=["ssd1306", "sh1106"])
@@ -56,7 +55,7 @@ def test_taught_faces_are_drawn_with_their_marks_lit_whether_those_are_light_or_
 
 @pytest.mark.parametrize("name", ["empty", "leaning", "cut-off", "covered", "dark", "blurred", "glare"])
 def test_advice_fits_on_the_display(reader, name):
-    assert len(textwrap.wrap(reader.read(picture(name)).message, oled_art.LETTERS)) <= 5
+    assert len(textwrap.wrap(reader.read(picture(name)).message, LETTERS)) <= 5
 
 
 def test_it_sends_a_picture_once_blanks_when_idle_and_wakes_for_news(display):
@@ -98,5 +97,5 @@ def test_advice_that_does_not_fit_comes_in_pages(display):
     oled, chip = display
     for now_s in (0, 3):
         oled.show(SCREENS["advice"], now_s)
-    assert np.array_equal(chip.picture(), oled_art.draw(SCREENS["advice"], Day.SUNDAY, 1))
+    assert np.array_equal(chip.picture(), draw(SCREENS["advice"], Day.SUNDAY, 1))
     assert not np.array_equal(chip.picture(), drawn(SCREENS["advice"]))

@@ -216,7 +216,7 @@ def test_the_services_panel_comes_up_once_its_address_does(bluesday, monkeypatch
 
     monkeypatch.setattr(server.socket, "create_server", late)
     monkeypatch.setattr("firmware.cli.serving.RETRY_PANEL_S", 0.01)
-    monkeypatch.setattr("firmware.devices.keyboard.typed_lines", typed)
+    monkeypatch.setattr("firmware.cli.run.typed_lines", typed)
     ran = bluesday(
         "run", "--camera", fixture("empty"), "--no-gpio", "--wait-for-camera", "--panel", "--port", 0
     )

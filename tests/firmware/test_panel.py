@@ -235,7 +235,7 @@ def test_a_port_in_use_is_explained(bluesday):
 
 
 def test_the_service_goes_on_without_a_panel_that_cannot_start(bluesday, monkeypatch, caplog):
-    monkeypatch.setattr("firmware.devices.keyboard.typed_lines", lambda: ["", "q"])
+    monkeypatch.setattr("firmware.cli.run.typed_lines", lambda: ["", "q"])
     with socket.create_server(("127.0.0.1", 0)) as taken:
         flags = ["--json", "--no-gpio", "--wait-for-camera", "--panel", "--port", taken.getsockname()[1]]
         assert bluesday("run", "--camera", fixture("roll-3-5"), *flags).json[0]["days"] == DAYS[3, 5]

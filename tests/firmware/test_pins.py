@@ -8,7 +8,7 @@ import pytest
 from gpiozero.pins.mock import MockFactory
 
 from firmware.devices import gpio
-from firmware.devices.button import BOUNCE_S, PushButton
+from firmware.devices.gpio import BOUNCE_S, PushButton
 from firmware.errors import HardwareError
 from tests.samples import eventually
 

@@ -14,12 +14,11 @@ import pytest
 from firmware.cli.options import ready_home
 from firmware.config import Settings
 from firmware.core.games.days import days_for
-from firmware.storage import calendar_feed, clock
+from firmware.storage import calendars, clock
 from firmware.storage.backup import make_backup, stored_files
 from firmware.storage.files import Home
 from firmware.storage.keys import load_token, revoke_keys
-from firmware.storage.restore_preview import preview
-from firmware.storage.restoring import kept_folders, put_in_place, staged
+from firmware.storage.restoring import kept_folders, preview, put_in_place, staged
 from firmware.storage.settings import lacks_password, usable_settings
 from tests.firmware.test_backup import SAMPLE, rolls_in, used  # noqa: F401
 from tests.samples import NOON, store_attempts
@@ -230,7 +229,7 @@ def test_a_backup_without_the_password_gets_the_devices_only_for_the_same_broker
 def test_the_feeds_sequence_rises_when_a_restore_changes_the_days(home, card, monkeypatch, on):
     def feed(where, hours):
         monkeypatch.setattr(clock, "now", lambda: NOON + timedelta(hours=hours))
-        text = calendar_feed.record_events(where.history, Settings(), clock.now()).decode()
+        text = calendars.record_events(where.history, Settings(), clock.now()).decode()
         return re.findall(r"DTSTART.*", text), [int(it) for it in re.findall(r"SEQUENCE:(\d+)", text)]
 
     roll(home, 3, 5)

@@ -162,7 +162,7 @@ class Bench:
             "firmware.storage.database._version": lambda db, _: db.execute("PRAGMA user_version").fetchone()[
                 0
             ],
-            "firmware.storage.calendar_feed.event": plain_event,
+            "firmware.storage.calendars.event": plain_event,
             "firmware.cli.parser": PARSER,
             "werkzeug.routing.Rule._compile_builder": lambda *_: _nothing,
         }

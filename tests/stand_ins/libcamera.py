@@ -18,7 +18,7 @@ from unittest.mock import MagicMock
 import cv2
 import numpy as np
 
-from firmware.devices.cameras.light_import import import_picamera2
+from firmware.devices.cameras.pi import import_picamera2
 
 FRAME_S = 1 / 60
 # For each sensor: the size of each mode, and the left, top, width and height that it sees.

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from firmware.core.teaching import Lesson, disagreement
+from firmware.core.lessons import Lesson, disagreement
 from procedure.dice import Colour
 from tests.samples import die
 from vision.results import values_of

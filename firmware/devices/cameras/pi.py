@@ -4,12 +4,14 @@ import atexit
 import logging
 import math
 import os
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from importlib import import_module
+from types import ModuleType
 from typing import Any
 
 from firmware.core.calibration import Area, Controls
-from firmware.devices.cameras.light_import import import_picamera2
 from firmware.devices.interfaces import Camera, TimedFrame
 from firmware.errors import HardwareError, cause
 
@@ -234,3 +236,25 @@ def _as_hardware_error() -> Iterator[None]:
         raise HardwareError(HUNG) from error
     except (RuntimeError, OSError) as error:
         raise HardwareError(f"The camera failed: {cause(error)}. Check its ribbon cable.") from error
+
+
+class _PyAvOnDemand(ModuleType):
+    def __getattr__(self, name: str) -> object:
+        self.step_aside()
+        return getattr(import_module("av"), name)
+
+    def step_aside(self) -> None:
+        if sys.modules.get("av") is self:
+            del sys.modules["av"]
+
+
+def import_picamera2() -> ModuleType:
+    """The module without PyAV, which costs 24 MB. Its encoders still work: they load it on first use.
+
+    Later versions of picamera2 put that import off themselves. Bookworm's 0.3.31 does not.
+    """
+    sys.modules.setdefault("av", on_demand := _PyAvOnDemand("av"))
+    try:
+        return import_module("picamera2")
+    finally:
+        on_demand.step_aside()

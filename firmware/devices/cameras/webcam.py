@@ -1,13 +1,14 @@
 """A USB webcam, through OpenCV."""
 
 import math
+import re
 import sys
 import time
+from pathlib import Path
 
 import cv2
 import numpy as np
 
-from firmware.devices.cameras.webcam_numbers import video_number
 from firmware.devices.interfaces import Camera, TimedFrame
 from firmware.errors import HardwareError
 from vision.media.pixels import Frame, in_rows
@@ -24,6 +25,10 @@ DIM_LEVEL, DIM_FOR_S = 80, 2.0
 FROZEN_AFTER_S = 1.5
 # It may also smooth all the noise out of a blank picture: one whose levels span less than this.
 BLANK_SPAN = 16
+# udev makes a link here for each USB webcam, under a name that outlasts its number.
+LINKS = Path("/dev/v4l/by-id")
+# A program that poses as a webcam has no link, and keeps its number.
+VIRTUAL = Path("/sys/devices/virtual/video4linux")
 
 
 class Webcam(Camera):
@@ -105,3 +110,17 @@ class Webcam(Camera):
 
     def close(self) -> None:
         self._video.release()
+
+
+def video_number(nth: int) -> int:
+    """The N of the /dev/videoN that `usb:nth` stands for.
+
+    They often differ: each webcam has a second node, a Pi 5's camera module takes 0 to 7, and a webcam that
+    is plugged in again may get another number. A webcam answers to its node's own number if it can. The
+    others share out the lowest numbers that are left, in the order of their names.
+    """
+    links = [*sorted(LINKS.glob("*-video-index0")), *sorted(VIRTUAL.glob("video*"))]
+    webcams = [int(node[1]) for link in links if (node := re.fullmatch(r"video(\d+)", link.resolve().name))]
+    free = [number for number in range(len(webcams)) if number not in webcams]
+    others = [number for number in webcams if number >= len(webcams)]
+    return dict(zip(free, others, strict=False)).get(nth, nth)

@@ -1,19 +1,22 @@
-"""What the OLED and the LCD share: paging, blanking when idle, and coming back after being unplugged."""
+"""What the OLED and the LCD share: text in pages, blanking, and coming back after being unplugged."""
 
 import math
+import textwrap
+import unicodedata
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any, Generic, TypeVar
 
-from firmware.core.screen import Screen
-from firmware.devices.displays.text import page_number
+from firmware.core.screen import Screen, ScreenKind
 from firmware.errors import HardwareError, cause
 
 Content = TypeVar("Content")
 CHECK_EVERY_S = 1.0
 # One that was unplugged and plugged in again between two checks gives no sign of it.
 REDRAW_EVERY_S = 30.0
+PAGE_S = 2.5
+MAX_DICE_DRAWN = 5  # More than this are given in words alone.
 
 
 class Link:
@@ -64,7 +67,7 @@ class I2cDisplay(ABC, Generic[Content]):
     def show(self, screen: Screen, now_s: float) -> None:
         if changed := screen != self._screen:
             self._screen, self._changed_s = screen, now_s
-        lit, page = now_s - self._changed_s < self._blank_after_s, page_number(now_s - self._changed_s)
+        lit, page = now_s - self._changed_s < self._blank_after_s, int((now_s - self._changed_s) / PAGE_S)
         if changed or (lit and page != self._page) or now_s - self._checked_s >= CHECK_EVERY_S:
             self._checked_s, self._page = now_s, page
             try:
@@ -94,3 +97,28 @@ class I2cDisplay(ABC, Generic[Content]):
                 self._light(False)
         with suppress(*self._failures):
             self._link.cleanup()
+
+
+def plain(text: str) -> str:
+    """The text in the letters that both displays have. Accents are dropped, and anything else is a ?."""
+    letters = "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
+    return letters.encode("ascii", "replace").decode().replace("`", "")
+
+
+def note_for(screen: Screen) -> str:
+    """The few letters that go beside an answer."""
+    return "NOT SAVED" if screen.warning else screen.note or "earlier" * (screen.kind is ScreenKind.EARLIER)
+
+
+def pages(lines: Iterable[str], letters: int, rows: int) -> list[list[str]]:
+    """A line that could fit on one page is not split over two."""
+    filled: list[list[str]] = [[]]
+    for line in lines:
+        wrapped = textwrap.wrap(plain(line), letters)
+        if rows - len(filled[-1]) < len(wrapped) <= rows:
+            filled.append([])
+        for row in wrapped:
+            if len(filled[-1]) == rows:
+                filled.append([])
+            filled[-1].append(row)
+    return filled

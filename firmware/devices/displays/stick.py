@@ -6,8 +6,8 @@ from contextlib import suppress
 from typing import Any
 
 from firmware.config import Settings
-from firmware.core.lights import Lights
 from firmware.core.screen import Marker, Screen, ScreenKind
+from firmware.devices.displays.leds import Lights
 from firmware.errors import HardwareError, cause
 from procedure.days import Day, week_from
 
