@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from procedure.dice import Colour
+from tests.vision import troubles
 from vision.results import Reading, Reason, values_of
 from vision.scenes.blemishes import on_top
 from vision.scenes.tray import Tray
@@ -51,3 +52,11 @@ def test_a_line_on_the_table_under_a_clean_die_is_no_trouble(reader, value):
         cv2.line(frame, *ends, (10,) * 3, round(2 * radius))
     outcome = judge(frame, [face])
     assert (type(outcome), values_of(outcome.dice)) == (Reading, [value])
+
+
+@pytest.mark.parametrize("number", [17, 29, 56])  # In these, touching a die once made the crumb a sure 1.
+def test_a_crumb_beside_a_die_is_not_read_as_a_one_though_a_real_one_is(reader, number):
+    frame, values = troubles.scene(troubles.crumb_beside, number)
+    assert values_of(reader.read(frame).dice) == values
+    frame, values = troubles.scene(troubles.touching_one, number)
+    assert troubles.verdict(reader.read(frame), values) == "right"

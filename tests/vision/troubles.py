@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 
+import cv2
 import numpy as np
 
 from firmware.storage.fixtures import Verdict
@@ -21,6 +22,7 @@ from vision.scenes.geometry import Pose
 from vision.scenes.lighting import random_lighting
 from vision.scenes.randomness import paint, pick
 from vision.scenes.sprites import lay
+from vision.scenes.table import set_table
 from vision.scenes.tray import Tray
 
 # Training draws from seeds below 100, so this stream is fresh.
@@ -90,6 +92,27 @@ def touching(tray: Tray) -> Scene:
     return tray.photograph(dice), _values(dice)
 
 
+def touching_one(tray: Tray) -> Scene:
+    """A white 1, face to face with a blue or a white die."""
+    (one,), spin = _throw(tray, Colour.WHITE, among=(1,)), tray.rng.uniform(0, math.tau)
+    dice = [
+        replace(die, pose=Pose(x=n * math.cos(spin), y=n * math.sin(spin), spin=spin))
+        for n, die in enumerate([one, _pair(tray)[0]])
+    ]
+    return tray.photograph(dice), _values(dice)
+
+
+def crumb_beside(tray: Tray) -> Scene:
+    """On a pale floor, a crumb of a pip's size lies where the pip of a 1 would, if that touched a die."""
+    rng, view, dice = tray.rng, tray.view, _pair(tray)
+    pose, floor = dice[0].pose, np.full((view.height, view.width, 3), rng.uniform(0.5, 0.9), np.float32)
+    towards = pose.spin + rng.integers(4) * math.tau / 4
+    x, y, _ = view.project(np.array([[pose.x + math.cos(towards), pose.y + math.sin(towards), 0]]))[0]
+    radius = round(view.die_px * rng.uniform(0.05, 0.1))
+    cv2.circle(floor, (round(x), round(y)), radius, [rng.uniform(0.02, 0.15)] * 3, -1)
+    return tray.develop(set_table(floor, dice, view, tray.lighting, rng)[0]), _values(dice)
+
+
 def rounded_ones(tray: Tray) -> Scene:
     dice = [replace(die, style=styles.rounded(tray.rng, die.style)) for die in _pair(tray, among=(1,))]
     return tray.photograph(dice), [1, 1]
@@ -142,8 +165,8 @@ def unseen_make(tray: Tray) -> Scene:
 
 
 TROUBLES: list[Trouble] = [
-    board_game, speck, line, covered_third_die, touching, rounded_ones, spinning, no_pips, unpainted,
-    burnt_out, dark_close_up, unseen_make,
+    board_game, speck, line, covered_third_die, touching, touching_one, crumb_beside, rounded_ones,
+    spinning, no_pips, unpainted, burnt_out, dark_close_up, unseen_make,
 ]  # fmt: skip
 
 

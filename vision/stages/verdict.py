@@ -46,6 +46,8 @@ class Certainty:
     smaller_if_covered: float = 2.3
     # A die that spins fast looks like a coin, and one that touches another has lost an edge. They get more.
     odds_if_alike_and_hard: float = 60.0
+    # Touching raises a 1 to these odds at most. They lie between `might_be_a_die` and `surely_a_die`.
+    odds_of_a_doubtful_one: float = 15.0
     # A die with no clear face is taken to spin at the first chance. A rounded one at rest looks much the same
     # as one that spins, and shows the same value, so a clear face needs the second. Lower refuses ones.
     spinning: float = 0.4
@@ -96,8 +98,13 @@ def odds_from_size(face: FacePrediction, others: Sequence[FacePrediction]) -> fl
         return CERTAINTY.odds_if_unlike if factor > CERTAINTY.unlike else 1
     touches = any(0.85 < spot.distance_to(die) / die.size < 1.15 for die in dice)
     shows_pips = face.confidence > CERTAINTY.sure_of_value * face.presence
-    is_hard_to_see = (touches and shows_pips) or face.spins > CERTAINTY.spinning_if_sure
-    return CERTAINTY.odds_if_alike_and_hard if is_hard_to_see else CERTAINTY.odds_if_alike
+    if face.spins > CERTAINTY.spinning_if_sure or (touches and shows_pips and face.value > 1):
+        return CERTAINTY.odds_if_alike_and_hard
+    if touches and shows_pips:
+        # A crumb in a die's shadow looks like a 1 beside it. So touching only keeps a 1 from being left out.
+        up_to_a_doubt = CERTAINTY.odds_of_a_doubtful_one / face.odds
+        return max(CERTAINTY.odds_if_alike, min(CERTAINTY.odds_if_alike_and_hard, up_to_a_doubt))
+    return CERTAINTY.odds_if_alike
 
 
 def is_worth_matching(face: FacePrediction, others: Sequence[FacePrediction]) -> bool:
