@@ -170,8 +170,9 @@ def _stored_state(settings: Settings, store: Store) -> State:
         if loaded := store.load(plans.today, again=True):
             plans = replace(plans, rolls=loaded.rolls)
     return State(
-        games=tuple(game for game, _ in restored),
-        tables={game.name: table for game, table in restored},
+        games=tuple(game for game, _, _ in restored),
+        tables={game.name: table for game, table, _ in restored},
+        news=tuple(news for _, _, news in restored if news),
         plans=plans,
         title=settings.event_title,
         next_id=new_roll_id(),

@@ -24,18 +24,19 @@ from firmware.devices.displays.oled import Oled
 from firmware.devices.displays.stick import Stick
 from firmware.devices.gpio import PushButton, open_pins
 from firmware.devices.network import feed_path, is_loopback, links, token_for
-from firmware.errors import BluesdayError, HardwareError, InputError, cause
+from firmware.errors import BluesdayError, DamagedError, HardwareError, InputError, cause
 from firmware.runtime.tray_camera import open_tray
 from firmware.storage import clock, database
 from firmware.storage.calibration import load_calibration
 from firmware.storage.files import Home, board_name, device_identity, make_folder
 from firmware.storage.keys import load_token
 from firmware.storage.locks import Running, running_device
-from firmware.storage.owners_reader import OwnersReader
 from firmware.storage.settings import load_settings
+from firmware.storage.taught import read_taught
 from procedure.days import Day
 from procedure.dice import Colour
 from vision.media.pixels import Frame
+from vision.reader import Reader
 from vision.results import Outcome, Reading, Reason, Refusal, values_of
 from vision.stages.advice import focus_score
 
@@ -98,7 +99,7 @@ def calibration(context: CheckContext) -> str:
 def model(context: CheckContext) -> str:
     from vision.scenes.tray import Tray  # A real device seldom needs the renderer.
 
-    reader = OwnersReader(context.home, context.settings.dice)
+    reader = Reader()
     tray = Tray(np.random.default_rng(0), felt=True, die_px=52)
     frame = tray.photograph(tray.throw([(Colour.BLUE, 3), (Colour.WHITE, 5)]))
     outcome = reader.read(frame)
@@ -119,6 +120,10 @@ def storage(context: CheckContext) -> str:
         raise InputError(
             f"Cannot write in {folder}: {cause(error)}. Make it yours, or set BLUESDAY_HOME."
         ) from error
+    try:
+        read_taught(context.home.taught)
+    except DamagedError as error:
+        raise InputError(f"{error} Restore a backup, or teach your dice again.") from error
     database.verify(context.home.history)
     if context.home.history.exists() and not os.access(context.home.history, os.W_OK):
         raise InputError(f"{context.home.history} is read-only. Make it yours with `chown` and `chmod`.")

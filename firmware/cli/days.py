@@ -51,6 +51,8 @@ def plan(args: Namespace, console: Console) -> None:
         words += f" Also planned: {dates_in_words(week.other_dates)}." * bool(week.other_dates)
         words += " Today is one of them." * any(map(stored.is_today, (*week.dates, *week.other_dates)))
         console.say(week.to_json(), words)
+    if not stored.clock_is_set:
+        console.tell("The clock is not set yet, so these weeks may be over.")
     if stored.undated:
         console.tell(f"{stored.undated.result.summary()} will get their week once the clock is set.")
 
@@ -129,9 +131,9 @@ def _say(
 ) -> None:
     if args.plan and isinstance(roll, Days):
         roll = _store_as_plan(roll, args.plan, settings, source)
-    shown = with_week(roll, clock.now().date(), settings.first_day)
+    shown = with_week(roll, clock.now().date(), settings.first_day) if clock.is_set() else roll
     if args.week and isinstance(shown, Days):
-        shown = replace(shown, week=week_holding(args.week, settings.first_day))
+        shown = replace(shown, week=week_holding(args.week, settings.first_day), undated=False)
     fields: dict[str, object] = {}
     text = as_text(shown.screen(), settings.first_day, explain=args.explain)
     if time:
@@ -143,6 +145,8 @@ def _say(
     if args.explain:
         fields["steps"] = roll.screen().steps
     if args.ics and isinstance(shown, Days):
+        if not shown.dates:
+            raise InputError(f"{NO_CLOCK} Or name the week with --week.")
         from firmware.storage.calendars import save_calendar
 
         save_calendar(args.ics, _calendar_of(shown, args, settings))

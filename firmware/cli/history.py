@@ -1,6 +1,7 @@
 """`bluesday history`. Rows stream from the database, however many there are."""
 
 import json
+import re
 import sys
 from argparse import Namespace
 from itertools import chain
@@ -58,7 +59,7 @@ def _write_calendar(args: Namespace, console: Console) -> None:
     save_calendar(
         args.ics, content := record_events(Home.find().history, settings_for(args), clock.now(), args.title)
     )
-    weeks = content.count(b"\nBEGIN:VEVENT") // 3
+    weeks = len(set(re.findall(rb"\nUID:week-([0-9]+)", content)))
     if args.ics.is_file():  # Otherwise the calendar itself may have gone to standard output.
         console.say(
             {"status": Status.OK, "weeks": weeks}, f"Wrote {args.ics}, with {weeks} week{'s' * (weeks != 1)}."

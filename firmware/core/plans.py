@@ -208,8 +208,9 @@ class Plans:
     @cached_property
     def weeks(self) -> dict[str, Week]:
         plans = {name: next(iter(self._plans_of(self.start_of(name))), None) for name in WEEK_NAMES}
-        others = [when for roll in self.current if roll not in plans.values() for when in roll.dates]
-        others = sorted(when for when in others if when >= self.today)
+        shown = {when for plan in plans.values() if plan for when in plan.dates}
+        chosen = {when for plan in self.current for when in plan.dates if when >= self.today}
+        others = sorted(chosen - shown)
         weeks = {}
         for name, plan in plans.items():
             start = self.start_of(name)

@@ -34,6 +34,7 @@ class Result(ABC):
 
     dice: tuple[Sighting, ...] = ()  # The roll, if it came from a picture.
     repeat: bool = False  # It is an earlier answer again, since there was no new throw.
+    corrected: bool = False  # It takes the place of the last roll's answer, and is no new throw either.
     told: bool = False  # A person said what one of its dice shows.
     warning: str | None = None  # Why it is not saved yet.
 
@@ -63,6 +64,7 @@ class Result(ABC):
             "dice": [die_json(die) for die in self.dice],
             "warning": self.warning,
             "repeat": self.repeat,
+            "corrected": self.corrected,
             "told": self.told,
         }
         return {"status": self.status, **self._own_json(), **{name: it for name, it in extras.items() if it}}

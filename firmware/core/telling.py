@@ -140,6 +140,9 @@ def correct_plan(state: State, command: CorrectPlan, now: Now) -> State:
         games = tuple(replace(it, latest=days) if it is game else it for it in state.games)
         state = forget_lessons_of(replace(state, games=games), roll.id)
         state = state.with_table(DAYS_GAME, tray=throws.after_correction(table.tray, days.dice))
+        if state.last_played == DAYS_GAME:
+            shown = planning.with_dates(replace(days, corrected=True), roll.id, before, state.plans)
+            state = state.doing(events.Publish(shown))
     return state.doing(events.AddCorrection(roll.id, days, now.time))
 
 
@@ -244,7 +247,8 @@ def _throw_again(state: State, dice: tuple[Sighting, ...], now: Now, *, told: bo
     if game.latest and game.latest != thrown:  # The hand is in a box already, so its new score is shown.
         result = replace(game.latest, told=told)
     state = answers.go_on_with(state, replace(game, latest=result))
-    return answers.show(state, planning.with_dates(result, roll_id, before, state.plans), now)
+    shown = planning.with_dates(replace(result, corrected=True), roll_id, before, state.plans)
+    return answers.show(state, shown, now)
 
 
 def _inverse_of(undoable: Sequence[Undoable], roll_id: int | None) -> ChangeLessons:

@@ -14,7 +14,7 @@ from paho.mqtt import client as paho
 
 from firmware.config import Settings
 from firmware.core.plans import Plans, Week
-from firmware.core.results import ROLLS, Fault, Refused, Result, Status, in_words
+from firmware.core.results import ROLLS, Fault, JsonObject, Refused, Result, Status, in_words
 from firmware.core.screen import Screen, ScreenKind
 from firmware.devices.home_assistant import BUTTONS, discovery, topic_announced_by
 from firmware.devices.interfaces import Output
@@ -64,17 +64,14 @@ class Mqtt(Output):
 
     def publish(self, result: Result) -> None:
         """Send a result now, or not at all: an old one would mislead."""
-        if self._connected:
-            self._client.publish(
-                f"{self._topic}/result", json.dumps({"source": self._settings.camera, **result.to_json()})
+        fields = result.to_json()
+        self._send("result", {"source": self._settings.camera, **fields})
+        if "total" in fields and not (result.repeat or result.corrected):
+            self._send(
+                "roll", {"event_type": "roll", "values": values_of(result.dice), "total": fields["total"]}
             )
-        if self._connected and not result.repeat and "total" in (fields := result.to_json()):
-            event = {"event_type": "roll", "values": values_of(result.dice), "total": fields["total"]}
-            self._client.publish(f"{self._topic}/roll", json.dumps(event))
-        if self._connected and not result.repeat and (event_type := _event_type(result)):
-            self._client.publish(
-                f"{self._topic}/event", json.dumps({"event_type": event_type, **result.to_json()})
-            )
+        if not result.repeat and (event_type := _event_type(result)):
+            self._send("event", {"event_type": event_type, **fields})
         if result.status in ROLLS:
             self._retain("dice", in_words(result.dice))
         if not isinstance(result, Fault):  # A fault that lasts is on the screen.
@@ -97,6 +94,10 @@ class Mqtt(Output):
             with suppress(RuntimeError, ValueError):
                 sent.wait_for_publish(0.4)
         self._client.disconnect()
+
+    def _send(self, name: str, fields: JsonObject) -> None:
+        if self._connected:
+            self._client.publish(f"{self._topic}/{name}", json.dumps(fields))
 
     def _set_status(self, status: str, message: str = "") -> None:
         self._has_a_fault = status == "fault"

@@ -24,6 +24,7 @@ TOO_LARGE = (
     f"That file is over {MAX_BYTES // 10**6} MB. A backup that large must be restored on the Pi itself."
 )
 NAMES_A_FILE = "That backup's camera is a file, which the panel may not set. Restore it on the Pi itself."
+LACKS_THE_UNSAVED = "It lacks what the device has not been able to save yet."
 HAS_A_MISTAKE = "The settings have a mistake. They are in the backup all the same."
 
 
@@ -59,6 +60,8 @@ def add_backups(app: Flask, device: Device, keys: Keys) -> None:
         with alone():
             made = make_backup(home, with_password=False, with_keys=keys.token is not None)
         faults = [HAS_A_MISTAKE if name == SETTINGS else why for name, why in made.faults.items()]
+        if device.loop.snapshot.state.not_saved:
+            faults.append(LACKS_THE_UNSAVED)
         headers = {
             "Content-Disposition": "attachment; filename=bluesday-backup.zip",
             "X-Faults": json.dumps(faults),

@@ -13,7 +13,7 @@ from firmware.core.commands import Command
 from firmware.core.games import game_named
 from firmware.core.results import Fault
 from firmware.devices.network import feed_path
-from firmware.errors import ConfirmError, ConflictError, InputError, SettingError
+from firmware.errors import ConfirmError, ConflictError, InputError, SettingError, cause
 from firmware.panel.backups import add_backups, restore_view
 from firmware.panel.guard import Keys, guard
 from firmware.panel.json_api import Json, posts, seconds_left
@@ -77,6 +77,10 @@ def _explain_errors(app: Flask) -> None:
     @app.errorhandler(HTTPException)
     def refused(error: HTTPException) -> tuple[Json, int]:
         return dict(Fault(error.description or "").to_json()), error.code or 500
+
+    @app.errorhandler(OSError)
+    def disk_failed(error: OSError) -> tuple[Json, int]:
+        return dict(Fault(f"The device cannot use its disk: {cause(error)}.").to_json()), 507
 
     @app.errorhandler(InputError)
     def bad_input(error: InputError) -> tuple[Json, int]:

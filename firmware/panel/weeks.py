@@ -6,7 +6,7 @@ from firmware.app import Device
 from firmware.core import commands
 from firmware.core.commands import Command
 from firmware.core.events import FROM_ELSEWHERE
-from firmware.core.plans import WEEK_NAMES
+from firmware.core.plans import NO_CLOCK, WEEK_NAMES
 from firmware.core.weeks import dates_in, week_for_a_throw
 from firmware.devices.network import FEED
 from firmware.panel.json_api import posts
@@ -35,6 +35,8 @@ def add_weeks(app: Flask, device: Device) -> None:
         week = state.plans.weeks.get(request.args.get("week", ""))
         dates = week.dates if week else ()
         if named := request.args.get("days"):  # Those that a photo gave.
+            if not state.plans.clock_is_set:
+                abort(400, NO_CLOCK)
             chosen = tuple(day for day in Day if day.short in named.split(","))
             dates = dates_in(week_for_a_throw(state.plans.today, settings.first_day), chosen)
         if len(dates) != 3:

@@ -132,19 +132,25 @@ class StoredEvent(NamedTuple):
 
 def every_week(path: Path, settings: Settings, now: datetime, plans: Plans, title: str) -> bytes:
     """The calendar of every plan. `plans` and `title` are the latest, which may not be saved yet."""
-    with database.reading(path, settings.first_day) as db:
-        earlier = [plan for plan in stored_plans(db) if plan.id not in plans.rolls] if db else []
-        return calendar(it.ics for it in _events(db, [*earlier, *plans.current], settings, now, title))
+    return calendar(it.ics for it in _latest_events(path, settings, now, plans, title))
 
 
 def one_week(
     path: Path, settings: Settings, now: datetime, plans: Plans, dates: Sequence[date], title: str
 ) -> bytes:
     """A calendar of three dates. A plan's are the feed's own events, so that nobody has them twice."""
-    if not (plan := next((plan for plan in plans.current if plan.dates == dates), None)):
+    if all(plan.dates != dates for plan in plans.current):
         return one_roll(dates, settings, title)
+    days = [when.isoformat() for when in dates]
+    return calendar(it.ics for it in _latest_events(path, settings, now, plans, title) if it.day in days)
+
+
+def _latest_events(
+    path: Path, settings: Settings, now: datetime, plans: Plans, title: str
+) -> list[StoredEvent]:
     with database.reading(path, settings.first_day) as db:
-        return calendar(it.ics for it in _events(db, [plan], settings, now, title))
+        earlier = [plan for plan in stored_plans(db) if plan.id not in plans.rolls] if db else []
+        return _events(db, [*earlier, *plans.current], settings, now, title)
 
 
 def record_events(path: Path, settings: Settings, now: datetime, title: str | None = None) -> bytes:
@@ -219,8 +225,9 @@ def _events(
     title: str,
     override: str | None = None,
 ) -> list[StoredEvent]:
-    """These plans' events as they should be now, by date."""
-    stored, usual, events = _stored_events(db) if db else {}, EventStyle.of(settings, title), []
+    """These plans' events as they should be now. A date that a new first day has left in two plans is one."""
+    stored, usual = _stored_events(db) if db else {}, EventStyle.of(settings, title)
+    events: dict[date, StoredEvent] = {}
     old_weeks = {near for (near,) in db.execute("SELECT near FROM old_weeks")} if db else set()
     first_of_week = {plan.week: plan for plan in sorted(plans, key=lambda plan: plan.time, reverse=True)}
     identity, lowest = history.note(db, "identity") if db else "", _lowest_sequence(db)
@@ -241,8 +248,8 @@ def _events(
                     began, had = _as_it_was(before, usual, week_is_over=plan.week + WEEK <= now.date())
                     if when < now.date() or (isinstance(began, datetime) and began <= now):
                         start, style = began, had
-            events.append(_event(name, when, start, style, override, before, earliest))
-    return events
+            events.setdefault(when, _event(name, when, start, style, override, before, earliest))
+    return list(events.values())
 
 
 def _as_it_was(before: StoredEvent, usual: EventStyle, *, week_is_over: bool) -> tuple[date, EventStyle]:

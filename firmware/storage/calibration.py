@@ -12,7 +12,7 @@ from typing import Any
 from firmware.config_kinds import parse_area, parse_colours
 from firmware.core.calibration import Calibration, Controls
 from firmware.errors import DamagedError, InputError
-from firmware.storage.files import JSON_DAMAGE, LEARNT, load_json, read_text, save_json
+from firmware.storage.files import JSON_DAMAGE, LEARNT, load_json, read_text, save_json, set_aside
 from procedure.dice import Colour
 from vision.results import Flat
 from vision.stages.pair import KnownPair, Pair
@@ -27,7 +27,7 @@ def load_calibration(path: Path) -> Calibration:
     try:
         measured = load_json(path, VERSION, _measured) if path.exists() else Calibration()
     except DamagedError as error:
-        raise InputError(f"{error} Calibrate again. `bluesday calibrate` does that.") from error
+        raise DamagedError(f"{error} Calibrate again. `bluesday calibrate` does that.") from error
     return replace(measured, learnt=load_learnt(path.with_name(LEARNT)))
 
 
@@ -50,6 +50,12 @@ def pair_chosen_in(path: Path, in_settings: Pair) -> Pair | None:
 
 
 def save_calibration(path: Path, calibration: Calibration) -> None:
+    """A file that cannot be used is set aside first."""
+    try:
+        load_calibration(path)
+    except InputError as error:
+        if path.is_file():
+            set_aside(path, error)
     measured = {name: value for name, value in asdict(calibration).items() if name != "learnt"}
     save_json(path, VERSION, measured, indent=2)
     save_learnt(path.with_name(LEARNT), calibration.learnt)

@@ -137,13 +137,14 @@ def save_json(
     save(path, f"{text}\n".encode(), mode=mode)
 
 
-def set_aside(path: Path, why: InputError) -> None:
-    """Give a JSON file that cannot be used a new name, so that it is not written over."""
+def set_aside(path: Path, why: InputError) -> Path:
+    """Give a JSON file that cannot be used a new name, so that it is not written over, and return that."""
     try:
         aside = path.rename(unused_path(lambda number: path.with_suffix(f".unreadable-{number}.json")))
     except OSError as error:
         raise InputError(f"{why} It cannot be set aside: {cause(error)}.") from error
-    log.warning("%s It is kept as %s.", why, aside)
+    log.warning("%s It has been renamed to %s.", why, aside)
+    return aside
 
 
 def stamp_of(path: Path) -> tuple[int, ...]:

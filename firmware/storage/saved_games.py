@@ -8,7 +8,7 @@ from firmware.core.events import FROM_ELSEWHERE
 from firmware.core.game import Game
 from firmware.core.results import JsonObject, in_words
 from firmware.core.state import Table
-from firmware.errors import DamagedError, InputError, NewerError
+from firmware.errors import InputError
 from firmware.storage import history
 from firmware.storage.files import JSON_DAMAGE, Home, load_json, save_json, set_aside
 from vision.results import Sighting
@@ -30,10 +30,11 @@ def read_game(game: Game, path: Path) -> Game:
     return load_json(path, game.file_version, parse)
 
 
-def restore_game(game: Game, home: Home) -> tuple[Game, Table]:
-    """The game as it stood, and the dice that it last answered. The device can go on without either."""
+def restore_game(game: Game, home: Home) -> tuple[Game, Table, str | None]:
+    """The game as it stood, the dice that it last answered, and any news. The device can go on without."""
+    news = None
     try:
-        game = _from_its_file(game, home.data) if game.file_version else game
+        game, news = _from_its_file(game, home.data)
         rolls = history.rows(home.history, game=game.name, newest_first=True)
         last = next((row for row in rolls if row.origin not in FROM_ELSEWHERE), None)
     except InputError as error:
@@ -48,16 +49,16 @@ def restore_game(game: Game, home: Home) -> tuple[Game, Table]:
             is_stored = game.latest and in_words(game.latest.dice) == last.dice
             position = game.position if is_stored and game.knows_last_throw else None
     if not (game.latest and game.latest.dice):
-        return game, Table()
+        return game, Table(), news
     tray = TrayState(answered=Throw(game.latest.dice), misread=misread)
-    return game, Table(tray=tray, last_roll=last.roll if last else None, position=position)
+    return game, Table(tray=tray, last_roll=last.roll if last else None, position=position), news
 
 
-def _from_its_file(game: Game, folder: Path) -> Game:
-    """A file that the game cannot use is set aside, never written over."""
-    if (path := folder / f"{game.name}.json").exists():
-        try:
-            return read_game(game, path)
-        except (DamagedError, NewerError) as error:
-            set_aside(path, error)
-    return game
+def _from_its_file(game: Game, folder: Path) -> tuple[Game, str | None]:
+    """The game in its own file, if it has one. A file that cannot be used is set aside, and that is said."""
+    if not (game.file_version and (path := folder / f"{game.name}.json").exists()):
+        return game, None
+    try:
+        return read_game(game, path), None
+    except InputError as error:
+        return game, f"The saved {game.name} cannot be used. It is kept as {set_aside(path, error).name}."

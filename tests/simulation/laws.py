@@ -42,7 +42,7 @@ class Laws:
         self.house, self.bench = house, house.bench
         self._inputs, self._escaped_from, self._recorded = {}, set(), set()
         self._plans, self._finished, self._past_events = {}, [], {}
-        self._calibration = self.bench.state.calibration
+        self._calibration, self._next_id = self.bench.state.calibration, self.bench.state.next_id
         house.before = self._saved = house.everything()
 
     def check(self):
@@ -54,6 +54,7 @@ class Laws:
         self._the_saved_outlasts(now)
         self._nothing_goes_without_a_word(now)
         self._this_week_stays_asked_for()
+        self._each_throw_is_told_once()
         self._the_button_leads_to_an_answer()
         self._only_sure_throws_are_learnt()
         house.before, house.may_change = now, set()
@@ -127,7 +128,10 @@ class Laws:
         bench, paper = self.bench, self.house.paper
         found = list(EVENT.finditer(bench.get("/calendar.ics")))
         planned = sorted(paper.marked("plan"), key=lambda slip: slip.dates)
-        days = [(slip, when) for slip in planned for when in slip.dates]
+        first_with = {}  # A date that two plans have is one event.
+        for slip in planned:
+            first_with |= {when: slip for when in slip.dates if when not in first_with}
+        days = [(slip, when) for when, slip in first_with.items()]
         assert len({event[2] for event in found}) == len(found) == len(days), "law 1: the feed"
         for event, (slip, when) in zip(found, days, strict=True):
             # A timed event is in UTC, and so may lie in the day before or after.
@@ -224,6 +228,14 @@ class Laws:
             assert threw_for_another_game or self.bench.up_s - house.asked_s > 300, "law 3: this week"
             house.asked_s = None
         assert state.for_this_week == (house.asked_s is not None), "law 3: nobody asked for this week"
+
+    def _each_throw_is_told_once(self):
+        """The outputs hear of no more new rolls than were given an id."""
+        bench, state = self.bench, self.bench.state
+        rolls = [it for it in bench.watcher.results if it["status"] in ("ok", "start_over")]
+        new = sum(not (it.get("repeat") or it.get("corrected")) for it in rolls)
+        before, self._next_id = self._next_id, state.next_id
+        assert self.house.was_cut or not 0 <= state.next_id - before < new, "law 1: a roll was told twice"
 
     def _only_sure_throws_are_learnt(self):
         bench, before, now = self.bench, self._calibration, self.bench.state.calibration

@@ -1,11 +1,13 @@
 """Features that once gave a wrong answer together, each told as a short story on the simulation's bench."""
 
+import errno
 import json
 import re
 import shutil
 import sqlite3
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 import pytest
 
@@ -375,3 +377,73 @@ def test_the_menu_stays_open_over_dice_that_a_press_has_read(house):
     house.press(pair(3, 5))
     bench.send(commands.LongHold(after_hold=False), commands.Tap())
     assert bench.state.question is not None
+
+
+def test_a_date_that_a_new_first_day_leaves_in_two_plans_is_one_event(house, tmp_path):
+    bench = house.bench
+    house.wait(24 * 3600)
+    bench.post("plan", blue=3, white=5, week="this")
+    house.press(pair(3, 5))
+    bench.post("settings", first_day="Thursday")
+    feed, alone = (bench.get(address) for address in ("/calendar.ics", "/api/calendar.ics?week=next"))
+    assert planned(house) == [[5, 7, 8], [7, 8, 12]]
+    assert starts_in(feed) == ["20270105", "20270107", "20270108", "20270112"]
+    assert re.findall(rb"UID:\S+", alone) == re.findall(rb"UID:\S+", feed)[1:]
+    assert bench.command("history", "--ics", tmp_path / "all.ics")[1][0]["weeks"] == 2
+
+
+def test_without_a_clock_no_calendar_is_made_unless_its_week_is_named(house, tmp_path):
+    bench, file = house.bench, tmp_path / "days.ics"
+    bench.stale_by = timedelta(days=20)
+    house.press(pair(3, 5))
+    for roll in (["3", "5"], ["--last"]):
+        status, (line,) = bench.command("days", *roll, "--ics", file)
+        assert (status, "clock is not set" in line["message"], file.exists()) == (2, True, False)
+    assert bench.request("GET", "/api/calendar.ics?days=Tue,Thu,Fri")[0] == 400
+    assert bench.command("days", "--last", "--ics", file, "--week", "2027-01-12")[0] == 0
+    assert starts_in(file.read_bytes()) == ["20270112", "20270114", "20270115"]
+
+
+def test_on_a_full_disk_a_backup_says_what_it_lacks_and_a_restore_says_why_it_fails(house):
+    bench = house.bench
+    bench.disk_is_full = True
+    with bench.disk():
+        house.press(pair(3, 5))
+    _, backup, headers = bench.request("GET", "/api/backup.zip")
+    assert "not been able to save" in headers["X-Faults"]
+    with bench.disk():
+        status, answer, _ = bench.request("POST", "/api/backup/restore", backup)
+    assert (status, "cannot use its disk" in json.loads(answer)["message"]) == (507, True)
+
+
+def test_mqtt_hears_of_every_correction_and_takes_none_for_a_throw(house):
+    bench, sent = house.bench, []
+    bench.mqtt._send = lambda topic, fields: sent.append((topic, fields))
+    house.press(pair(3, 5))
+    bench.post("correct-plan", id=house.page()["weeks"]["next"]["plan"]["id"], blue=2, white=2)
+    assert bench.mqtt._retained["bluesday/dice"] == "blue 2, white 2"
+    house.play("dice")
+    house.press(hand("35"))
+    bench.post("correct", die=0, value=4)
+    bench.post("undo-told")
+    assert [fields["total"] for topic, fields in sent if topic == "roll"] == [8]
+    marks = [fields.get("corrected", False) for topic, fields in sent if topic == "event"]
+    assert marks == [False, True, False, True, True]
+
+
+@pytest.mark.parametrize("name", ["scorecard", "calibration"])
+def test_a_file_that_cannot_be_read_is_never_written_over(house, monkeypatch, name):
+    def read_bytes(file, real=Path.read_bytes):
+        if real(file) == content:
+            raise PermissionError(errno.EACCES, "Permission denied")
+        return real(file)
+
+    bench, content = house.bench, (FIXTURES / f"formats/{name}-v1.json").read_bytes()
+    (bench.home.data / f"{name}.json").write_bytes(content)
+    monkeypatch.setattr(Path, "read_bytes", read_bytes)
+    bench.open()
+    assert any("scorecard.unreadable-1.json" in it for it in house.page()["news"]) == (name == "scorecard")
+    house.play("scorecard")
+    house.press(hand("12446"))
+    assert bench.post("tray", area=[0, 0, 0.9, 0.9])[0] == 200
+    assert (bench.home.data / f"{name}.unreadable-1.json").read_text() == content.decode()
