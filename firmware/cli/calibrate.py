@@ -11,7 +11,6 @@ from firmware.core.results import Status
 from firmware.runtime.tray_camera import TrayCamera, open_tray
 from firmware.storage.calibration import usable_calibration
 from firmware.storage.files import Home
-from firmware.storage.locks import running_device
 from firmware.storage.settings import change_settings
 from vision.results import Refusal
 from vision.stages.advice import focus_score
@@ -56,8 +55,6 @@ def _forget(home: Home, console: Console) -> None:
     console.say(
         {"status": Status.OK}, "Back to automatic. The tray will be learnt again. The tray area is kept."
     )
-    if running_device(home.running):
-        console.tell("The running device keeps its calibration until it is restarted.")
 
 
 def _focus_by_hand(tray: TrayCamera) -> None:

@@ -43,7 +43,7 @@ def teach(args: Namespace, console: Console) -> None:
         count = len(faces := taught.faces_named(taught.load_taught(home.taught), args.forget or None))
         if args.forget and not count:
             raise InputError(f"There is no picture {args.forget}. `bluesday teach --list` names them.")
-        if faces:
+        if home.taught.exists():
             taught.change_taught(home.taught, [ChangeLessons(removed=faces)])
         console.say({"status": Status.OK, "forgotten": count}, f"Forgot {count} picture{'s' * (count != 1)}.")
     elif args.folder:

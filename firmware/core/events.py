@@ -127,6 +127,7 @@ class SetUp:
 
     calibration: Calibration
     dice: Pair | None = None  # A new pair for the settings.
+    is_saved: bool = False  # Another program has saved it already.
 
 
 @dataclass(frozen=True)
@@ -262,6 +263,13 @@ class Loaded:
 
 
 @dataclass(frozen=True)
+class CalibrationLoaded:
+    """Another program has changed the calibration's file."""
+
+    calibration: Calibration
+
+
+@dataclass(frozen=True)
 class SavingChanged:
     warning: str | None  # Why something is not saved yet, or None once all is.
 
@@ -279,4 +287,4 @@ class Tick:
 
 
 FromCamera = DiceRead | Observed | WatchingRestarted | Measured | CameraFailed | CameraRecovered
-Report = FromCamera | Learnt | PicturesTaken | Loaded | SavingChanged | Failed | Tick
+Report = FromCamera | Learnt | PicturesTaken | Loaded | CalibrationLoaded | SavingChanged | Failed | Tick

@@ -281,6 +281,8 @@ def _on_report(state: State, report: Report, now: Now) -> State:
             return teaching.go_on(state, sitting, now, not_learnt(complaint) if complaint else None)
         case events.Loaded(title=title), _:
             return replace(state, title=title)
+        case events.CalibrationLoaded(calibration), _:
+            return replace(state, calibration=calibration).doing(events.SetUp(calibration, is_saved=True))
         case events.SavingChanged(warning), _:
             return replace(state, not_saved=warning)
         case events.Failed(message), _:

@@ -11,7 +11,7 @@ from dataclasses import replace
 from firmware.core import answers, events, planning
 from firmware.core.commands import CorrectDie, CorrectPlan, Remember
 from firmware.core.events import ChangeLessons, Now
-from firmware.core.game import check_outcome
+from firmware.core.game import Game, check_outcome
 from firmware.core.games.days import DAYS_GAME, Days, StartOver, days_for
 from firmware.core.lessons import Lesson, as_told, face_in_words, tellable_doubts
 from firmware.core.plans import RollStatus
@@ -196,9 +196,20 @@ def make_move(state: State, move: JsonObject, now: Now) -> State:
             return _undo_from(state, max(statuses), now)
         if game.position != state.game.position:
             state = forget_lessons_of(state, state.table.last_roll).with_table(last_roll=None, position=None)
+    if (result or game.position != state.game.position) and doubts_to_tell(state):
+        state = state.with_table(last_read=None)  # Those dice were for the turn as it was.
     if result:
         return answers.conclude(state, game, result, now)
-    return answers.go_on_with(state, game).showing(None, now)
+    return answers.go_on_with(state, _with_its_own_dice(state, game)).showing(None, now)
+
+
+def _with_its_own_dice(state: State, game: Game) -> Game:
+    """A hand that an undo has gone back to gets the dice that it was read from, or none."""
+    if not (game.in_mid_turn and game.latest) or game.knows_last_throw:
+        return game
+    hand = dict(state.table.hands).get(game.position)
+    as_read = replace(game, latest=replace(game.latest, dice=hand.dice if hand else ()))
+    return as_read if as_read.knows_last_throw else replace(game, latest=replace(game.latest, dice=()))
 
 
 def forget_lessons_of(state: State, roll_id: int | None) -> State:

@@ -23,7 +23,7 @@ from firmware.devices.interfaces import Display, Output
 from firmware.errors import BluesdayError, InputError, error_message
 from firmware.runtime.camera_thread import CameraThread, Finished
 from firmware.storage import clock, taught
-from firmware.storage.calibration import save_learnt
+from firmware.storage.calibration import calibration_stamps, save_learnt, usable_calibration
 from firmware.storage.refused import cut_to_tray, keep_refused
 from firmware.storage.settings import change_settings
 from firmware.storage.store import Store
@@ -78,6 +78,7 @@ class Loop:
         self._waiting: list[Request] = []  # For the camera's answer.
         self._chores_s = float("-inf")
         self._tidied_at = self._changes = 0
+        self._calibration_stamps = calibration_stamps(store.home)  # As this device last left the files.
         self._shown: Snapshot | None = None
         self._ended = threading.Event()
         self.snapshot = Snapshot(state=state, screen=view(state))
@@ -169,6 +170,7 @@ class Loop:
                 self._publish(each)
             else:
                 save_learnt(self._store.home.learnt, each.learnt)
+                self._calibration_stamps = calibration_stamps(self._store.home)
         for waiting in [
             it for it in self._waiting if not (it.until_answered and self._state.waits_for_camera)
         ]:
@@ -179,12 +181,13 @@ class Loop:
         """Step the machine and carry out its effects. A result is saved before anything shows it."""
         state, effects = step(self._state, event, clock.moment())
         for effect in effects:  # If one of these fails, the step does not count.
-            if isinstance(effect, events.SetUp):
+            if isinstance(effect, events.SetUp) and not effect.is_saved:
                 dice = {"dice": list(map(str, effect.dice))} if effect.dice else {}
                 try:
                     change_settings(self._store.home, dice, effect.calibration)
                 except InputError as error:
                     raise InputError(f"Nothing has changed. {error}") from error
+                self._calibration_stamps = calibration_stamps(self._store.home)
             elif isinstance(effect, events.Exit):
                 self._prepare_to_exit(effect)
         self._state = state
@@ -207,6 +210,10 @@ class Loop:
             self._step(events.SavingChanged(self._store.warning))
 
     def _load(self, *, again: bool = False) -> None:
+        """Take up whatever another program has changed."""
+        if (stamps := calibration_stamps(self._store.home)) != self._calibration_stamps:
+            self._calibration_stamps = stamps
+            self._step(events.CalibrationLoaded(usable_calibration(self._store.home.calibration)))
         try:
             if loaded := self._store.load(clock.now().date(), again=again):
                 self._troubles.pop("history", None)

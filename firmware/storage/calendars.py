@@ -17,9 +17,9 @@ from typing import NamedTuple, Self
 from icalendar import Alarm, Event, vText
 
 from firmware.config import Settings
-from firmware.core.plans import WEEK, Plans, Roll
+from firmware.core.plans import WEEK, NewFirstDay, Plans, Roll
 from firmware.errors import InputError, cause
-from firmware.storage import database, history
+from firmware.storage import clock, database, history
 from firmware.storage.files import JSON_DAMAGE, save
 from firmware.storage.plans import stored_plans
 
@@ -153,12 +153,19 @@ def _latest_events(
         return _events(db, [*earlier, *plans.current], settings, now, title)
 
 
-def record_events(path: Path, settings: Settings, now: datetime, title: str | None = None) -> bytes:
-    """Store the events that have changed, and return the calendar. `title` names them all, past ones too."""
+def record_events(
+    path: Path, settings: Settings, now: datetime, title: str | None = None, *, follow_first_day: bool = False
+) -> bytes:
+    """Store the events that have changed, and return the calendar. `title` names them all, past ones too.
+
+    `follow_first_day` is for when no device may have run since that setting changed.
+    """
 
     def compare(db: Connection) -> tuple[list[StoredEvent], list[StoredEvent]]:
-        stored = _stored_events(db)
-        events = _events(db, stored_plans(db), settings, now, stored_title(db, settings), title)
+        stored, rolls = _stored_events(db), {plan.id: plan for plan in stored_plans(db)}
+        plans = Plans(today=now.date(), first_day=settings.first_day, rolls=rolls)
+        plans = plans.after(NewFirstDay()) if follow_first_day else plans
+        events = _events(db, list(plans.current), settings, now, stored_title(db, settings), title)
         wanted = {name: old._replace(ics="") for name, old in stored.items()} | {it.name: it for it in events}
         return events, [it for it in wanted.values() if it != stored.get(it.name)]
 
@@ -231,6 +238,7 @@ def _events(
     old_weeks = {near for (near,) in db.execute("SELECT near FROM old_weeks")} if db else set()
     first_of_week = {plan.week: plan for plan in sorted(plans, key=lambda plan: plan.time, reverse=True)}
     identity, lowest = history.note(db, "identity") if db else "", _lowest_sequence(db)
+    today = now.date() if clock.is_set() else date.max  # Without a clock, any event may be past.
     earliest = max(now, SEQUENCE_FROM + timedelta(seconds=lowest))
     for plan in sorted(plans, key=lambda plan: plan.dates):
         assert plan.week
@@ -243,10 +251,10 @@ def _events(
             if before and before.sequence < lowest:
                 before = before._replace(ics="")
             start, style = usual.start(when), usual
-            if when <= now.date() and before and before.day in (None, when.isoformat()):
+            if when <= today and before and before.day in (None, when.isoformat()):
                 with suppress(*JSON_DAMAGE):
-                    began, had = _as_it_was(before, usual, week_is_over=plan.week + WEEK <= now.date())
-                    if when < now.date() or (isinstance(began, datetime) and began <= now):
+                    began, had = _as_it_was(before, usual, week_is_over=plan.week + WEEK <= today)
+                    if when < today or (isinstance(began, datetime) and began <= now):
                         start, style = began, had
             events.setdefault(when, _event(name, when, start, style, override, before, earliest))
     return list(events.values())

@@ -12,7 +12,16 @@ from typing import Any
 from firmware.config_kinds import parse_area, parse_colours
 from firmware.core.calibration import Calibration, Controls
 from firmware.errors import DamagedError, InputError
-from firmware.storage.files import JSON_DAMAGE, LEARNT, load_json, read_text, save_json, set_aside
+from firmware.storage.files import (
+    JSON_DAMAGE,
+    LEARNT,
+    Home,
+    load_json,
+    read_text,
+    save_json,
+    set_aside,
+    stamp_of,
+)
 from procedure.dice import Colour
 from vision.results import Flat
 from vision.stages.pair import KnownPair, Pair
@@ -38,6 +47,11 @@ def usable_calibration(path: Path) -> Calibration:
     except InputError as error:
         log.warning("%s", error)
         return Calibration(learnt=load_learnt(path.with_name(LEARNT)))
+
+
+def calibration_stamps(home: Home) -> object:
+    """A value that changes when either file does."""
+    return stamp_of(home.calibration), stamp_of(home.learnt)
 
 
 def pair_chosen_in(path: Path, in_settings: Pair) -> Pair | None:

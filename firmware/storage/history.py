@@ -194,7 +194,11 @@ def add_correction(db: Connection, correction: AddCorrection) -> None:
     """Give a row its roll's right dice. It keeps its time, and lists each reading that it had before."""
     for row in select(db, "roll = :roll", {"roll": correction.id}):
         before = json.loads(row.fields)
-        fact = {"time": correction.time.isoformat(timespec="seconds"), "dice_before": before.get("dice", [])}
+        typed = [{"value": value} for value in (row.blue, row.white) if value]
+        fact = {
+            "time": correction.time.isoformat(timespec="seconds"),
+            "dice_before": before.get("dice", typed),
+        }
         earlier = before["corrections"] if isinstance(before.get("corrections"), list) else []
         columns = _columns_of(_with_places(correction.result, before), corrections=[*earlier, fact])
         changes = ", ".join(f"{name} = :{name}" for name in columns)

@@ -9,7 +9,7 @@ from firmware.core.game import Game, Pair, check_outcome, play
 from firmware.core.lessons import tellable_doubts
 from firmware.core.results import Result
 from firmware.errors import InputError
-from firmware.storage.calibration import usable_calibration
+from firmware.storage.calibration import calibration_stamps, usable_calibration
 from firmware.storage.files import Home, stamp_of
 from firmware.storage.taught import changed, load_taught
 from vision.colour import GREYSCALE
@@ -52,9 +52,8 @@ class OwnersReader(Reader):
         )
 
     def _refresh(self) -> None:
-        files = self._home.taught, self._home.calibration, self._home.learnt
         unsaved = self._unsaved()
-        if (stamps := (unsaved, *map(stamp_of, files))) != self._stamps:
+        if (stamps := (unsaved, stamp_of(self._home.taught), calibration_stamps(self._home))) != self._stamps:
             self._stamps, self._pair = stamps, usable_calibration(self._home.calibration).known_pair
             try:
                 self.networks = self.networks._replace(

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from firmware.core.events import FROM_ELSEWHERE
 from firmware.core.game import Game
-from firmware.core.results import JsonObject, in_words
+from firmware.core.results import JsonObject, dice_from_json, in_words
 from firmware.core.state import Table
 from firmware.errors import InputError
 from firmware.storage import history
 from firmware.storage.files import JSON_DAMAGE, Home, load_json, save_json, set_aside
-from vision.results import Sighting
+from vision.results import Reading, Sighting
 from vision.stream.throws import Throw, TrayState
 
 log = logging.getLogger(__name__)
@@ -41,6 +41,7 @@ def restore_game(game: Game, home: Home) -> tuple[Game, Table, str | None]:
         log.warning("%s", error)
         last = None
     misread: tuple[Sighting, ...] = ()
+    undone: tuple[Sighting, ...] = ()
     position = None
     if last:
         with suppress(*JSON_DAMAGE):  # The next throw takes a damaged roll's place.
@@ -48,10 +49,14 @@ def restore_game(game: Game, home: Home) -> tuple[Game, Table, str | None]:
             misread = history.dice_as_read(last.as_json()) if last.told else ()
             is_stored = game.latest and in_words(game.latest.dice) == last.dice
             position = game.position if is_stored and game.knows_last_throw else None
-    if not (game.latest and game.latest.dice):
+            undone = dice_from_json(last.as_json()["dice"]) if game.in_mid_turn and not is_stored else ()
+    dice = game.latest.dice if game.latest else ()
+    if not (undone or dice):
         return game, Table(), news
-    tray = TrayState(answered=Throw(game.latest.dice), misread=misread)
-    return game, Table(tray=tray, last_roll=last.roll if last else None, position=position), news
+    # After an undo, neither the undone dice nor the hand that is put back in their place is a new throw.
+    tray = TrayState(answered=Throw(undone or dice), misread=misread)
+    hands = ((game.position, Reading(dice)),) if dice else ()
+    return game, Table(tray=tray, last_roll=last.roll if last else None, position=position, hands=hands), news
 
 
 def _from_its_file(game: Game, folder: Path) -> tuple[Game, str | None]:

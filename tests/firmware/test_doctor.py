@@ -88,10 +88,11 @@ def test_with_someone_there_it_tries_the_button_and_each_led(pi, home):
     assert "Wednesday (GPIO 19)" in found["leds"].message
 
 
-def test_damage_to_what_was_taught_is_named_and_forgetting_nothing_leaves_it(bluesday, home):
+def test_damage_to_what_was_taught_is_named_and_forgetting_sets_it_aside(bluesday, home):
     home.taught.write_text("{")
     assert "taught.json is damaged" in by_check(bluesday("doctor", "--json"))["storage"]["message"]
-    assert (bluesday("teach", "--forget").status, home.taught.read_text()) == (0, "{")
+    assert bluesday("teach", "--forget").status == 0
+    assert (home.data / "taught.unreadable-1.json").read_text() == "{"
 
 
 def test_bad_settings_do_not_stop_the_other_checks(bluesday, home):

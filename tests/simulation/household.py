@@ -671,6 +671,16 @@ def set_the_camera_up(house):
         assert (bench.state.calibration.pair, bench.state.calibration.tray) == (before.pair, before.tray)
 
 
+@action(0.5)
+def forget_the_calibration_from_a_terminal(house):
+    bench, before = house.bench, house.bench.state.calibration
+    house.may_change.add("calibration")
+    was_stored = bench.home.calibration.exists() or bench.home.learnt.exists()
+    status, _ = bench.command("calibrate", "--forget")
+    house.wait(0)
+    assert bench.state.calibration == (before.forgotten() if was_stored and not status else before), "law 6"
+
+
 @action(1.5)
 def knock_the_camera(house):
     """It costs no answer, is said if the tray was known, and the learning begins again."""

@@ -137,7 +137,12 @@ class Laws:
             # A timed event is in UTC, and so may lie in the day before or after.
             off = abs(date.fromisoformat(event[1][:8].decode()) - when)
             assert off <= timedelta(days=len(event[1]) > 8), "law 1: the feed"
-            if when > paper.today:
+            if not self.house.clock_is_set:
+                was = {ics for ics in self._recorded_events() if f"UID:{event[2].decode()}\r".encode() in ics}
+                starts = {EVENT.match(ics)[1] for ics in was}
+                moved = all(abs(date.fromisoformat(it[:8].decode()) - when).days > 0 for it in starts)
+                assert moved or starts == {event[1]}, "law 3: an event has changed without a clock"
+            elif when > paper.today:
                 at = bench.device.settings.event_time
                 start = datetime.combine(when, at).astimezone(UTC) if at else None
                 is_ambiguous = at and at.hour == 1 and when.month in (3, 10, 11)  # The clocks may change.

@@ -18,7 +18,7 @@ from firmware.storage import database, history, taught
 from firmware.storage.owners_reader import OwnersReader
 from tests.samples import DAYS, FIXTURES, die, hand, pair
 from tests.simulation.bench import EMPTY, FRAME, Bench
-from tests.simulation.household import Household
+from tests.simulation.household import Household, in_doubt
 from vision.results import Doubt, Reading, Reason, Refusal
 from vision.stream.observations import AtRest
 
@@ -431,6 +431,13 @@ def test_mqtt_hears_of_every_correction_and_takes_none_for_a_throw(house):
     assert marks == [False, True, False, True, True]
 
 
+def test_correcting_a_plan_does_not_hide_a_fault_from_mqtt(house):
+    house.press(pair(3, 5))
+    house.bench.send(events.CameraFailed("It is unplugged."))
+    house.bench.post("correct-plan", id=house.page()["weeks"]["next"]["plan"]["id"], blue=2, white=2)
+    assert json.loads(house.bench.mqtt._retained["bluesday/status"])["status"] == "fault"
+
+
 @pytest.mark.parametrize("name", ["scorecard", "calibration"])
 def test_a_file_that_cannot_be_read_is_never_written_over(house, monkeypatch, name):
     def read_bytes(file, real=Path.read_bytes):
@@ -447,3 +454,68 @@ def test_a_file_that_cannot_be_read_is_never_written_over(house, monkeypatch, na
     house.press(hand("12446"))
     assert bench.post("tray", area=[0, 0, 0.9, 0.9])[0] == 200
     assert (bench.home.data / f"{name}.unreadable-1.json").read_text() == content.decode()
+
+
+def test_a_stale_clock_changes_no_event_that_may_be_past(house, tmp_path):
+    bench = house.bench
+    bench.post("settings", **{"calendar.time": "18:30"})
+    house.press(pair(3, 5))
+    house.wait(3)
+    before, bench.stale_by = bench.get("/calendar.ics"), timedelta(days=30)
+    bench.time += bench.stale_by
+    house.cut_the_power()
+    bench.post("settings", **{"calendar.time": "07:00"})
+    bench.command("history", "--ics", tmp_path / "all.ics")
+    assert bench.get("/calendar.ics") == (tmp_path / "all.ics").read_bytes() == before
+    bench.stale_by = None
+    house.wait(3)
+    assert bench.get("/calendar.ics") == before
+
+
+def test_a_typo_in_the_first_day_moves_no_plan(house):
+    bench = house.bench
+    bench.post("settings", first_day="Monday")
+    house.press(pair(2, 1))
+    text = bench.home.settings.read_text()
+    bench.home.settings.write_text(text.replace("Monday", "Mondy"))
+    bench.open()
+    house.wait(6 * 24 * 3600)
+    bench.home.settings.write_text(text)
+    bench.open()
+    assert planned(house) == [[12, 13, 17], []]
+
+
+def test_the_calendars_file_follows_a_first_day_that_no_device_has_seen(house, tmp_path):
+    house.press(pair(2, 1))
+    house.bench.home.settings.write_text('first_day = "Monday"')
+    house.bench.command("history", "--ics", file := tmp_path / "all.ics")
+    assert starts_in(file.read_bytes()) == ["20270112", "20270113", "20270117"]
+
+
+@pytest.mark.parametrize("lying", [hand("66612"), hand("66634", 150)], ids=["put back", "undone"])
+def test_after_an_undo_and_a_power_cut_neither_hand_is_a_new_throw(house, lying):
+    house.play("scorecard")
+    house.press(hand("66612"))
+    house.press(hand("66634", 150))
+    house.move(undo=True)
+    house.cut_the_power()
+    house.play("scorecard")
+    answer = house.press(lying)
+    assert (answer["repeat"], house.bench.state.game.match.hands) == (True, ((1, 2, 6, 6, 6),))
+    assert sorted(it["value"] for it in answer["dice"]) == answer["values"]
+
+
+def test_a_doubt_cannot_be_told_once_the_turn_has_passed(house):
+    house.play("scorecard")
+    house.move(players="Ann,Bo", new=True)
+    house.press(hand("66612"))
+    in_doubt(house)
+    house.move(box="sixes")
+    assert (house.bench.post("tell", values=[3])[0], house.bench.state.game.match.hands) == (400, ())
+
+
+def test_a_typed_plan_that_is_corrected_keeps_its_old_values(house):
+    house.bench.post("plan", blue=3, white=5, week="next")
+    house.bench.post("correct-plan", id=house.page()["weeks"]["next"]["plan"]["id"], blue=2, white=2)
+    (row,) = house.bench.command("history")[1]
+    assert row["corrections"][0]["dice_before"] == [{"value": 3}, {"value": 5}]
