@@ -28,7 +28,6 @@ from firmware.runtime.loop import Loop, Message
 from firmware.runtime.outputs import OutputThread
 from firmware.runtime.tray_camera import TrayCamera
 from firmware.storage import clock, database
-from firmware.storage.calibration import usable_calibration
 from firmware.storage.files import Home, device_identity
 from firmware.storage.history import new_roll_id
 from firmware.storage.owners_reader import OwnersReader
@@ -155,7 +154,7 @@ def open_state(settings: Settings, store: Store, setup: Setup, old: Device | Non
         state,
         games=tuple(game.invite(settings.players) for game in state.games),
         plans=replace(state.plans, first_day=settings.first_day),
-        calibration=usable_calibration(home.calibration),
+        calibration=store.load_calibration(),
         setup=replace(
             setup, source=source, cycle=settings.games, auto=settings.auto, first_attempt=state.attempt
         ),

@@ -52,7 +52,8 @@ def answer_press(state: State, read: LastRead, now: Now) -> State:
     if result.status is Status.TURN_ENDED:  # By an empty tray.
         return conclude(state.with_table(tray=TrayState()), game, result, now)
     if isinstance(checked, Reading) and game.position != state.game.position:
-        state = state.with_table(hands=(*state.table.hands, (game.position, checked))[-MAX_HANDS:])
+        earlier = (it for it in state.table.hands if it[0] != game.position)
+        state = state.with_table(hands=(*earlier, (game.position, checked))[-MAX_HANDS:])
     tray = throws.after_answer(tray, result.refusal if isinstance(result, Refused) else checked)
     state = conclude(state.with_table(tray=tray), game, replace(result, told=bool(read.told)), now)
     return learning.learn_from(state, read, result)
@@ -183,8 +184,10 @@ def _is_new_to(state: State, game: Game, reading: Reading) -> bool:
 
 def _is_put_back(state: State, reading: Reading) -> bool:
     """Whether these dice are the hand that an undo went back to, each lying where it lay."""
-    hand = dict(state.table.hands).get(state.game.position) if state.game.in_mid_turn else None
-    return hand is not None and change_between(hand.dice, reading.dice) is Change.NONE
+    game, table = state.game, state.table
+    hands = (hand for position, hand in table.hands if position == game.position)
+    is_back = any(change_between(hand.dice, reading.dice) is Change.NONE for hand in hands)
+    return is_back and (game.in_mid_turn or table.position is None)
 
 
 def _is_new_to_the_others(state: State, reading: Reading) -> bool:

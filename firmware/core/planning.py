@@ -40,8 +40,7 @@ def follow_clock(state: State, now: Now, loaded: Mapping[int, Roll] | None) -> S
         state, plans=replace(before, rolls=rolls, today=now.time.date(), clock_is_set=now.clock_is_set)
     )
     if now.clock_is_set:
-        if not state.setup.mistakes:  # Or else the first day may only be the default, in a mistake's place.
-            state = changed(state, NewFirstDay())
+        state = changed(state, NewFirstDay())
         for roll in [roll for roll in state.plans.rolls.values() if roll.week is None]:
             ago_s = now.s - state.undated_s.get(roll.id, now.s)  # After a restart, it counts as thrown now.
             state = changed(state, SetTime(roll.id, now.time - timedelta(seconds=ago_s)))

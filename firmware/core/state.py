@@ -119,6 +119,7 @@ class Table:
     last_read: LastRead | None = None
     undoable: tuple[Undoable, ...] = ()
     # The latest throws, each after the position that it led to. An undo may go back to any of them.
+    # One that was corrected is here twice: as it was read, and then as it is.
     hands: tuple[tuple[object, Reading], ...] = ()
 
 

@@ -196,7 +196,7 @@ def make_move(state: State, move: JsonObject, now: Now) -> State:
             return _undo_from(state, max(statuses), now)
         if game.position != state.game.position:
             state = forget_lessons_of(state, state.table.last_roll).with_table(last_roll=None, position=None)
-    if (result or game.position != state.game.position) and doubts_to_tell(state):
+    if doubts_to_tell(state):
         state = state.with_table(last_read=None)  # Those dice were for the turn as it was.
     if result:
         return answers.conclude(state, game, result, now)
@@ -246,7 +246,8 @@ def _throw_again(state: State, dice: tuple[Sighting, ...], now: Now, *, told: bo
     things = (*(state.game.latest.dice if state.game.latest else ()), *state.table.no_dice)
     no_dice = tuple(thing for thing in things if not is_at_one_of(dice, thing))
     tray = throws.after_correction(state.table.tray, dice)
-    state = answers.next_attempt(state).with_table(tray=tray, no_dice=no_dice)
+    hands = (*state.table.hands, (game.position, Reading(dice))) if game.position else ()
+    state = answers.next_attempt(state).with_table(tray=tray, no_dice=no_dice, hands=hands)
     if isinstance(result, Days | StartOver):
         state = planning.changed(state, CorrectPlan(roll_id, *result.pair()))
         was = before.rolls[roll_id]  # Starting over is for the same week as the roll.

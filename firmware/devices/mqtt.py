@@ -72,9 +72,10 @@ class Mqtt(Output):
             )
         if not result.repeat and (event_type := _event_type(result)):
             self._send("event", {"event_type": event_type, **fields})
-        if result.status in ROLLS or result.corrected:
+        if result.dice and (result.status in ROLLS or result.corrected):
             self._retain("dice", in_words(result.dice))
-        if not (isinstance(result, Fault) or result.corrected):  # A fault that lasts is on the screen.
+        # A fault that lasts is on the screen.
+        if not (isinstance(result, Fault) or (result.corrected and self._has_a_fault)):
             self._set_status(*("refused", result.summary()) if isinstance(result, Refused) else ("ready", ""))
 
     def plan(self, plans: Plans) -> None:

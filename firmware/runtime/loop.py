@@ -23,9 +23,7 @@ from firmware.devices.interfaces import Display, Output
 from firmware.errors import BluesdayError, InputError, error_message
 from firmware.runtime.camera_thread import CameraThread, Finished
 from firmware.storage import clock, taught
-from firmware.storage.calibration import calibration_stamps, save_learnt, usable_calibration
 from firmware.storage.refused import cut_to_tray, keep_refused
-from firmware.storage.settings import change_settings
 from firmware.storage.store import Store
 
 log = logging.getLogger(__name__)
@@ -78,7 +76,6 @@ class Loop:
         self._waiting: list[Request] = []  # For the camera's answer.
         self._chores_s = float("-inf")
         self._tidied_at = self._changes = 0
-        self._calibration_stamps = calibration_stamps(store.home)  # As this device last left the files.
         self._shown: Snapshot | None = None
         self._ended = threading.Event()
         self.snapshot = Snapshot(state=state, screen=view(state))
@@ -169,8 +166,7 @@ class Loop:
             if isinstance(each, events.Publish):
                 self._publish(each)
             else:
-                save_learnt(self._store.home.learnt, each.learnt)
-                self._calibration_stamps = calibration_stamps(self._store.home)
+                self._store.save_now(each)
         for waiting in [
             it for it in self._waiting if not (it.until_answered and self._state.waits_for_camera)
         ]:
@@ -182,12 +178,7 @@ class Loop:
         state, effects = step(self._state, event, clock.moment())
         for effect in effects:  # If one of these fails, the step does not count.
             if isinstance(effect, events.SetUp) and not effect.is_saved:
-                dice = {"dice": list(map(str, effect.dice))} if effect.dice else {}
-                try:
-                    change_settings(self._store.home, dice, effect.calibration)
-                except InputError as error:
-                    raise InputError(f"Nothing has changed. {error}") from error
-                self._calibration_stamps = calibration_stamps(self._store.home)
+                self._store.save_now(effect)
             elif isinstance(effect, events.Exit):
                 self._prepare_to_exit(effect)
         self._state = state
@@ -211,9 +202,11 @@ class Loop:
 
     def _load(self, *, again: bool = False) -> None:
         """Take up whatever another program has changed."""
-        if (stamps := calibration_stamps(self._store.home)) != self._calibration_stamps:
-            self._calibration_stamps = stamps
-            self._step(events.CalibrationLoaded(usable_calibration(self._store.home.calibration)))
+        try:
+            if calibration := self._store.changed_calibration():
+                self._step(events.CalibrationLoaded(calibration))
+        except InputError as error:  # The one in use stays.
+            log.warning("%s", error)
         try:
             if loaded := self._store.load(clock.now().date(), again=again):
                 self._troubles.pop("history", None)

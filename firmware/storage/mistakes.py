@@ -63,6 +63,12 @@ def key_meant_by(statement: str) -> str | None:
     return nearest_key(re.split(r"[=:\]]|\b\s", statement.strip().lstrip("["), maxsplit=1)[0].strip(" \"'"))
 
 
+def has_lost_first_day(usable: str) -> bool:
+    """Whether that setting was left out for a mistake, and is not set on another line."""
+    left_out = (line.removeprefix(MARK) for line in usable.split("\n")[:MAX_LINES] if line.startswith(MARK))
+    return "first_day" not in tomllib.loads(usable) and "first_day" in map(key_meant_by, left_out)
+
+
 def _may_concern_pins(statement: str) -> bool:
     """Whether it is not plainly about something else."""
     key = key_meant_by(statement)

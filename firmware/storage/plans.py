@@ -1,11 +1,14 @@
 """Reads and writes the plans in the history. `Plans` has the rule, and this only keeps what it says."""
 
+from contextlib import suppress
 from datetime import date, timedelta
 from pathlib import Path
 from sqlite3 import Connection
 
 from firmware.core.events import ChangePlans
 from firmware.core.plans import NewFirstDay, Plans, Roll
+from firmware.core.weeks import day_of
+from firmware.errors import InputError
 from firmware.storage import clock, database, history
 from firmware.storage.schema import STANDING
 from procedure.days import Day
@@ -31,6 +34,15 @@ def load_plans(path: Path, first_day: Day) -> Plans:
     with database.reading(path, first_day) as db:
         plans = Plans(today=today, first_day=first_day, clock_is_set=is_set, rolls=recent_rolls(db, today))
     return plans.after(NewFirstDay()) if is_set else plans
+
+
+def planned_first_day(path: Path) -> Day:
+    """The day on which the last planned week begins, or else Sunday."""
+    with suppress(InputError, TypeError, ValueError), database.reading(path) as db:
+        if db:
+            (week,) = db.execute(f"SELECT max(week) FROM attempts WHERE {STANDING}").fetchone()
+            return day_of(date.fromisoformat(week))
+    return Day.SUNDAY
 
 
 def stored_plans(db: Connection) -> list[Roll]:

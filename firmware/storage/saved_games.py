@@ -49,13 +49,13 @@ def restore_game(game: Game, home: Home) -> tuple[Game, Table, str | None]:
             misread = history.dice_as_read(last.as_json()) if last.told else ()
             is_stored = game.latest and in_words(game.latest.dice) == last.dice
             position = game.position if is_stored and game.knows_last_throw else None
-            undone = dice_from_json(last.as_json()["dice"]) if game.in_mid_turn and not is_stored else ()
+            undone = dice_from_json(last.as_json()["dice"]) if game.latest and not is_stored else ()
     dice = game.latest.dice if game.latest else ()
     if not (undone or dice):
         return game, Table(), news
     # After an undo, neither the undone dice nor the hand that is put back in their place is a new throw.
     tray = TrayState(answered=Throw(undone or dice), misread=misread)
-    hands = ((game.position, Reading(dice)),) if dice else ()
+    hands = ((game.position, Reading(dice)),) if dice and game.position else ()
     return game, Table(tray=tray, last_roll=last.roll if last else None, position=position, hands=hands), news
 
 

@@ -11,7 +11,8 @@ from firmware.errors import InputError, SettingError
 from firmware.storage import password
 from firmware.storage.calibration import pair_chosen_in, save_calibration, usable_calibration
 from firmware.storage.files import OWNER_ONLY, Home, read_text, save
-from firmware.storage.mistakes import FIX_FIRST, PINS_OFF, with_changes, without_mistakes
+from firmware.storage.mistakes import FIX_FIRST, PINS_OFF, has_lost_first_day, with_changes, without_mistakes
+from firmware.storage.plans import planned_first_day
 
 
 def load_settings(home: Home) -> Settings:
@@ -26,8 +27,11 @@ def usable_settings(home: Home) -> tuple[Settings, tuple[str, ...]]:
     try:
         text, mistakes = without_mistakes(_text(home))
     except (InputError, OSError, ValueError) as error:
-        return Settings(leds=False), (str(error), PINS_OFF)
-    return _parsed(home, text), mistakes
+        return Settings(leds=False, first_day=planned_first_day(home.history)), (str(error), PINS_OFF)
+    settings = _parsed(home, text)
+    if mistakes and has_lost_first_day(text):  # The default would move the plans.
+        settings = replace(settings, first_day=planned_first_day(home.history))
+    return settings, mistakes
 
 
 def lacks_password(home: Home) -> bool:

@@ -10,13 +10,16 @@ from typing import Any
 
 from firmware.config import Settings
 from firmware.core import events
+from firmware.core.calibration import Calibration
 from firmware.core.events import Save
 from firmware.core.results import Fault, Refused
 from firmware.errors import InputError
 from firmware.storage import calendars, clock, database, history, plans, taught
+from firmware.storage.calibration import calibration_stamps, load_calibration, save_learnt, usable_calibration
 from firmware.storage.fairness import update_running_count
 from firmware.storage.files import Home, stamp_of
 from firmware.storage.saved_games import save_game
+from firmware.storage.settings import change_settings
 from vision.stages.taught import TaughtFace
 
 log = logging.getLogger(__name__)
@@ -32,6 +35,7 @@ class Store:
         self.failure: str | None = None  # Why they wait.
         self._last_attempt: events.AddAttempt | None = None
         self._loaded_for: object = None
+        self._calibration_stamps: object = None  # As this device last read or wrote those files.
 
     @property
     def warning(self) -> str | None:
@@ -65,6 +69,27 @@ class Store:
             rolls = dict(change.applied_to(rolls).rolls)
         titles += (it.title for it in self.waiting if isinstance(it, events.SaveTitle))
         return events.Loaded(rolls, titles[-1])
+
+    def load_calibration(self) -> Calibration:
+        self._calibration_stamps = calibration_stamps(self.home)
+        return usable_calibration(self.home.calibration)
+
+    def changed_calibration(self) -> Calibration | None:
+        """The calibration, if another program has changed it. A damaged one raises InputError."""
+        before, self._calibration_stamps = self._calibration_stamps, calibration_stamps(self.home)
+        return None if before == self._calibration_stamps else load_calibration(self.home.calibration)
+
+    def save_now(self, effect: events.SetUp | events.SaveLearnt) -> None:
+        """These do not wait in the queue."""
+        if isinstance(effect, events.SaveLearnt):
+            save_learnt(self.home.learnt, effect.learnt)
+        else:
+            dice = {"dice": list(map(str, effect.dice))} if effect.dice else {}
+            try:
+                change_settings(self.home, dice, effect.calibration)
+            except InputError as error:
+                raise InputError(f"Nothing has changed. {error}") from error
+        self._calibration_stamps = calibration_stamps(self.home)
 
     def unsaved_lessons(self) -> list[events.ChangeLessons]:
         """Safe from any thread."""

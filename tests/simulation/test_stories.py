@@ -472,17 +472,29 @@ def test_a_stale_clock_changes_no_event_that_may_be_past(house, tmp_path):
     assert bench.get("/calendar.ics") == before
 
 
-def test_a_typo_in_the_first_day_moves_no_plan(house):
+@pytest.mark.parametrize(
+    "typo", [('"Monday"', '"Mondy"'), ('"Monday"', "Monday"), ("first_day =", "frist_day =")]
+)
+def test_a_typo_in_the_first_day_changes_no_week(house, typo):
     bench = house.bench
     bench.post("settings", first_day="Monday")
     house.press(pair(2, 1))
     text = bench.home.settings.read_text()
-    bench.home.settings.write_text(text.replace("Monday", "Mondy"))
+    bench.home.settings.write_text(text.replace(*typo))
     bench.open()
-    house.wait(6 * 24 * 3600)
+    house.wait(7 * 24 * 3600)
+    house.press(Reading(house.dice([2, 1])))
+    assert bench.state.setup.mistakes
     bench.home.settings.write_text(text)
     bench.open()
-    assert planned(house) == [[12, 13, 17], []]
+    assert planned(house) == [[12, 13, 17], [19, 20, 24]]
+
+
+def test_a_calibration_that_is_damaged_under_a_running_device_stays_in_use(house):
+    house.bench.post("tray", area=[0, 0, 0.5, 0.5])
+    house.bench.home.calibration.write_text("{")
+    house.wait(1)
+    assert house.bench.state.calibration.tray == (0, 0, 0.5, 0.5)
 
 
 def test_the_calendars_file_follows_a_first_day_that_no_device_has_seen(house, tmp_path):
@@ -493,25 +505,34 @@ def test_the_calendars_file_follows_a_first_day_that_no_device_has_seen(house, t
 
 
 @pytest.mark.parametrize("lying", [hand("66612"), hand("66634", 150)], ids=["put back", "undone"])
-def test_after_an_undo_and_a_power_cut_neither_hand_is_a_new_throw(house, lying):
+@pytest.mark.parametrize("then", ["cut", "box", "box cut", "corrected", "corrected cut"])
+def test_after_an_undo_neither_hand_is_a_new_throw(house, lying, then):
     house.play("scorecard")
-    house.press(hand("66612"))
+    house.press(hand("66615" if "corrected" in then else "66612"))
+    if "corrected" in then:
+        house.bench.post("correct", die=4, value=2)
     house.press(hand("66634", 150))
     house.move(undo=True)
-    house.cut_the_power()
-    house.play("scorecard")
+    if "box" in then:
+        house.move(box="sixes")
+    if "cut" in then:
+        house.cut_the_power()
+        house.play("scorecard")
     answer = house.press(lying)
-    assert (answer["repeat"], house.bench.state.game.match.hands) == (True, ((1, 2, 6, 6, 6),))
-    assert sorted(it["value"] for it in answer["dice"]) == answer["values"]
+    assert (answer["repeat"], house.bench.state.game.match.throws) == (True, ((1, 2, 6, 6, 6),))
+    assert sorted(it["value"] for it in answer["dice"]) == [1, 2, 6, 6, 6]
 
 
-def test_a_doubt_cannot_be_told_once_the_turn_has_passed(house):
+@pytest.mark.parametrize("move", [{"box": "sixes"}, {"undo": True}])
+def test_a_doubt_cannot_be_told_in_another_players_turn(house, move):
     house.play("scorecard")
     house.move(players="Ann,Bo", new=True)
     house.press(hand("66612"))
+    if "undo" in move:
+        house.move(box="sixes")
     in_doubt(house)
-    house.move(box="sixes")
-    assert (house.bench.post("tell", values=[3])[0], house.bench.state.game.match.hands) == (400, ())
+    house.move(**move)
+    assert (house.bench.post("tell", values=[3])[0], len(house.bench.state.game.match.throws)) == (400, 1)
 
 
 def test_a_typed_plan_that_is_corrected_keeps_its_old_values(house):
