@@ -56,10 +56,11 @@ def _write_calendar(args: Namespace, console: Console) -> None:
 
     if args.csv or args.all or args.since:
         raise InputError("--ics writes every week's plan, so it goes without --csv, --all and --since.")
-    path, is_set = Home.find().history, clock.is_set()
-    content = record_events(path, settings_for(args), clock.now(), args.title, follow_first_day=is_set)
+    content = record_events(
+        Home.find().history, settings_for(args), clock.now(), args.title, for_a_command=True
+    )
     save_calendar(args.ics, content)
-    if not is_set:
+    if not clock.is_set():
         print("The clock is not set yet, so a throw that was made since has no events.", file=sys.stderr)
     weeks = len(set(re.findall(rb"\nUID:week-([0-9]+)", content)))
     if args.ics.is_file():  # Otherwise the calendar itself may have gone to standard output.

@@ -226,9 +226,9 @@ class Loop:
                 and self._state.plans.clock_is_set
                 and not self._store.waiting
             ):
-                self._tidied_at = self._changes
-                with suppress(InputError):  # Loading has said why.
+                with suppress(InputError):  # It is tried again.
                     self._store.tidy()
+                    self._tidied_at = self._changes
             self._chores_s = clock.moment().s
 
     def _prepare_to_exit(self, exit_: events.Exit) -> None:

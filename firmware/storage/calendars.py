@@ -154,17 +154,17 @@ def _latest_events(
 
 
 def record_events(
-    path: Path, settings: Settings, now: datetime, title: str | None = None, *, follow_first_day: bool = False
+    path: Path, settings: Settings, now: datetime, title: str | None = None, *, for_a_command: bool = False
 ) -> bytes:
     """Store the events that have changed, and return the calendar. `title` names them all, past ones too.
 
-    `follow_first_day` is for when no device may have run since that setting changed.
+    A command gets its calendar even if that cannot be stored, or no device has seen a new first day yet.
     """
 
     def compare(db: Connection) -> tuple[list[StoredEvent], list[StoredEvent]]:
         stored, rolls = _stored_events(db), {plan.id: plan for plan in stored_plans(db)}
         plans = Plans(today=now.date(), first_day=settings.first_day, rolls=rolls)
-        plans = plans.after(NewFirstDay()) if follow_first_day else plans
+        plans = plans.after(NewFirstDay()) if for_a_command and clock.is_set() else plans
         events = _events(db, list(plans.current), settings, now, stored_title(db, settings), title)
         wanted = {name: old._replace(ics="") for name, old in stored.items()} | {it.name: it for it in events}
         return events, [it for it in wanted.values() if it != stored.get(it.name)]
@@ -177,6 +177,8 @@ def record_events(
                 events, changed = compare(db)  # Another program may have been here meanwhile.
                 db.executemany("INSERT OR REPLACE INTO events VALUES (?, ?, ?, ?, ?)", changed)
         except InputError as error:
+            if not for_a_command:
+                raise
             log.warning("The calendar's changes were not saved. %s", error)
     return calendar(it.ics for it in events)
 

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from datetime import date
 from functools import partial
 from sqlite3 import Connection
@@ -101,7 +102,8 @@ class Store:
     def tidy(self) -> None:
         """Bring the calendar's events and the running count up to date. Neither is on a press's path."""
         calendars.record_events(self.home.history, self.settings, clock.now())
-        update_running_count(self.home.history, self.settings.first_day)
+        with suppress(InputError):  # It only saves time, and takes too long to be tried again and again.
+            update_running_count(self.home.history, self.settings.first_day)
 
     def _is_news(self, save: Save) -> bool:
         """Presses during one fault are stored once."""

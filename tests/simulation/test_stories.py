@@ -540,3 +540,14 @@ def test_a_typed_plan_that_is_corrected_keeps_its_old_values(house):
     house.bench.post("correct-plan", id=house.page()["weeks"]["next"]["plan"]["id"], blue=2, white=2)
     (row,) = house.bench.command("history")[1]
     assert row["corrections"][0]["dice_before"] == [{"value": 3}, {"value": 5}]
+
+
+def test_events_that_a_full_disk_kept_from_being_recorded_are_recorded_later(house):
+    bench = house.bench
+    house.press(pair(3, 5))
+    bench.disk_is_full = True
+    with bench.disk():
+        house.wait(3)
+    house.wait(3)
+    with closing(sqlite3.connect(bench.home.history)) as db:
+        assert db.execute("SELECT count(*) FROM events").fetchone() == (3,)
