@@ -236,6 +236,7 @@ def _events(
 ) -> list[StoredEvent]:
     """These plans' events as they should be now. A date that a new first day has left in two plans is one."""
     stored, usual = _stored_events(db) if db else {}, EventStyle.of(settings, title)
+    given_out = {it.day: it for it in stored.values() if it.ics}
     events: dict[date, StoredEvent] = {}
     old_weeks = {near for (near,) in db.execute("SELECT near FROM old_weeks")} if db else set()
     first_of_week = {plan.week: plan for plan in sorted(plans, key=lambda plan: plan.time, reverse=True)}
@@ -253,9 +254,11 @@ def _events(
             if before and before.sequence < lowest:
                 before = before._replace(ics="")
             start, style = usual.start(when), usual
-            if when <= today and before and before.day in (None, when.isoformat()):
+            day = when.isoformat()  # A correction can give a date another number in its week.
+            same_date = before if before and before.day in (None, day) else given_out.get(day)
+            if when <= today and same_date:
                 with suppress(*JSON_DAMAGE):
-                    began, had = _as_it_was(before, usual, week_is_over=plan.week + WEEK <= today)
+                    began, had = _as_it_was(same_date, usual, week_is_over=plan.week + WEEK <= today)
                     if when < today or (isinstance(began, datetime) and began <= now):
                         start, style = began, had
             events.setdefault(when, _event(name, when, start, style, override, before, earliest))

@@ -74,6 +74,8 @@ class Camera:
             case events.SetWatching(on):
                 self.watching = on
                 self.post(events.WatchingRestarted())
+            case events.SetUp():
+                self.post(events.WatchingRestarted())
             case events.Measure() if isinstance(tray, Reading):
                 learnt = learn(*tray.dice, self.bench.state.game.colours) if len(tray.dice) == 2 else EMPTY
                 pair = None if isinstance(learnt, Refusal) else learnt[0]

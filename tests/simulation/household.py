@@ -711,6 +711,10 @@ def leave_something_in_the_tray(house):
 def damage_what_was_learnt(house):
     if house.bench.home.learnt.exists():
         os.truncate(house.bench.home.learnt, 9)
+        house.may_change.add("calibration")
+        before = house.bench.state.calibration
+        house.wait(0)
+        assert replace(house.bench.state.calibration, learnt=before.learnt) == before, "law 6"
 
 
 @action(1)

@@ -551,3 +551,15 @@ def test_events_that_a_full_disk_kept_from_being_recorded_are_recorded_later(hou
     house.wait(3)
     with closing(sqlite3.connect(bench.home.history)) as db:
         assert db.execute("SELECT count(*) FROM events").fetchone() == (3,)
+
+
+def test_a_past_date_keeps_its_time_when_a_correction_keeps_the_date(house):
+    bench = house.bench
+    bench.post("settings", **{"calendar.time": "18:30"})
+    house.press(pair(2, 1))
+    house.wait(3)
+    house.wait(10 * 24 * 3600)
+    bench.post("settings", **{"calendar.time": "07:00"})
+    assert "20270112T183000Z" in starts_in(bench.get("/calendar.ics"))[1:]
+    bench.post("correct-plan", id=house.page()["weeks"]["this"]["plan"]["id"], blue=3, white=5)
+    assert starts_in(bench.get("/calendar.ics"))[0] == "20270112T183000Z"
