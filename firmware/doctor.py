@@ -346,7 +346,6 @@ def findings(
 
 def live_findings(device: Device) -> list[dict[str, str]]:
     """The checks for the panel. The running device is asked about the camera and the pins, which it holds."""
-    snapshot = device.loop.snapshot
 
     def camera(context: CheckContext) -> str:
         if fault := device.loop.snapshot.state.fault:
@@ -356,6 +355,7 @@ def live_findings(device: Device) -> list[dict[str, str]]:
         return _judge_view(context, device.settings.camera, view.outcome, view.tray_frame)
 
     def parts(_: CheckContext) -> str:
+        snapshot = device.loop.snapshot
         if troubles := [*snapshot.troubles, *filter(None, [snapshot.state.not_saved])]:
             raise HardwareError(" ".join(troubles))
         return "No display or output reports trouble. LEDs and a stick cannot, so light them and look."

@@ -65,10 +65,10 @@ def pair_chosen_in(path: Path, in_settings: Pair) -> Pair | None:
 
 def save_calibration(path: Path, calibration: Calibration) -> None:
     """A file that cannot be used is set aside first."""
-    try:
-        load_calibration(path)
-    except InputError as error:
-        if path.is_file():
+    if path.is_file():
+        try:
+            load_json(path, VERSION, _measured)
+        except InputError as error:
             set_aside(path, error)
     measured = {name: value for name, value in asdict(calibration).items() if name != "learnt"}
     save_json(path, VERSION, measured, indent=2)

@@ -67,7 +67,8 @@ class I2cDisplay(ABC, Generic[Content]):
     def show(self, screen: Screen, now_s: float) -> None:
         if changed := screen != self._screen:
             self._screen, self._changed_s = screen, now_s
-        lit, page = now_s - self._changed_s < self._blank_after_s, int((now_s - self._changed_s) / PAGE_S)
+        shown_for_s = now_s - self._changed_s
+        lit, page = shown_for_s < self._blank_after_s, int(shown_for_s / PAGE_S)
         if changed or (lit and page != self._page) or now_s - self._checked_s >= CHECK_EVERY_S:
             self._checked_s, self._page = now_s, page
             try:
