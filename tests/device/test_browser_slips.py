@@ -27,6 +27,7 @@ from tests.device.browser import (
     state_of,
     throw_and_read,
     type_roll,
+    wait_for_redraw,
     wait_until,
 )
 from tests.device.test_browser_access import SMALL_TARGETS, TOO_WIDE, violations
@@ -211,6 +212,7 @@ def test_a_thing_that_was_called_no_die_can_be_called_back(visit, serve, home, m
     values = [{"blue": 0, "white": 5}[doubt["colour"]] for doubt in doubts]
     page.request.post(f"{rig.link}api/tell", data={"values": values})
     rig.press()  # The reader now overlooks it.
+    wait_for_redraw(page)  # The answer to the telling has the same words.
     expect(page.locator("#result")).to_contain_text("one thing is not a die")
     button(page, way_back).click()
     expect(page.locator("#tell-dice [aria-pressed=true]")).to_have_text("No die")
@@ -230,6 +232,7 @@ def test_correct_outlasts_an_empty_tray_and_another_game(visit, serve, mode, sce
     rig.press("empty")  # At the scorecard, that is a move as well.
     for other in ("dice", mode):
         page.request.post(f"{rig.link}api/mode", data={"mode": other})
+    wait_for_redraw(page)  # Correct is enabled from the first press on, so the tap would not wait.
     page.click("#correct")
     drawn = dice_in(page.locator("#tell-dice"))  # The camera's picture would show only the floor.
     assert "".join(sorted(name[-1] for name in drawn)) == "".join(filter(str.isdigit, scene))
@@ -243,9 +246,8 @@ def test_a_plan_is_corrected_from_weeks_after_a_setting_and_a_move(visit, demo_l
     expect(page.locator("#result .chosen")).to_have_count(3)
     run = state_of(page)["run"]
     page.request.post(f"{demo_link}api/settings", data={"calendar.minutes": 30})
-    page.wait_for_function(
-        "(run) => import('/static/device.js').then(({ state }) => state.run !== run)", arg=run
-    )
+    run_on_show = "import('/static/device.js').then(({ state }) => state.run)"
+    wait_until(page, lambda: page.evaluate(run_on_show) != run)
     go_to(page, "Weeks")
     page.locator("#weeks .tool:not([data-why])", has_text="Move").click()
     go_to(page, "Play")
