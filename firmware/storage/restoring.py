@@ -5,7 +5,6 @@ import shutil
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
-from datetime import date
 from pathlib import Path
 from typing import IO, Any
 
@@ -128,11 +127,12 @@ def _rolls(home: Home) -> set[RollKey]:
 
 
 def _planned(home: Home) -> str:
-    dates: list[date] = []
     with suppress(InputError):
         plans = load_plans(home.history, usable_settings(home)[0].first_day)
         dates = sorted(when for plan in plans.current for when in plan.dates if when >= plans.today)
-    return dates_in_words(dates) or "none"
+        undated = f"{plans.undated.result.summary()} (no week yet)" if plans.undated else ""
+        return " and ".join(filter(None, (dates_in_words(dates), undated))) or "none"
+    return "none"
 
 
 def _in_words(rolls: Collection[RollKey]) -> str:
