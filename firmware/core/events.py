@@ -62,6 +62,7 @@ class AddCorrection:
     id: int
     result: Result
     time: datetime
+    scored: Result | None = None  # The box that the roll has gone into, with its new points.
 
 
 @dataclass(frozen=True)

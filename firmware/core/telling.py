@@ -255,9 +255,9 @@ def _throw_again(state: State, dice: tuple[Sighting, ...], now: Now, *, told: bo
             state = replace(state, for_this_week=isinstance(result, StartOver))
     if isinstance(result, StartOver):
         state = planning.announced(state, before)
-    state = state.doing(events.AddCorrection(roll_id, result, now.time))
-    if game.latest and game.latest != thrown:  # The hand is in a box already, so its new score is shown.
-        result = replace(game.latest, told=told)
+    scored = replace(game.latest, told=told) if game.latest and game.latest != thrown else None
+    state = state.doing(events.AddCorrection(roll_id, result, now.time, scored))
+    result = scored or result  # If the hand is in a box already, its new score is shown.
     state = answers.go_on_with(state, replace(game, latest=result))
     shown = planning.with_dates(replace(result, corrected=True), roll_id, before, state.plans)
     return answers.show(state, shown, now)

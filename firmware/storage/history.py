@@ -200,12 +200,19 @@ def add_correction(db: Connection, correction: AddCorrection) -> None:
             "dice_before": before.get("dice", typed),
         }
         earlier = before["corrections"] if isinstance(before.get("corrections"), list) else []
-        columns = _columns_of(_with_places(correction.result, before), corrections=[*earlier, fact])
-        changes = ", ".join(f"{name} = :{name}" for name in columns)
-        db.execute(f"UPDATE attempts SET {changes} WHERE id = {row.id:d}", columns)
+        _update(db, row, _columns_of(_with_places(correction.result, before), corrections=[*earlier, fact]))
+        if correction.scored:  # Any boxes that it went into before the last were undone.
+            last_box = "id > :id AND mode = :mode AND status = 'turn_ended' ORDER BY id DESC LIMIT 1"
+            for box in select(db, last_box, row._asdict()):
+                _update(db, box, _columns_of(correction.scored))
         match json_note(db, "tally"):
             case [int(counted_to), *_] if counted_to >= row.id:  # The running count has the old values.
                 set_note(db, "tally", "")
+
+
+def _update(db: Connection, row: Row, columns: Mapping[str, object]) -> None:
+    changes = ", ".join(f"{name} = :{name}" for name in columns)
+    db.execute(f"UPDATE attempts SET {changes} WHERE id = {row.id:d}", columns)
 
 
 def _with_places(result: Result, before: JsonObject) -> Result:

@@ -9,6 +9,7 @@ from firmware.config import KEYS
 from firmware.core import commands, events
 from firmware.core.learning import MOVED
 from firmware.panel.views import state_view
+from firmware.storage import history
 from firmware.storage.files import stamp_of
 from firmware.storage.settings import change_settings
 from tests.samples import DAYS, die
@@ -356,6 +357,9 @@ def correct(house):
         return
     assert house.game != "scorecard" or bench.state.game.in_mid_turn == was_in_a_turn, "a box stays filled"
     assert sorted(it["value"] for it in bench.watcher.results[-1]["dice"]) == sorted(right)
+    if "totals" in (shown := bench.watcher.results[-1]) and not bench.state.not_saved:
+        stored = next(history.rows(bench.home.history, ["turn_ended"], game="scorecard", newest_first=True))
+        assert stored.as_json()["totals"] == shown["totals"], "law 1: the history has the box's new points"
     assert set(house.lessons()) <= set(house.before["lessons"]), "law 3: a correction teaches nothing"
     if slip:
         house.correct_on_paper(slip, tuple(right))

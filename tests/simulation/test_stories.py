@@ -1,6 +1,7 @@
 """Features that once gave a wrong answer together, each told as a short story on the simulation's bench."""
 
 import errno
+import io
 import json
 import re
 import shutil
@@ -16,6 +17,7 @@ from firmware.panel.views import state_view
 from firmware.runtime.camera_thread import LiveView
 from firmware.storage import database, history, taught
 from firmware.storage.owners_reader import OwnersReader
+from firmware.storage.restoring import preview, staged
 from tests.samples import DAYS, FIXTURES, die, hand, pair
 from tests.simulation.bench import EMPTY, FRAME, Bench
 from tests.simulation.household import Household, in_doubt
@@ -563,3 +565,39 @@ def test_a_past_date_keeps_its_time_when_a_correction_keeps_the_date(house):
     assert "20270112T183000Z" in starts_in(bench.get("/calendar.ics"))[1:]
     bench.post("correct-plan", id=house.page()["weeks"]["this"]["plan"]["id"], blue=3, white=5)
     assert starts_in(bench.get("/calendar.ics"))[0] == "20270112T183000Z"
+
+
+@pytest.mark.parametrize("meanwhile", ["nothing", "cut", "another box", "another game"])
+def test_correcting_a_scored_hand_corrects_its_box_in_the_history(house, meanwhile):
+    def boxes():
+        rows = house.bench.command("history", "--all")[1]
+        return [(it["box"], it["points"], it["totals"]["Player 1"]) for it in rows if "box" in it]
+
+    house.play("scorecard")
+    house.press(hand("55512", 150))
+    house.move(box="fives")
+    house.press(hand("66612"))
+    if meanwhile == "another box":
+        house.move(box="ones")
+        house.move(undo=True)
+    house.move(box="sixes")
+    if meanwhile == "cut":
+        house.cut_the_power()
+    if meanwhile == "another game":
+        house.play("yahtzee")
+        house.press(hand("12346", 150))
+        assert house.press(EMPTY)["status"] == "turn_ended"
+    house.play("scorecard")
+    *earlier, last = boxes()
+    assert (house.bench.post("correct", die=4, value=6)[0], last) == (202, ("sixes", 18, 33))
+    assert boxes() == [*earlier, ("sixes", 24, 39)]
+    assert (house.move(undo=True)[0], boxes()) == (202, [*earlier, last])
+
+
+def test_a_restore_names_the_days_that_have_no_week_yet(house):
+    backup = house.bench.get("/api/backup.zip")
+    house.bench.stale_by = timedelta(hours=1)
+    house.cut_the_power()
+    house.press(pair(3, 5))
+    with staged(io.BytesIO(backup), "It", home := house.bench.home) as new:
+        assert "will be none, in place of Tue Thu Fri (no week yet)." in preview(new.files, home)
