@@ -166,7 +166,7 @@ class Loop:
             if isinstance(each, events.Publish):
                 self._publish(each)
             else:
-                self._store.save_now(each)
+                self._store.save_learnt(each)
         for waiting in [
             it for it in self._waiting if not (it.until_answered and self._state.waits_for_camera)
         ]:
@@ -178,7 +178,7 @@ class Loop:
         state, effects = step(self._state, event, clock.moment())
         for effect in effects:  # If one of these fails, the step does not count.
             if isinstance(effect, events.SetUp) and not effect.is_saved:
-                self._store.save_now(effect)
+                self._store.save_set_up(effect)
             elif isinstance(effect, events.Exit):
                 self._prepare_to_exit(effect)
         self._state = state

@@ -36,7 +36,7 @@ def load_calibration(path: Path) -> Calibration:
     try:
         measured = load_json(path, VERSION, _measured) if path.exists() else Calibration()
     except DamagedError as error:
-        raise DamagedError(f"{error} Calibrate again. `bluesday calibrate` does that.") from error
+        raise InputError(f"{error} Calibrate again. `bluesday calibrate` does that.") from error
     return replace(measured, learnt=load_learnt(path.with_name(LEARNT)))
 
 

@@ -80,16 +80,18 @@ class Store:
         before, self._calibration_stamps = self._calibration_stamps, calibration_stamps(self.home)
         return None if before == self._calibration_stamps else load_calibration(self.home.calibration)
 
-    def save_now(self, effect: events.SetUp | events.SaveLearnt) -> None:
-        """These do not wait in the queue."""
-        if isinstance(effect, events.SaveLearnt):
-            save_learnt(self.home.learnt, effect.learnt)
-        else:
-            dice = {"dice": list(map(str, effect.dice))} if effect.dice else {}
-            try:
-                change_settings(self.home, dice, effect.calibration)
-            except InputError as error:
-                raise InputError(f"Nothing has changed. {error}") from error
+    def save_set_up(self, set_up: events.SetUp) -> None:
+        """This does not wait in the queue: it is saved now, or not at all."""
+        dice = {"dice": list(map(str, set_up.dice))} if set_up.dice else {}
+        try:
+            change_settings(self.home, dice, set_up.calibration)
+        except InputError as error:
+            raise InputError(f"Nothing has changed. {error}") from error
+        self._calibration_stamps = calibration_stamps(self.home)
+
+    def save_learnt(self, effect: events.SaveLearnt) -> None:
+        """This does not wait in the queue."""
+        save_learnt(self.home.learnt, effect.learnt)
         self._calibration_stamps = calibration_stamps(self.home)
 
     def unsaved_lessons(self) -> list[events.ChangeLessons]:
